@@ -1,0 +1,1 @@
+"""The decodelab engine: models, inference and learning, with no screen."""

@@ -1,0 +1,25 @@
+"""One input, scored: all that analysis and the labs need to know of a task."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from engine.core.scores import Cell, Feature, Output, Scores
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    text: str
+    """The input as a list shows it."""
+    scores: Scores
+    decoder: str = ""
+    """The model's default decoder; if empty, the exact one."""
+    gold: Output | None = None
+    unreachable: str = ""
+    """Why no output can be the right answer, such as an unknown label or a missed mention."""
+    predicted: Output | None = None
+    """The answer of the user's own decoder."""
+    explain: Callable[[Cell], list[Feature]] | None = None
+    """The features whose value times weight add up to a cell; empty for a cell that has none."""
+    detail: Any = None
+    """Whatever else the task's own lab draws, such as the labels of arcs."""

@@ -1,0 +1,100 @@
+"""Scores for a sequence of labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.core import limits
+from engine.core.arrays import Floats
+from engine.core.errors import DecodelabError
+from engine.core.scores import Cell, Output, TableScores, checked_names, checked_scores
+
+
+class ChainScores(TableScores):
+    """A path scores start + its emissions + its transitions + end.
+
+    `emissions[position, label]` and `transitions[previous, current]`. Transitions that depend on the
+    input have a leading axis, one shorter than the sentence: `transitions[i]` joins words i and i + 1.
+    """
+
+    kind = "chain"
+    tables = ("emissions", "transitions", "start", "end")
+
+    def __init__(
+        self,
+        emissions: ArrayLike,
+        transitions: ArrayLike | None = None,
+        start: ArrayLike | None = None,
+        end: ArrayLike | None = None,
+        labels: Sequence[str] | None = None,
+        tokens: Sequence[str] | None = None,
+    ) -> None:
+        self.emissions = checked_scores(emissions, "emissions")
+        if self.emissions.ndim != 2 or not self.emissions.size:
+            raise DecodelabError("'emissions' must have a row for each word and a column for each label.")
+        length, count = self.emissions.shape
+        limits.CHAIN_LENGTH.check(length, "The chain")
+        limits.LABELS.check(count, "The chain")
+        self.transitions = _shaped(transitions, "transitions", (count, count), (length - 1, count, count))
+        self.start = _shaped(start, "start", (count,))
+        self.end = _shaped(end, "end", (count,))
+        self.tokens = checked_names(tokens, length, "tokens", "w")
+        self.labels = checked_names(range(count) if labels is None else labels, count, "labels", "")
+        if len(set(self.labels)) < count:
+            raise DecodelabError("'labels' names a label twice.")
+
+    @property
+    def choices(self) -> Floats:
+        return self.emissions
+
+    def transitions_into(self, position: int) -> Floats:
+        """[previous, current] for the step from the word before to this one."""
+        return self.transitions if self.transitions.ndim == 2 else self.transitions[position - 1]
+
+    def transition_cell(self, position: int, previous: int, label: int) -> Cell:
+        leading = () if self.transitions.ndim == 2 else (position - 1,)
+        return Cell("transitions", (*leading, previous, label))
+
+    def position_name(self, position: int) -> str:
+        return self.tokens[position]
+
+    def choice_name(self, position: int, choice: int) -> str:
+        return self.labels[choice]
+
+    def cells(self, output: Output) -> list[Cell]:
+        cells = []
+        for position, label in enumerate(output):
+            if position:
+                cells.append(self.transition_cell(position, output[position - 1], label))
+            else:
+                cells.append(Cell("start", (label,)))
+            cells.append(self.choice_cell(position, label))
+        if len(output) == len(self):
+            cells.append(Cell("end", (output[-1],)))
+        return cells
+
+    def cell_name(self, cell: Cell) -> str:
+        label = self.labels[cell.at[-1]]
+        if cell.table == "emissions":
+            return f'emission {label} at "{self.tokens[cell.at[0]]}"'
+        if cell.table == "transitions":
+            return f"transition {self.labels[cell.at[-2]]}→{label}"
+        return f"{cell.table} in {label}"
+
+    def read_choice(self, position: int, written: Any) -> int:
+        # A name comes first, since labels may be digits themselves.
+        if isinstance(written, str) and written in self.labels:
+            return self.labels.index(written)
+        return super().read_choice(position, written)
+
+
+def _shaped(values: ArrayLike | None, name: str, *shapes: tuple[int, ...]) -> Floats:
+    if values is None:
+        return np.zeros(shapes[0])
+    scores = checked_scores(values, name)
+    if scores.shape not in shapes:
+        wanted = " or ".join(str(list(shape)) for shape in shapes)
+        raise DecodelabError(f"'{name}' has shape {list(scores.shape)}, but the emissions call for {wanted}.")
+    return scores

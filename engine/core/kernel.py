@@ -1,0 +1,80 @@
+"""Hot loops in plain Python: interpreted while the work is small, compiled by Numba when it is large."""
+
+import os
+import threading
+from collections.abc import Callable
+from functools import update_wrapper
+from importlib.util import find_spec
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from engine.core import progress
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# About this many inner-loop turns can be interpreted in the time that Numba takes to load.
+WORTH_COMPILING = 1_500_000
+
+# "auto", or "interpret" or "compile" to force one way.
+mode = os.environ.get("DECODELAB_KERNELS", "auto") if find_spec("numba") else "interpret"
+
+_compiling = threading.RLock()
+_unregistered_helpers: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+
+
+class Kernel(Generic[Arguments, Returned]):
+    def __init__(
+        self, function: Callable[Arguments, Returned], work: Callable[..., float], options: dict[str, Any]
+    ) -> None:
+        update_wrapper(self, function)
+        self._function, self._work, self._options = function, work, options
+        self._compiled: Callable[Arguments, Returned] | None = None
+        self._work_so_far = 0.0
+
+    def __call__(self, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        if mode != "interpret":
+            if self._compiled is not None:
+                return self._compiled(*args, **kwargs)
+            # Many small calls add up, so a stream of short sentences is compiled too.
+            self._work_so_far += self._work(*args, **kwargs)
+            if mode == "compile" or self._work_so_far > WORTH_COMPILING:
+                progress.report("Loading compiled loops (the first time takes some seconds)")
+                return self._compile()(*args, **kwargs)
+        with np.errstate(all="ignore"):
+            return self._function(*args, **kwargs)
+
+    def _compile(self) -> Callable[Arguments, Returned]:
+        with _compiling:
+            if self._compiled is None:
+                import numba
+                from numba.extending import register_jitable
+
+                shared = {"nogil": True, "error_model": "numpy"}
+                while _unregistered_helpers:
+                    function, options = _unregistered_helpers.pop()
+                    register_jitable(**shared, **options)(function)
+                try:
+                    self._compiled = numba.njit(cache=True, **shared, **self._options)(self._function)
+                except RuntimeError:  # Numba found no folder that it can write its cache to.
+                    self._compiled = numba.njit(**shared, **self._options)(self._function)
+            return self._compiled
+
+
+def kernel(
+    work: Callable[..., float], **options: Any
+) -> Callable[[Callable[Arguments, Returned]], Kernel[Arguments, Returned]]:
+    """Mark a hot loop. `work` takes the same arguments and estimates the turns of the inner loop."""
+    return lambda function: Kernel(function, work, options)
+
+
+def helper(**options: Any) -> Callable[[Function], Function]:
+    """Mark a function that kernels call. Keep it in their file: Numba's cache watches no other."""
+
+    def mark(function: Function) -> Function:
+        _unregistered_helpers.append((function, options))
+        return function
+
+    return mark

@@ -1,0 +1,31 @@
+"""Every limit on input, in one place. docs/limits.md lists them for users."""
+
+from typing import NamedTuple
+
+from engine.core.errors import LimitError
+
+
+class Limit(NamedTuple):
+    most: int
+    unit: str
+
+    def check(self, count: int, subject: str, advice: str = "") -> None:
+        if count > self.most:
+            message = f"{subject} has {count:,} {self.unit}; the limit is {self.most:,}. {advice}"
+            raise LimitError(message.rstrip())
+
+
+CHAIN_LENGTH = Limit(100_000, "words")
+TREE_LENGTH = Limit(1_000, "words")
+LAB_LENGTH = Limit(500, "words")
+LABELS = Limit(2_000, "labels")
+MENTIONS = Limit(50_000, "mentions")
+BEAM_WIDTH = Limit(100_000, "hypotheses")
+RESULTS = Limit(10_000, "results")
+GENERATED_TOKENS = Limit(10_000, "tokens")
+EXHAUSTIVE = Limit(5_000_000, "structures")
+BEAM_CANDIDATES = Limit(50_000_000, "candidates in one step")
+EXPANSIONS = Limit(100_000, "expansions")
+CHART_CELLS = Limit(200_000_000, "chart entries")
+JUNCTION_TREE_CELLS = Limit(2**29, "table entries")
+UNPACKED_BYTES = Limit(2**31, "bytes when unpacked")

@@ -1,0 +1,82 @@
+"""Settings declared once, as dataclass fields. Flags, checks and the explorer's dials all come from them."""
+
+from dataclasses import Field, dataclass, field, fields
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, TypeVar, cast, get_args, get_type_hints
+
+from engine.core.errors import DecodelabError, unknown
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    low: float | None = None
+    high: float | None = None
+    choices: tuple[str, ...] = ()
+    notches: tuple[float, ...] = ()
+    """The values that + and - step through in the explorer."""
+    commands: tuple[str, ...] = ()
+    """Which of train, predict, eval and explore take it; all of them if empty."""
+
+
+def option(default: Value, help: str, **details: Any) -> Value:
+    return cast(Value, field(default=default, metadata={"option": Option(help, **details)}))
+
+
+def describe(declared: Field[Any]) -> Option:
+    return cast(Option, declared.metadata["option"])
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+@cache
+def _rules(owner: type) -> list[tuple[str, tuple[type, ...], Option]]:
+    hints = get_type_hints(owner)
+    wider: dict[type, type] = {int: Integral, float: Real}
+    return [
+        (
+            declared.name,
+            tuple(wider.get(one, one) for one in get_args(hints[declared.name]) or [hints[declared.name]]),
+            describe(declared),
+        )
+        for declared in fields(owner)
+    ]
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Base of every dataclass of options: a value out of range is refused when it is set."""
+
+    def __post_init__(self) -> None:
+        owner: type = type(self)
+        for name, types, rule in _rules(owner):
+            value: Any = getattr(self, name)
+            if not isinstance(value, types):
+                raise DecodelabError(f"{flag(name)} cannot be {value!r}. {rule.help}")
+            if value is None:
+                continue
+            if rule.choices and value not in rule.choices:
+                raise unknown(flag(name), value, rule.choices)
+            if isinstance(value, float) and value - value != 0:
+                raise DecodelabError(f"{flag(name)} must be a finite number, not {value}.")
+            if rule.low is not None and value < rule.low:
+                raise DecodelabError(f"{flag(name)} must be at least {rule.low:,}, not {value}.")
+            if rule.high is not None and value > rule.high:
+                raise DecodelabError(f"{flag(name)} must be at most {rule.high:,}, not {value}.")
+
+
+Options = TypeVar("Options", bound=Checked)
+
+
+def from_mapping(owner: type[Options], values: dict[str, Any]) -> Options:
+    """Options from keyword arguments or a file, where a name may be misspelt."""
+    known = [declared.name for declared in fields(owner)]
+    for name in values:
+        if name not in known:
+            raise unknown("setting", str(name), known)
+    return owner(**values)

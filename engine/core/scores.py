@@ -1,0 +1,201 @@
+"""The border between models and decoders.
+
+Every structure is one choice at each position: a label for a word, a head for a word, an antecedent for a
+mention, a state for a variable, a token for a step. Comparing, blaming, pinning and editing need no more.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats
+from engine.core.errors import DecodelabError, InfeasibleError, unknown
+
+Output = tuple[int, ...]
+"""The choice made at each position, which is also the sequence of actions that builds it."""
+
+# Sums of scores this large still fit a float.
+LARGEST_SCORE = 1e100
+
+
+class Choice(NamedTuple):
+    position: int
+    choice: int
+
+
+class Constraint(NamedTuple):
+    position: int
+    choice: int
+    pinned: bool
+    """True to demand the choice, False to ban it."""
+
+
+class Cell(NamedTuple):
+    """The address of one number, such as `Cell("transitions", (0, 2))`."""
+
+    table: str
+    at: tuple[int, ...]
+
+
+class Feature(NamedTuple):
+    """One reason for a cell's score. Features of the same name share their weight."""
+
+    name: str
+    value: float
+    weight: float
+
+
+class Scores(ABC):
+    """Log scores: higher is better, and minus infinity forbids. Treat an instance as immutable."""
+
+    kind: ClassVar[str]
+    position_noun: ClassVar[str] = "word"
+    choice_noun: ClassVar[str] = "label"
+    structure_noun: ClassVar[str] = "path"
+
+    @abstractmethod
+    def position_name(self, position: int) -> str: ...
+
+    @abstractmethod
+    def choice_name(self, position: int, choice: int) -> str: ...
+
+    @abstractmethod
+    def cells(self, output: Output) -> list[Cell]:
+        """The cells that add up to the score of an output, or of a prefix of one."""
+
+    @abstractmethod
+    def cell_name(self, cell: Cell) -> str: ...
+
+    @abstractmethod
+    def value(self, cell: Cell) -> float: ...
+
+    @abstractmethod
+    def edited(self, values: Mapping[Cell, float]) -> Self: ...
+
+    @abstractmethod
+    def constrained(self, constraints: Iterable[Constraint]) -> Self: ...
+
+    @abstractmethod
+    def read_output(self, written: Sequence[Any]) -> Output:
+        """The inverse of `write_output`, for answers that are typed or come from a file."""
+
+    def write_output(self, output: Output) -> list[Any]:
+        """An output as JSON gives it."""
+        return [self.choice_name(position, choice) for position, choice in enumerate(output)]
+
+    def output_text(self, output: Output) -> str:
+        return " ".join(map(str, self.write_output(output)))
+
+    def all_cells(self) -> Iterator[Cell]:
+        """Every cell, where they can be listed."""
+        return iter(())
+
+    def score(self, output: Output) -> float:
+        return float(sum(self.value(cell) for cell in self.cells(output)))
+
+    def place(self, position: int) -> str:
+        """A position as messages name it: word 2 ("flies")."""
+        return f'{self.position_noun} {position + 1} ("{self.position_name(position)}")'
+
+    def dead_end(self, position: int) -> InfeasibleError:
+        return InfeasibleError(f"Every {self.choice_noun} is forbidden at {self.place(position)}.")
+
+
+class TableScores(Scores):
+    """Scores held in arrays. A cell's table is the name of the attribute that holds it."""
+
+    tables: ClassVar[tuple[str, ...]]
+
+    @property
+    @abstractmethod
+    def choices(self) -> Floats:
+        """A [position, choice] view into the first of `tables`."""
+
+    def choice_cell(self, position: int, choice: int) -> Cell:
+        """The cell behind `choices[position, choice]`."""
+        return Cell(self.tables[0], (position, choice))
+
+    def __len__(self) -> int:
+        return len(self.choices)
+
+    def value(self, cell: Cell) -> float:
+        return float(getattr(self, cell.table)[cell.at])
+
+    def all_cells(self) -> Iterator[Cell]:
+        return (Cell(table, at) for table in self.tables for at in np.ndindex(getattr(self, table).shape))
+
+    def edited(self, values: Mapping[Cell, float]) -> Self:
+        changed = self._with_copies({cell.table for cell in values} & set(self.tables))
+        for cell, value in values.items():
+            shape = getattr(self, cell.table).shape if cell.table in self.tables else ()
+            if len(shape) != len(cell.at) or not all(0 <= i < n for i, n in zip(cell.at, shape, strict=True)):
+                raise DecodelabError(f"There is no score at {cell.table}{list(cell.at)}.")
+            getattr(changed, cell.table)[cell.at] = checked_scores(value, cell.table)
+        return changed
+
+    def constrained(self, constraints: Iterable[Constraint]) -> Self:
+        changed = self._with_copies(self.tables[:1])
+        mask_choices(changed.choices, constraints)
+        return changed
+
+    def read_output(self, written: Sequence[Any]) -> Output:
+        if len(written) != len(self):
+            raise DecodelabError(
+                f"The answer has {len(written)} {self.choice_noun}s for {len(self)} {self.position_noun}s."
+            )
+        return tuple(self.read_choice(position, one) for position, one in enumerate(written))
+
+    def read_choice(self, position: int, written: Any) -> int:
+        """A choice given by its number or by its name."""
+        count = self.choices.shape[1]
+        if str(written).isdecimal() and int(written) < count:
+            return int(written)
+        names = [self.choice_name(position, choice) for choice in range(count)]
+        if written not in names:
+            raise unknown(self.choice_noun, str(written), names)
+        return names.index(written)
+
+    def _with_copies(self, tables: Iterable[str]) -> Self:
+        changed = copy(self)
+        for table in tables:
+            setattr(changed, table, getattr(self, table).astype(np.float64))
+        return changed
+
+
+def mask_choices(choices: Floats, constraints: Iterable[Constraint]) -> None:
+    """Forbid, in place, what the constraints rule out of a [position, choice] table."""
+    for position, choice, pinned in constraints:
+        if not (0 <= position < len(choices) and 0 <= choice < choices.shape[1]):
+            raise DecodelabError(f"There is no choice {choice} at position {position} to pin or ban.")
+        choices[position, (np.arange(choices.shape[1]) != choice) == pinned] = FORBIDDEN
+
+
+def checked_scores(values: Any, name: str) -> Floats:
+    """A user's numbers as an array of scores."""
+    try:
+        scores = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise DecodelabError(f"'{name}' must hold only numbers, in rows of equal length.") from None
+    usable = (np.abs(scores) <= LARGEST_SCORE) | (scores == FORBIDDEN)
+    if not usable.all():
+        at = tuple(np.argwhere(~usable)[0]) if scores.ndim else ()
+        found = "NaN" if np.isnan(scores[at]) else scores[at]
+        raise DecodelabError(
+            f"{name}{''.join(f'[{i}]' for i in at)} is {found}. A score is a number within "
+            f"±{LARGEST_SCORE:g}, or null (minus infinity) to forbid a move."
+        )
+    return scores
+
+
+def checked_names(names: Sequence[Any] | None, count: int, name: str, stem: str) -> tuple[str, ...]:
+    """A user's names for `count` things, or numbered ones."""
+    if names is None:
+        return tuple(f"{stem}{number + 1}" for number in range(count))
+    if isinstance(names, str) or not isinstance(names, Sequence | np.ndarray):
+        raise DecodelabError(f"'{name}' must be a list.")
+    if len(names) != count:
+        raise DecodelabError(f"'{name}' has {len(names)} entries, but the scores are for {count}.")
+    return tuple(map(str, names))

@@ -1,0 +1,66 @@
+"""What can be set on a decoder. The decoder table says which decoder reads which."""
+
+from dataclasses import dataclass
+
+from engine.core import limits
+from engine.core.options import Checked, option
+
+_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 16, 20, 32, 50, 100)
+_TENTHS = tuple(tenth / 10 for tenth in range(10))
+
+
+@dataclass(frozen=True)
+class Settings(Checked):
+    k: int = option(1, "How many results.", low=1, high=limits.RESULTS.most, notches=_COUNTS)
+    beam: int = option(4, "Beam width.", low=1, high=limits.BEAM_WIDTH.most, notches=_COUNTS)
+    selection: str = option("heap", "How a beam finds its top K.", choices=("heap", "quickselect", "sort"))
+    merge: bool = option(False, "Keep only the best of the hypotheses in a beam that share a state.")
+    organise: str = option(
+        "step",
+        "Which hypotheses compete: those of equal steps, or equal characters.",
+        choices=("step", "length"),
+    )
+    estimate: str = option("cheap", "A*'s estimate of the future.", choices=("cheap", "exact", "weighted"))
+    weight: float = option(
+        1.5, "How far the weighted estimate undersells the future.", low=1, notches=(1, 1.1, 1.25, 1.5, 2, 3)
+    )
+    multi_root: bool = option(False, "Let a tree have several roots.")
+    projective: bool = option(False, "Allow only trees without crossing arcs, as eisner does.")
+    max_tokens: int = option(
+        30, "The most tokens to generate.", low=1, high=limits.GENERATED_TOKENS.most, notches=_COUNTS
+    )
+    length_penalty: float = option(
+        0.0,
+        "Divide a score by its generated length, end token included, to this power.",
+        low=-10,
+        high=10,
+        notches=(0, 0.5, 0.7, 1, 1.5, 2),
+    )
+    temperature: float = option(
+        1.0,
+        "Divide scores by this before sampling; 0 is greedy.",
+        low=0,
+        notches=(0, 0.1, 0.3, 0.5, 0.7, 0.85, 1, 1.2, 1.5, 2, 3, 5),
+    )
+    top_k: int | None = option(None, "Choose among this many likeliest tokens.", low=1, notches=_COUNTS)
+    top_p: float | None = option(
+        None,
+        "Sample from the fewest tokens that hold this much probability.",
+        low=0,
+        high=1,
+        notches=(*_TENTHS[1:], 0.95, 0.99, 1),
+    )
+    alpha: float = option(
+        0.6, "Contrastive search's weight on similarity.", low=0, high=1, notches=(*_TENTHS, 1)
+    )
+    repetition_penalty: float = option(
+        1.0, "Divide the odds of a token already used by this.", low=1e-6, notches=(1, 1.2, 1.5, 2, 3, 5, 10)
+    )
+    seed: int = option(0, "Seed of the random draws.", low=0, notches=tuple(range(100)))
+    damping: float = option(
+        0.5, "The share of its old value that a BP message keeps.", low=0, high=0.99, notches=_TENTHS
+    )
+    iterations: int = option(
+        200, "The most rounds of BP.", low=1, high=1_000_000, notches=(*_COUNTS, 200, 500, 1000)
+    )
+    product: str = option("max", "BP's messages: max-product or sum-product.", choices=("max", "sum"))

@@ -1,0 +1,80 @@
+"""The model file: an `.npz` archive of arrays with a JSON header. It holds no pickle."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.errors import DecodelabError
+from engine.data.archive import read_arrays
+from engine.data.output import replacing
+from engine.data.source import Source
+
+FORMAT_VERSION = 1
+Model = TypeVar("Model")
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    task: str
+    header: dict[str, Any]
+    """Anything that JSON can hold."""
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+    def including(self, name: str, part: "ModelFile") -> "ModelFile":
+        """This model with another inside it, such as a parser with its tagger."""
+        header = {**self.header, name: {"task": part.task, "header": part.header}}
+        inner = {f"{name}/{key}": array for key, array in part.arrays.items()}
+        return ModelFile(self.task, header, {**self.arrays, **inner})
+
+    def part(self, name: str) -> "ModelFile":
+        prefix = f"{name}/"
+        inner = {key.removeprefix(prefix): one for key, one in self.arrays.items() if key.startswith(prefix)}
+        return ModelFile(self.header[name]["task"], self.header[name]["header"], inner)
+
+    def save(self, path: str | Path) -> None:
+        cover = {"format": "decodelab", "version": FORMAT_VERSION, "task": self.task, "header": self.header}
+        members: dict[str, Any] = {"cover": _pack(cover), **self.arrays}
+        with replacing(path) as stream:
+            np.savez_compressed(stream, **members)
+
+
+def read_model(path: str | Path, task: str, build: Callable[[ModelFile], Model]) -> Model:
+    """Open a model file for a task. `build` may trust it: whatever goes wrong there means damage."""
+    source = Source(str(path))
+    arrays = read_arrays(source, "a decodelab model")
+    try:
+        cover = json.loads(arrays.pop("cover").tobytes())
+        if cover["version"] > FORMAT_VERSION:
+            raise source.error(
+                f"this model has format version {cover['version']}. Upgrade decodelab to open it."
+            )
+        if cover["task"] != task:
+            raise source.error(f"this is a model for '{cover['task']}', not for '{task}'.")
+        for name, array in arrays.items():
+            if array.dtype.kind == "f" and np.isnan(array).any():
+                raise ValueError(f"NaN in {name}")
+        return build(ModelFile(task, cover["header"], arrays))
+    except DecodelabError:
+        raise
+    except (KeyError, IndexError, TypeError, ValueError, AttributeError, RecursionError) as problem:
+        raise source.error(f"this is not a decodelab model, or it is damaged ({problem!r}).") from None
+
+
+def pack_strings(strings: Sequence[str]) -> NDArray[np.uint8]:
+    """A long list of strings as an array, so that it is parsed only when it is needed."""
+    return _pack(list(strings))
+
+
+def unpack_strings(packed: NDArray[Any]) -> list[str]:
+    strings: list[str] = json.loads(packed.tobytes())
+    return strings
+
+
+def _pack(value: Any) -> NDArray[np.uint8]:
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return np.frombuffer(text.encode(errors="surrogatepass"), dtype=np.uint8)

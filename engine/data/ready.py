@@ -1,0 +1,29 @@
+"""The models that ship with decodelab, each with a card beside it."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from engine.core.errors import DecodelabError
+from engine.data.source import locate
+
+FOLDER = Path(__file__).parents[1] / "pretrained"
+
+
+def cards() -> dict[str, dict[str, Any]]:
+    return {path.stem: tomllib.loads(path.read_text("utf-8")) for path in sorted(FOLDER.glob("*.toml"))}
+
+
+def ready_names(task: str) -> list[str]:
+    return [name for name, card in cards().items() if card["task"] == task]
+
+
+def model_path(name: str, task: str) -> Path:
+    """The file of a ready model, or else the file of that name."""
+    ready = FOLDER / f"{name}.model"
+    if ready.parent == FOLDER and ready.is_file():
+        return ready
+    if not locate(name).exists():
+        known = ", ".join(ready_names(task)) or "none"
+        raise DecodelabError(f"{name}: no such model file. The ready models for '{task}' are: {known}.")
+    return locate(name)

@@ -1,0 +1,42 @@
+"""A sentence, with all that its file said, so that it can be written back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+
+@dataclass(slots=True)
+class Sentence:
+    words: list[str]
+    rows: list[list[str]] = field(default_factory=list)
+    """The columns of each word."""
+    other_lines: list[tuple[int, str]] = field(default_factory=list)
+    """Comments, multiword tokens and empty nodes, each with the number of words that come before it."""
+    line: int = 0
+    """Where it starts in its file."""
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def column(self, index: int) -> list[str]:
+        return [row[index] for row in self.rows]
+
+    def with_column(self, index: int, values: Sequence[str]) -> "Sentence":
+        rows = [row.copy() for row in self.rows]
+        for row, value in zip(rows, values, strict=True):
+            row[index] = value
+        return replace(self, rows=rows)
+
+    def comment(self, key: str) -> str | None:
+        """The value in `# key = value`; empty if the key stands alone, and None if it is absent."""
+        for _, line in self.other_lines:
+            name, _, value = line.removeprefix("#").partition("=")
+            if line.startswith("#") and name.strip() == key:
+                return value.strip()
+        return None
+
+    def written(self, separator: str = "\t") -> str:
+        """Its lines in their first order, and the blank line that ends it."""
+        lines = [separator.join(row) for row in self.rows]
+        for before, line in reversed(self.other_lines):
+            lines.insert(before, line)
+        return "\n".join(lines) + "\n\n"

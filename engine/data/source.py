@@ -1,0 +1,117 @@
+"""The one place where a user's file becomes lines of text."""
+
+import codecs
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from typing import IO, cast
+
+from engine.core.errors import DecodelabError, unknown
+
+STANDARD_INPUT = "-"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+def sample_path(name: str = "") -> Path:
+    return Path(str(files("decodelab_samples"))) / name
+
+
+def locate(name: str | Path) -> Path:
+    """A path, where `samples/...` also finds the samples of an installed copy."""
+    path = Path(name)
+    if path.parts[:1] == ("samples",) and not path.exists():
+        return sample_path().joinpath(*path.parts[1:])
+    return path
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, a gzipped file or standard input."""
+
+    name: str
+    encoding: str = "utf-8"
+
+    def __str__(self) -> str:
+        return "standard input" if self.name == STANDARD_INPUT else self.name
+
+    @property
+    def path(self) -> Path:
+        return locate(self.name)
+
+    @property
+    def suffix(self) -> str:
+        """The extension that tells the format: in lower case, and without `.gz`."""
+        return Path(self.name.lower().removesuffix(".gz")).suffix
+
+    def format(self, asked: str | None, by_suffix: Mapping[str, str], otherwise: str) -> str:
+        """The format that was asked for, or else the one that the name tells."""
+        known = dict.fromkeys([*by_suffix.values(), otherwise])
+        if asked is not None and asked not in known:
+            raise unknown("--format", asked, known)
+        return asked or by_suffix.get(self.suffix, otherwise)
+
+    def error(self, message: str, line: int | None = None) -> DecodelabError:
+        return DecodelabError(f"{self.where(line)}: {message}")
+
+    def where(self, line: int | None = None) -> str:
+        return f"{self}, line {line}" if line else str(self)
+
+    @contextmanager
+    def binary(self) -> Iterator[IO[bytes]]:
+        try:
+            if self.name == STANDARD_INPUT:
+                yield sys.stdin.buffer
+            else:
+                with (
+                    gzip.open(self.path)
+                    if self.name.lower().endswith(".gz")
+                    else self.path.open("rb") as stream
+                ):
+                    yield cast(IO[bytes], stream)
+        except (OSError, EOFError, zlib.error) as problem:
+            raise self.error(f"cannot be read: {getattr(problem, 'strerror', None) or problem}.") from None
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Each line with its number, less its line ending and any byte-order mark."""
+        try:
+            codecs.lookup(self.encoding)
+            "".encode(self.encoding)
+        except (LookupError, UnicodeError):
+            raise DecodelabError(f"--encoding '{self.encoding}' is not a known encoding.") from None
+        advice = f"this is not {self.encoding} text. Name its encoding with --encoding."
+        with self.binary() as stream:
+            # Bad bytes are let through and found below, because only then is their line known.
+            text = io.TextIOWrapper(stream, self.encoding, errors="surrogateescape")
+            try:
+                for number, line in enumerate(text, 1):
+                    if "\0" in line or (not line.isascii() and _UNDECODED.search(line)):
+                        raise self.error(advice, number)
+                    yield number, line.removesuffix("\n").removeprefix("\ufeff")
+            except UnicodeError:
+                raise self.error(advice) from None
+            finally:
+                if not text.closed:
+                    text.detach()
+
+    def text(self) -> str:
+        return "".join(f"{line}\n" for _, line in self.lines())
+
+    def blocks(self) -> Iterator[tuple[int, list[str]]]:
+        """Runs of lines between blank lines, less trailing spaces, each with the number of its first."""
+        block: list[str] = []
+        number = 0
+        for number, line in self.lines():
+            if line := line.rstrip(" \t"):
+                block.append(line)
+            elif block:
+                yield number - len(block), block
+                block = []
+        if block:
+            yield number + 1 - len(block), block

@@ -1,0 +1,83 @@
+"""Sums over all paths of a chain: log Z and each label's probability. O(words × labels²).
+
+This works on log scores, so it is safe for scores of any size.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats
+from engine.core.chain_scores import ChainScores
+from engine.core.run import Marginals, Result, Run
+from engine.core.settings import Settings
+from engine.inference.chain.problem import no_path
+from engine.inference.chain.viterbi import CellStep
+
+
+@dataclass(eq=False)
+class ForwardBackwardRun(Run):
+    """A step for each cell "forward", one for each "backward", and one for each word's "marginal"."""
+
+    scores: ChainScores
+    forward: Floats
+    """[i, label]: log of the summed weight of all prefixes that give word i this label."""
+    backward: Floats
+    """[i, label]: log of the summed weight of all ways to go on from there."""
+    log_partition: float
+    probabilities: Floats
+
+    def __len__(self) -> int:
+        return 2 * self.forward.size + len(self.forward)
+
+    def step(self, index: int) -> CellStep:
+        sweep, cell = divmod(index, self.forward.size)
+        if sweep >= 2:
+            position = index - 2 * self.forward.size
+            return CellStep("marginal", position, self.best.output[position])
+        position, label = divmod(cell, self.forward.shape[1])
+        if sweep:
+            return CellStep("backward", len(self.forward) - 1 - position, label)
+        return CellStep("forward", position, label)
+
+    def remarks(self) -> list[str]:
+        if self.best.score > FORBIDDEN:
+            return []
+        return ["Each label is the likeliest at its word, but together they take a forbidden move."]
+
+
+def forward_backward(chain: ChainScores, settings: Settings, record: bool) -> ForwardBackwardRun:
+    emissions, length = chain.emissions, len(chain)
+    forward, backward = np.empty_like(emissions), np.empty_like(emissions)
+    log_sum = np.logaddexp.reduce
+
+    # Forward: Viterbi's recurrence, with a sum over predecessors in place of the best.
+    forward[0] = chain.start + emissions[0]
+    for i in range(1, length):
+        forward[i] = log_sum(forward[i - 1][:, None] + chain.transitions_into(i), axis=0) + emissions[i]
+    log_partition = float(log_sum(forward[-1] + chain.end))
+
+    if log_partition == FORBIDDEN:
+        raise no_path(chain)
+
+    # Backward: the same from the other end.
+    backward[-1] = chain.end
+    for i in range(length - 1, 0, -1):
+        backward[i - 1] = log_sum(chain.transitions_into(i) + emissions[i] + backward[i], axis=1)
+
+    # Marginal: the weight of the paths through a cell, as a share of the weight of all paths.
+    through = forward + backward
+    probabilities = np.exp(through - log_sum(through, axis=1, keepdims=True))
+    output = tuple(probabilities.argmax(axis=1).tolist())
+
+    results = [Result(output, chain.score(output))]
+    work = 2 * emissions.size * emissions.shape[1]
+    return ForwardBackwardRun(chain, settings, results, work, forward, backward, log_partition, probabilities)
+
+
+def marginals(chain: ChainScores, settings: Settings, decoder: str) -> Marginals:
+    run = forward_backward(chain, settings, record=False)
+    return Marginals(run.log_partition, run.probabilities)
+
+
+ForwardBackwardRun.source = (forward_backward,)

@@ -1,0 +1,1 @@
+"""General searches, each written once over `Problem`."""

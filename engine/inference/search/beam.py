@@ -1,0 +1,198 @@
+"""Beam search, for outputs of one length or of many.
+
+Hypotheses compete in rounds. A round holds those with the same number of actions or, when the beam is
+organised by length, the same number of characters.
+"""
+
+from bisect import insort
+from collections import defaultdict
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.core import limits, progress
+from engine.core.arrays import FORBIDDEN, Bools, Floats, Ints
+from engine.core.problem import Problem
+from engine.core.run import Result
+from engine.core.scores import Scores
+from engine.core.settings import Settings
+from engine.inference.search.beam_run import BeamRun, Fate, Hypothesis, Round
+from engine.inference.search.selection import select
+from engine.inference.table import problem_for
+
+# A recorded round keeps this many of its candidates; a vocabulary would not fit.
+RECORDED_CANDIDATES = 600
+
+
+class _Beam(NamedTuple):
+    states: Any
+    hypotheses: list[Result]
+
+
+class _Candidates(NamedTuple):
+    """Moves that wait for their round. Each array has an entry for every move."""
+
+    beam: Ints
+    """The number of the beam that the move extends."""
+    parents: Ints
+    actions: Ints
+    totals: Floats
+    finishes: Bools
+    keys: Ints
+
+    def subset(self, which: Any) -> "_Candidates":
+        return _Candidates(*(column[which] for column in self))
+
+
+def beam(scores: Scores, settings: Settings, record: bool) -> BeamRun:
+    problem = problem_for(scores, settings)
+    run = BeamRun(scores, settings, [] if problem.depth else [Result((), 0.0)], 0, [], 0)
+    lengths = problem.action_lengths() if settings.organise == "length" else None
+    waiting: dict[int, list[_Candidates]] = defaultdict(list)
+    beams = {0: _Beam(problem.start(), [Result((), 0.0)])}
+    level = 0
+    while problem.depth:
+        # Expand: every hypothesis in the beam, by every action.
+        if level in beams:
+            extended = _expand(problem, beams[level], level, settings, run)
+            for length, group in _by_length(extended, lengths):
+                waiting[level + length].append(group)
+
+        if not waiting:
+            break
+        level = min(waiting)
+        pool = _pooled(waiting.pop(level))
+
+        # Merge: hypotheses in the same state have the same future, so only the best of them matter.
+        rivals = _unmerged(pool, settings.k) if settings.merge else np.arange(len(pool.totals))
+
+        # Prune: keep the top K. Finished ones are set aside, and the next best take their places.
+        kept, comparisons = _top(pool, rivals, settings)
+        finished, live = kept[pool.finishes[kept]], kept
+        if len(finished):
+            live, more = _top(pool, rivals[~pool.finishes[rivals]], settings)
+            comparisons += more
+        for output, total in _hypotheses(pool.subset(finished), beams):
+            worth = problem.normalised(total, len(output), settings.length_penalty)
+            insort(run.results, Result(output, worth), key=lambda result: -result.score)
+        del run.results[settings.k :]
+
+        run.comparisons += comparisons
+        if record:
+            run.rounds.append(
+                _recorded(problem, level, pool, rivals, live, finished, comparisons, beams, run)
+            )
+            progress.publish(run.snapshot)
+        if len(live):
+            beams[level] = _advance(problem, pool.subset(live), beams)
+        needed = {level} | {int(group.beam[0]) for groups in waiting.values() for group in groups}
+        beams = {number: one for number, one in beams.items() if number in needed}
+
+        # Finish: stop once no live hypothesis could catch up, at whatever length it might end.
+        if len(run.results) == settings.k and run.results[-1].score >= _hope(problem, beams, settings):
+            break
+
+    if not run.results:
+        raise scores.dead_end(min(level, problem.depth - 1))
+    return run
+
+
+def _expand(problem: Problem[Any], held: _Beam, number: int, settings: Settings, run: BeamRun) -> _Candidates:
+    steps = np.array([len(output) for output, _ in held.hypotheses])
+    progress.report("Beam search", int(steps[0]), problem.depth)
+    totals = np.array([total for _, total in held.hypotheses])[:, None] + problem.scores(held.states)
+    limits.BEAM_CANDIDATES.check(min(settings.beam, totals.size) * totals.shape[1], "The beam", "Narrow it.")
+    run.work += totals.size
+    allowed = totals > FORBIDDEN
+    parents, actions = np.nonzero(allowed)
+    finishes = np.empty(totals.shape, dtype=bool)
+    finishes[:] = problem.finishes(held.states, int(steps.max()))
+    keys = problem.keys(held.states) if settings.merge else None
+    return _Candidates(
+        np.full(len(parents), number),
+        parents,
+        actions,
+        totals[allowed],
+        finishes[allowed],
+        np.full(len(parents), -1) if keys is None else np.broadcast_to(keys, totals.shape)[allowed],
+    )
+
+
+def _by_length(candidates: _Candidates, lengths: Ints | None) -> list[tuple[int, _Candidates]]:
+    if lengths is None:
+        return [(1, candidates)] if len(candidates.totals) else []
+    added = lengths[candidates.actions]
+    return [(int(length), candidates.subset(added == length)) for length in np.unique(added)]
+
+
+def _pooled(groups: list[_Candidates]) -> _Candidates:
+    return groups[0] if len(groups) == 1 else _Candidates(*map(np.concatenate, zip(*groups, strict=True)))
+
+
+def _unmerged(pool: _Candidates, per_state: int) -> Ints:
+    """The candidates that are among the best `per_state` in their state. A key of -1 is shared with none."""
+    order = np.lexsort((-pool.totals, pool.keys))
+    keys = pool.keys[order]
+    rank = np.arange(len(order)) - np.searchsorted(keys, keys)
+    return np.sort(order[(rank < per_state) | (keys < 0)])
+
+
+def _top(pool: _Candidates, among: Ints, settings: Settings) -> tuple[Ints, int]:
+    selection = select(pool.totals[among], settings.beam, settings.selection)
+    return among[selection.best], selection.comparisons
+
+
+def _hypotheses(moves: _Candidates, beams: dict[int, _Beam]) -> list[Result]:
+    columns = (moves.beam.tolist(), moves.parents.tolist(), moves.actions.tolist(), moves.totals.tolist())
+    return [
+        Result((*beams[number].hypotheses[parent].output, action), total)
+        for number, parent, action, total in zip(*columns, strict=True)
+    ]
+
+
+def _advance(problem: Problem[Any], moves: _Candidates, beams: dict[int, _Beam]) -> _Beam:
+    origins = sorted(set(moves.beam.tolist()))
+    groups = [moves] if len(origins) == 1 else [moves.subset(moves.beam == number) for number in origins]
+    batches = [
+        problem.advance(beams[number].states, group.parents, group.actions)
+        for number, group in zip(origins, groups, strict=True)
+    ]
+    states = batches[0] if len(batches) == 1 else problem.join(batches)
+    return _Beam(states, _hypotheses(_pooled(groups), beams))
+
+
+def _hope(problem: Problem[Any], beams: dict[int, _Beam], settings: Settings) -> float:
+    hopes = (
+        problem.best_normalised(total, len(output), settings.length_penalty)
+        for held in beams.values()
+        for output, total in held.hypotheses
+    )
+    return max(hopes, default=FORBIDDEN)
+
+
+def _recorded(
+    problem: Problem[Any],
+    level: int,
+    pool: _Candidates,
+    rivals: Ints,
+    live: Ints,
+    finished: Ints,
+    comparisons: int,
+    beams: dict[int, _Beam],
+    run: BeamRun,
+) -> Round:
+    fates = np.full(len(pool.totals), Fate.MERGED)
+    fates[rivals], fates[live], fates[finished] = Fate.PRUNED, Fate.KEPT, Fate.FINISHED
+    shown = np.arange(len(fates))
+    if len(shown) > RECORDED_CANDIDATES:
+        best = np.argpartition(-pool.totals, RECORDED_CANDIDATES)[:RECORDED_CANDIDATES]
+        shown = np.unique(np.concatenate((best, live, finished)))
+    penalty = run.settings.length_penalty
+    candidates = [
+        Hypothesis(output, total, problem.normalised(total, len(output), penalty), Fate(fate))
+        for (output, total), fate in zip(_hypotheses(pool.subset(shown), beams), fates[shown], strict=True)
+    ]
+    return Round(level, candidates, len(fates), len(fates) - len(rivals), comparisons)
+
+
+BeamRun.source = (beam,)

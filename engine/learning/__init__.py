@@ -1,0 +1,1 @@
+"""Objectives and optimisers. Nothing here knows of a task."""

@@ -1,0 +1,56 @@
+"""What every model gives an optimiser: its conditional log-likelihood and the gradient of that."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+
+
+class Objective(ABC):
+    """The negative log-likelihood of some examples. The optimiser adds the penalty."""
+
+    size: int
+    """The number of weights."""
+    examples: int
+    """How many examples, or prepared groups of them, a stochastic optimiser can draw from."""
+    threads = 1
+    """Set by the optimiser before it starts."""
+
+    @abstractmethod
+    def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
+        """Minus the log-likelihood summed over the batch (all examples if None), and its gradient.
+
+        The gradient is expected minus observed features. The caller may change the array.
+        """
+
+    @abstractmethod
+    def observed(self, weights: Floats) -> Floats:
+        """The gradient of the right answers' summed scores: for a linear model, their feature counts."""
+
+    def initial(self, random: np.random.Generator) -> Floats:
+        """The weights to start from. The optimiser keeps their dtype."""
+        return np.zeros(self.size)
+
+    def scales(self) -> Floats | None:
+        """How far each weight should move for a unit step, if they differ: a diagonal preconditioner."""
+        return None
+
+    def weight_name(self, index: int) -> str:
+        return f"weight {index}"
+
+
+class GradientTerms(NamedTuple):
+    """The gradient of the penalised log-likelihood is observed - expected - penalty."""
+
+    observed: Floats
+    expected: Floats
+    penalty: Floats
+
+
+def gradient_terms(objective: Objective, weights: Floats, l2: float, l1: float = 0.0) -> GradientTerms:
+    observed = objective.observed(weights)
+    return GradientTerms(
+        observed, observed + objective.loss(weights)[1], 2 * l2 * weights + l1 * np.sign(weights)
+    )

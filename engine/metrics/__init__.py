@@ -1,0 +1,1 @@
+"""How close a prediction is to the right answer."""

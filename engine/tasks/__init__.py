@@ -1,0 +1,1 @@
+"""Each task joins a reader, a model, its decoders and a metric."""

@@ -1,0 +1,123 @@
+"""What a task offers the command line and the labs."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from engine.core.arrays import Floats
+from engine.core.case import Case
+from engine.core.errors import DecodelabError
+from engine.core.options import Checked, option
+from engine.core.settings import Settings
+from engine.data.model_file import ModelFile, read_model
+from engine.data.ready import model_path
+from engine.data.source import Source
+from engine.learning.objective import Objective
+from engine.learning.settings import TrainSettings
+
+
+@dataclass(frozen=True)
+class TaskOptions(Checked):
+    """Each task adds its own. Every field becomes a flag of that task's commands."""
+
+    encoding: str = option("utf-8", "The encoding of the input files.")
+
+    def source(self, name: str) -> Source:
+        return Source(name, self.encoding)
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | int | float]]
+    """Floats are fractions, shown as percentages."""
+
+
+@dataclass(frozen=True)
+class Report:
+    figures: dict[str, Any]
+    """What `--json` prints. The first is the headline, by which decoders are compared."""
+    summary: list[str]
+    """The same for a person, a line each."""
+    tables: list[Table] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Training:
+    """A model that is ready to be fitted, once or at several penalties."""
+
+    objective: Objective
+    defaults: TrainSettings
+    finish: Callable[[Floats], ModelFile]
+    dev_score: Callable[[Floats], float] | None = None
+    """Higher is better. None without dev data."""
+    train_score: Callable[[Floats], float] | None = None
+    """The same measure on the training data, for the sweep."""
+    score_name: str = "accuracy"
+    start: Floats | None = None
+    """Weights to continue from."""
+
+
+Model = TypeVar("Model")
+Options = TypeVar("Options", bound=TaskOptions)
+
+
+class Task(ABC, Generic[Model, Options]):
+    """In every method a `decoder` of None means the model's own default."""
+
+    name: ClassVar[str]
+    kind: ClassVar[str] = ""
+    """The kind of scores that its models give; empty if it has no decoder."""
+    default_model: ClassVar[str] = ""
+    options: type[Options]
+
+    @abstractmethod
+    def build(self, file: ModelFile) -> Model:
+        """The model in a file. Raises ValueError if the parts do not fit together."""
+
+    def load(self, name: str | None = None) -> Model:
+        """A ready model by its name, or a model file."""
+        if not (name or self.default_model):
+            raise DecodelabError(
+                f"There is no ready model for '{self.name}'. Train one, and name it with --model."
+            )
+        return read_model(model_path(name or self.default_model, self.name), self.name, self.build)
+
+    @abstractmethod
+    def training(
+        self, data: Source, dev: Source | None, options: Options, settings: TrainSettings
+    ) -> Training:
+        """Read the data. A model with earlier stages fits those here."""
+
+    @abstractmethod
+    def predict(
+        self, model: Model, source: Source, options: Options, decoder: str | None, settings: Settings
+    ) -> Iterator["Prediction"]:
+        """The answers, a piece at a time and in flat memory."""
+
+    @abstractmethod
+    def evaluate(
+        self, model: Model, gold: Source, options: Options, decoder: str | None, settings: Settings
+    ) -> Report: ...
+
+    def evaluate_file(self, gold: Source, predicted: Source, options: Options) -> Report:
+        """Score another system's answers."""
+        raise DecodelabError(f"eval {self.name} does not take --predicted.")
+
+    def case(self, model: Model, text: str, options: Options) -> Case:
+        """Typed text, scored."""
+        raise DecodelabError(f"The task '{self.name}' cannot decode typed text.")
+
+    def cases(self, model: Model, source: Source, options: Options) -> Iterator[Case]:
+        """Each input of a corpus, scored, with its right answer where the file gives one."""
+        raise DecodelabError(f"The task '{self.name}' cannot list the inputs of a corpus.")
+
+
+class Prediction(NamedTuple):
+    """One input's answer. Only the form that is asked for gets built."""
+
+    text: Callable[[], str]
+    """In the format of the input, with its line endings."""
+    record: Callable[[], dict[str, Any]]
+    """For `--json`."""

@@ -1,0 +1,1 @@
+"""The `decodelab` command. A headless command never loads Textual."""

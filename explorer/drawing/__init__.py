@@ -1,0 +1,1 @@
+"""Pure functions from a step to styled text. Nothing here loads Textual."""

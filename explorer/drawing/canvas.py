@@ -1,0 +1,163 @@
+"""A grid of styled cells that pictures are drawn on."""
+
+from collections.abc import Hashable, Sequence
+from itertools import groupby, pairwise
+from operator import itemgetter
+from typing import NamedTuple
+
+from explorer.drawing.text import cells_of, clip, width_of, wrap
+
+Target = Hashable
+"""Whatever a part of a picture stands for. A user can select it by key or by mouse."""
+Row = list[tuple[str, str]]
+"""Runs of (text, style)."""
+
+_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
+# Indexed by the directions that leave a cell.
+_LIGHT = " │││─╯╮┤─╰╭├─┴┬┼"
+_HEAVY = " ┃┃┃━┛┓┫━┗┏┣━┻┳╋"
+
+
+class Spot(NamedTuple):
+    """Where a target was drawn, in the canvas's own cells. It may lie outside them."""
+
+    x: int
+    y: int
+    width: int
+    target: Target
+
+
+class Canvas:
+    """Drawing is clipped, never wrapped, so any coordinates are safe.
+
+    A picture larger than the canvas calls `look_at` first and then draws in its own coordinates.
+    """
+
+    def __init__(
+        self, width: int, height: int, selected: Target | None = None, pan: tuple[int, int] = (0, 0)
+    ) -> None:
+        self.width, self.height = max(0, width), max(0, height)
+        self.selected, self.pan = selected, pan
+        self.left = self.top = 0
+        self.content = (self.width, self.height)
+        self.spots: list[Spot] = []
+        self._glyphs = [[" "] * self.width for _ in range(self.height)]
+        self._styles = [[""] * self.width for _ in range(self.height)]
+        self._joins: dict[tuple[int, int], int] = {}
+
+    def look_at(self, x: int, y: int, width: int, height: int) -> None:
+        """Scroll a picture of this size so that (x, y) shows, and then as far as the user has panned."""
+        self.content = (width, height)
+        follow_x, follow_y = window(x, width, self.width), window(y, height, self.height)
+        self.left = max(0, min(follow_x + self.pan[0], width - self.width))
+        self.top = max(0, min(follow_y + self.pan[1], height - self.height))
+        self.pan = (self.left - follow_x, self.top - follow_y)
+
+    def put(self, x: int, y: int, text: str, style: str = "", target: Target | None = None) -> int:
+        """Write text, which is never markup, and give the column after it."""
+        cells = cells_of(text)
+        if target is not None:
+            self.spots.append(Spot(x - self.left, y - self.top, len(cells), target))
+            if target == self.selected:
+                style += " selected"
+        self._write(x - self.left, y - self.top, cells, [style] * len(cells))
+        return x + len(cells)
+
+    def put_right(self, end: int, y: int, text: str, style: str = "", target: Target | None = None) -> int:
+        """Write text that ends before column `end`, and give the column at which it starts."""
+        start = end - width_of(text)
+        self.put(start, y, text, style, target)
+        return start
+
+    def put_centred(
+        self, x: int, width: int, y: int, text: str, style: str = "", target: Target | None = None
+    ) -> None:
+        text = clip(text, width)
+        self.put(x + (width - width_of(text)) // 2, y, text, style, target)
+
+    def paragraph(self, x: int, y: int, width: int, text: str, style: str = "") -> int:
+        """Write wrapped text, and give the row after it."""
+        lines = wrap(text, width)
+        for offset, line in enumerate(lines):
+            self.put(x, y + offset, line, style)
+        return y + len(lines)
+
+    def line(self, points: Sequence[tuple[int, int]], style: str = "", heavy: bool = False) -> None:
+        """Join points by level and upright strokes. Where lines meet they get a junction."""
+        glyphs = _HEAVY if heavy else _LIGHT
+        for (x1, y1), (x2, y2) in pairwise((x - self.left, y - self.top) for x, y in points):
+            if y1 == y2 and x1 != x2 and 0 <= y1 < self.height:
+                low, high = sorted((x1, x2))
+                for x in range(max(low, 0), min(high + 1, self.width)):
+                    self._join(x, y1, (x > low) * _LEFT + (x < high) * _RIGHT, glyphs, style)
+            elif x1 == x2 and y1 != y2 and 0 <= x1 < self.width:
+                low, high = sorted((y1, y2))
+                for y in range(max(low, 0), min(high + 1, self.height)):
+                    self._join(x1, y, (y > low) * _UP + (y < high) * _DOWN, glyphs, style)
+
+    def box(self, x: int, y: int, width: int, height: int, style: str = "") -> None:
+        right, bottom = x + width - 1, y + height - 1
+        self.line([(x, y), (right, y), (right, bottom), (x, bottom), (x, y)], style)
+
+    def child(self, width: int, height: int, scrolls: bool = False) -> "Canvas":
+        """A blank canvas to `paste` later. The one that `scrolls` takes the user's panning."""
+        return Canvas(width, height, self.selected, self.pan if scrolls else (0, 0))
+
+    def paste(self, other: "Canvas", x: int, y: int, scrolls: bool = False) -> None:
+        x, y = x - self.left, y - self.top
+        for row, (glyphs, styles) in enumerate(zip(other._glyphs, other._styles, strict=True)):
+            self._write(x, y + row, glyphs, styles)
+        self.spots += [Spot(spot.x + x, spot.y + y, spot.width, spot.target) for spot in other.spots]
+        if scrolls:
+            self.pan = other.pan
+            for arrow, is_more, at in (
+                ("◂", other.left > 0, (0, other.height - 1)),
+                ("▸", other.left + other.width < other.content[0], (other.width - 1, other.height - 1)),
+                ("▴", other.top > 0, (other.width - 2, 0)),
+                ("▾", other.top + other.height < other.content[1], (other.width - 2, other.height - 1)),
+            ):
+                if is_more:
+                    self._write(x + at[0], y + at[1], arrow, ["accent"])
+
+    def target_at(self, x: int, y: int) -> Target | None:
+        hits = (spot for spot in reversed(self.spots) if spot.y == y and spot.x <= x < spot.x + spot.width)
+        return next((spot.target for spot in hits), None)
+
+    def rows(self) -> list[Row]:
+        return [
+            [
+                ("".join(map(itemgetter(0), run)), style)
+                for style, run in groupby(zip(glyphs, styles, strict=True), itemgetter(1))
+            ]
+            for glyphs, styles in zip(self._glyphs, self._styles, strict=True)
+        ]
+
+    def plain(self) -> str:
+        return "\n".join("".join(glyphs).rstrip() for glyphs in self._glyphs)
+
+    def _join(self, x: int, y: int, directions: int, glyphs: str, style: str) -> None:
+        directions |= self._joins.get((x, y), 0)
+        self._joins[x, y] = directions
+        self._write(x, y, glyphs[directions], [style])
+
+    def _write(self, x: int, y: int, cells: Sequence[str], styles: list[str]) -> None:
+        start, end = max(x, 0), min(x + len(cells), self.width)
+        if not 0 <= y < self.height or start >= end:
+            return
+        row = self._glyphs[y]
+        # Half of a wide character cannot be shown, whether it is overwritten or clipped.
+        if not row[start]:
+            row[start - 1] = " "
+        if end < self.width and not row[end]:
+            row[end] = " "
+        row[start:end] = cells[start - x : end - x]
+        self._styles[y][start:end] = styles[start - x : end - x]
+        if not row[start]:
+            row[start] = " "
+        if end - x < len(cells) and not cells[end - x]:
+            row[end - 1] = " "
+
+
+def window(focus: int, count: int, room: int) -> int:
+    """The first of `count` items to show, when `room` of them fit and `focus` must be one."""
+    return max(0, min(focus - room // 2, count - room))

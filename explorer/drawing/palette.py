@@ -1,0 +1,58 @@
+"""What each style name looks like. A style is one or more of these names, between spaces."""
+
+from functools import cache
+
+from rich.style import Style
+
+# name: (on a dark background, on a light one)
+_ROLES = {
+    "plain": ("#d8dee9 on #14171f", "#1c2028 on #fbfbf8"),
+    "dim": ("#8b94a7", "#5f6775"),
+    "faint": ("#525b6e", "#9aa1ad"),
+    "accent": ("#6cb6ff", "#0b5cad"),
+    "current": ("bold #ffd166", "bold #a84b00"),
+    "best": ("bold #5fd7a0", "bold #0a7040"),
+    "good": ("#5fd7a0", "#0a7040"),
+    "bad": ("#ff7b86", "#bd1f33"),
+    "pinned": ("bold #d9a5ff", "bold #7a2fc0"),
+    "lit": ("on #2c3447", "on #fdeeb8"),
+    "strip": ("on #222838", "on #e6e8ee"),
+    "heat1": ("#d8dee9 on #1b2f4a", "#1c2028 on #e2eefb"),
+    "heat2": ("#f0f4fa on #224c7d", "#1c2028 on #b4d3f5"),
+    "heat3": ("#ffffff on #2f6fb8", "#10141a on #79b0ec"),
+    "heat4": ("bold #0b1220 on #7cc0ff", "bold #ffffff on #1763b8"),
+    "series0": ("#6cb6ff", "#0b5cad"),
+    "series1": ("#ffa657", "#b35300"),
+    "series2": ("#5fd7a0", "#0a7040"),
+    "series3": ("#f78fd0", "#b0217c"),
+    "series4": ("#e3d55c", "#756400"),
+    "series5": ("#b9a0ff", "#5f3dc4"),
+    "series6": ("#5fd7e0", "#00707d"),
+    "series7": ("#ff8f80", "#bd2f1f"),
+    "bold": ("bold", "bold"),
+    "italic": ("italic", "italic"),
+    "underline": ("underline", "underline"),
+    "strike": ("strike", "strike"),
+    "selected": ("bold reverse", "bold reverse"),
+}
+
+
+@cache
+def resolve(style: str, dark: bool) -> Style:
+    return Style.combine(Style.parse(_ROLES[name][not dark]) for name in ("plain", *style.split()))
+
+
+def series(number: int) -> str:
+    """A colour of its own for the n-th entity, curve or class."""
+    return f"series{number % 8}"
+
+
+def heat(fraction: float) -> str:
+    """A background that deepens from 0 to 1."""
+    level = sum(fraction >= threshold for threshold in (0.02, 0.15, 0.4, 0.75))
+    return f"heat{level}" if level else "faint"
+
+
+def shade(fraction: float) -> str:
+    """The glyph that says what `heat` says, for a screen without colour."""
+    return "·░▒▓█"[sum(fraction >= threshold for threshold in (0.02, 0.15, 0.4, 0.75))]

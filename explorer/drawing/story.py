@@ -1,0 +1,108 @@
+"""A story is something to step through. The screen, the lessons and the exports all read one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from engine.core.case import Case
+from engine.core.run import Run
+from engine.core.scores import Cell, Choice, TableScores
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.panel import Panel
+
+
+class Option(NamedTuple):
+    target: Target
+    """Where it is in the picture of the step before."""
+    label: str
+    right: bool
+    reason: str
+    """One sentence, with the numbers, on why it is right or wrong."""
+
+
+class Move(NamedTuple):
+    """The decision taken in a step, put as a question to one who sees only the step before."""
+
+    question: str
+    options: Sequence[Option]
+
+
+class Story(ABC):
+    """Every method is a pure function of the step, and quick: slow work belongs in `__init__`."""
+
+    legend = ""
+    """What the glyphs mean, in a few words, for the picture's lower border."""
+
+    @abstractmethod
+    def __len__(self) -> int:
+        """The number of steps, at least 1."""
+
+    @abstractmethod
+    def draw(self, canvas: Canvas, index: int) -> None:
+        """Draw a step. `canvas.selected` is the user's selection, which may be stale or of any type."""
+
+    @abstractmethod
+    def narrate(self, index: int) -> str:
+        """One plain sentence on what happened and why. About 150 characters fit."""
+
+    @abstractmethod
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        """The reasons for the selected number or, with nothing selected, for this step's."""
+
+    def chapter(self, index: int) -> object:
+        """Equal for the neighbouring steps that Shift and an arrow skip together, such as one word's."""
+        return index
+
+    def status(self, index: int) -> str:
+        """A few words beside the timeline, such as the work done so far."""
+        return ""
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        """The functions that are running, and the phase whose `# Phase:` comment marks the lines to light."""
+        return (), ""
+
+    def move(self, index: int) -> Move | None:
+        """What a student could be asked before seeing this step."""
+        return None
+
+    def choice(self, target: Target) -> Choice | None:
+        """What pinning or banning a target means."""
+        return target if isinstance(target, Choice) else None
+
+    def cell(self, target: Target) -> Cell | None:
+        """The score that editing a target changes."""
+        return target if isinstance(target, Cell) else None
+
+    def activate(self, target: Target) -> dict[str, Any] | None:
+        """What Enter on a target changes: new values for fields of the `LabState`."""
+        return None
+
+
+SomeRun = TypeVar("SomeRun", bound=Run)
+
+
+@dataclass(eq=False)
+class RunStory(Story, Generic[SomeRun]):
+    """A story with the same steps as a decoder's run."""
+
+    case: Case
+    run: SomeRun
+
+    def __len__(self) -> int:
+        return max(1, len(self.run))
+
+    def chapter(self, index: int) -> object:
+        return self.run.step(index).position
+
+    def status(self, index: int) -> str:
+        return f"{self.run.work:,} scores read in all"
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        return type(self.run).source, self.run.step(index).phase
+
+    def cell(self, target: Target) -> Cell | None:
+        choice = self.choice(target)
+        if choice is not None and isinstance(self.run.scores, TableScores):
+            return self.run.scores.choice_cell(*choice)
+        return super().cell(target)

@@ -1,0 +1,94 @@
+"""Words and numbers made fit for a grid of terminal cells."""
+
+import re
+from functools import lru_cache
+
+from rich.cells import cell_len, set_cell_size, split_graphemes
+
+# Control codes, line separators, direction overrides and lone surrogates would all act, not show.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def _stand_in(match: re.Match[str]) -> str:
+    code = ord(match.group())
+    return "↵" if code == 10 else chr(0x2400 + code) if code < 32 else "�"
+
+
+def printable(text: str) -> str:
+    """The text with a visible symbol for each character that a terminal would obey."""
+    return _UNPRINTABLE.sub(_stand_in, text)
+
+
+@lru_cache(maxsize=8192)
+def cells_of(text: str) -> tuple[str, ...]:
+    """One string for each terminal cell. A wide character is followed by an empty one."""
+    text = printable(text)
+    if text.isascii():
+        return tuple(text)
+    cells: list[str] = []
+    for start, end, size in split_graphemes(text)[0]:
+        cells += [text[start:end], *[""] * (size - 1)] if size else ["◌" + text[start:end]]
+    return tuple(cells)
+
+
+def width_of(text: str) -> int:
+    return len(cells_of(text))
+
+
+def clip(text: str, width: int) -> str:
+    """The text in at most `width` cells, with an ellipsis if it was cut."""
+    text = printable(text)
+    if cell_len(text) <= width:
+        return text
+    return set_cell_size(text, width - 1).rstrip() + "…" if width > 0 else ""
+
+
+def clip_start(text: str, width: int) -> str:
+    """Like `clip`, but keeping the end."""
+    cells = cells_of(text)
+    if len(cells) <= width:
+        return "".join(cells)
+    return "…" + "".join(cells[len(cells) - width + 1 :]) if width > 0 else ""
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Lines of at most `width` cells, broken at spaces."""
+    lines = [""]
+    for word in text.split(" "):
+        joined = f"{lines[-1]} {word}" if lines[-1] else word
+        if width_of(joined) <= width or not lines[-1]:
+            lines[-1] = joined
+        else:
+            lines.append(word)
+    return [clip(line, width) for line in lines]
+
+
+def number(value: float, places: int = 2) -> str:
+    if value in (float("-inf"), float("inf")):
+        return "-∞" if value < 0 else "∞"
+    return f"{value:.{places}e}" if abs(value) >= 1e7 else f"{round(value, places) + 0.0:.{places}f}"
+
+
+def percent(fraction: float) -> str:
+    if 0 < fraction < 0.001:
+        return "<0.1%"
+    return f"{fraction:.0%}" if fraction >= 0.1 or not fraction else f"{fraction:.1%}"
+
+
+def plural(count: int, noun: str) -> str:
+    if count == 1:
+        return f"1 {noun}"
+    if noun.endswith("is"):
+        return f"{count:,} {noun[:-2]}es"
+    return f"{count:,} {noun[:-1]}ies" if re.search("[^aeiou]y$", noun) else f"{count:,} {noun}s"
+
+
+def bar(fraction: float, width: int) -> str:
+    """A bar of up to `width` cells, to an eighth of a cell. Anything above zero shows."""
+    if not fraction > 0 or width <= 0:
+        return ""
+    whole, rest = divmod(max(1, round(min(fraction, 1.0) * width * 8)), 8)
+    return "█" * whole + _EIGHTHS[rest].strip()

@@ -1,0 +1,60 @@
+"""What a lab is: a way from a `LabState` to stories. One screen shows them all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from engine.core.case import Case
+from engine.core.options import Checked
+from engine.core.run import Run
+from explorer.drawing.story import Story
+from explorer.labs.state import LabState
+
+Views = dict[str, Callable[[], Story]]
+"""The pictures on offer, by name. The first is the default, and only the one shown is built."""
+
+
+@dataclass(frozen=True, eq=False)
+class Session:
+    """A state, worked out. Long work can show an unfinished one with `progress.publish`."""
+
+    views: Views
+    subject: str
+    """The input, for the header."""
+    model: str = ""
+    decoder: str = ""
+    case: Case | None = None
+    """With the user's pins, bans and edits applied."""
+    run: Run | None = None
+    unconstrained: Case | None = None
+    """With the edits but not the pins and bans."""
+
+
+class Example(NamedTuple):
+    """An input on which a point shows. It is offered only if the engine bears it out."""
+
+    point: str
+    changes: dict[str, Any]
+    """Fields of the `LabState`, on top of a fresh one."""
+    holds: Callable[[Session], bool]
+
+
+class Lab(ABC):
+    name: ClassVar[str]
+    """Its key in the table of labs."""
+    task: ClassVar[str] = ""
+    """The task whose models it takes, if any."""
+    opening: ClassVar[dict[str, Any]] = {}
+    """The fields of the `LabState` that a fresh lab starts with."""
+    prompt: ClassVar[str] = ""
+    """What `e` asks for; empty if the lab takes no text."""
+    examples: ClassVar[Sequence[Example]] = ()
+
+    def options(self) -> type[Checked]:
+        """The dataclass behind `state.options`. Its fields for "explore" are dials on the screen."""
+        return Checked
+
+    @abstractmethod
+    def open(self, state: LabState) -> Session:
+        """Do the work. It runs off the screen's thread, and raises `DecodelabError` for bad input."""

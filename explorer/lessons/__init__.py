@@ -1,0 +1,1 @@
+"""Guided lessons: the file format, the runner and the course."""

@@ -1,0 +1,1 @@
+"""Textual screens. They take input and show frames, and none computes."""

@@ -1,0 +1,1 @@
+"""The Textual widgets that screens are made of."""

@@ -1,0 +1,1 @@
+"""Small inputs written for decodelab."""

@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from engine.core import kernel
+
+DATA = Path(os.environ.get("DECODELAB_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of public corpora. A test that needs it skips when it is absent."""
+    if not DATA.is_dir():
+        pytest.skip("the public corpora are not here")
+    return DATA
+
+
+@pytest.fixture(params=["interpret", "compile"])
+def both_kernel_modes(request, monkeypatch):
+    if request.param == "compile":
+        pytest.importorskip("numba")
+    monkeypatch.setattr(kernel, "mode", request.param)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process: `status, out, err = cli("eval", "tag", path)`."""
+    from explorer.cli.main import run
+
+    def call(*arguments):
+        status = run([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return call
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("DECODELAB_HOME", str(tmp_path / "home"))
