@@ -1,0 +1,110 @@
+"""Plain text as sentences with blank CoNLL-U rows.
+
+A line break ends a sentence, unless its paragraph is hard-wrapped. A blank line always ends one.
+"""
+
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice, pairwise
+
+from engine.core.errors import DecodelabError
+from engine.data.conllu import MISC, from_words
+from engine.data.sentence import Sentence
+from engine.data.source import Source
+from engine.data.tokenise import ends_in_stop, split_sentences, tokenise, tokens_of
+
+Line = tuple[int, str]
+
+_LINES_JUDGED = 40
+_MARGINS = range(30, 135)
+_NEVER_LAST = frozenset(["a", "an", "the", "of", "and", "or", "but", "by", "from", "with", "to", "in", "at"])
+
+
+def read_text(source: Source, split: bool = False) -> Iterator[Sentence]:
+    """The sentences of a file. With `split`, a line is a sentence, and its words lie between spaces."""
+    return _sentences(source.lines(), split)
+
+
+def sentences_of(text: str, split: bool = False) -> list[Sentence]:
+    """The sentences of typed text."""
+    lines = io.StringIO(text.removeprefix("\ufeff"), newline=None)
+    return list(_sentences(enumerate(lines, 1), split))
+
+
+def words_of(text: str, split: bool = False) -> list[str]:
+    """The words of one typed input, taken as a single sentence."""
+    words = _already_split(text) if split else tokenise(text)
+    if not words:
+        raise DecodelabError("The text has no words. Type a sentence.")
+    return words
+
+
+def _already_split(text: str) -> list[str]:
+    # Not `str.split`: a no-break space belongs to its word.
+    words = text.translate({9: " ", 10: " ", 13: " "}).split(" ")
+    return [word for word in words if word.strip()]
+
+
+def _sentences(lines: Iterable[Line], split: bool) -> Iterator[Sentence]:
+    if split:
+        for number, line in lines:
+            if words := _already_split(line):
+                sentence = from_words(words, number)
+                sentence.other_lines.append((0, f"# text = {' '.join(words)}"))
+                yield sentence
+        return
+    for passage in _passages(lines):
+        chunks = ((number, chunk) for number, line in passage for chunk in line.split())
+        for number, sentence_chunks in split_sentences(chunks):
+            yield _sentence(sentence_chunks, number)
+
+
+def _passages(lines: Iterable[Line]) -> Iterator[Iterable[Line]]:
+    """The runs of lines that a sentence may stretch over."""
+    stripped = ((number, line.rstrip()) for number, line in lines)
+    for has_text, paragraph in groupby(stripped, lambda line: bool(line[1])):
+        while has_text and (opening := list(islice(paragraph, _LINES_JUDGED))):  # noqa: B031
+            if _is_wrapped([line for _, line in opening]):
+                yield chain(opening, paragraph)  # noqa: B031
+            else:
+                yield from ([line] for line in opening)
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Whether this is punctuated prose whose lines were broken at a margin, in mid-sentence."""
+    margin = max(map(len, lines))
+    if len(lines) < 2 or margin not in _MARGINS:
+        return False
+    if not any(ends_in_stop(chunk) for line in lines for chunk in line.split()):
+        return False
+    full = broken = 0
+    for line, following in pairwise(lines):
+        next_word = following.split()[0]
+        if len(line) + 1 + len(next_word) > 0.8 * margin:
+            full += 1
+            runs_on = next_word[0].islower() or line[-1] == "," or line.split()[-1] in _NEVER_LAST
+            broken += runs_on and not ends_in_stop(line)
+    breaks = len(lines) - 1
+    return full >= 0.7 * breaks and broken >= 0.25 * breaks
+
+
+def _sentence(chunks: list[str], line: int) -> Sentence:
+    words: list[str] = []
+    other_lines = [(0, f"# text = {' '.join(chunks)}")]
+    unspaced: list[int] = []
+    for chunk in chunks:
+        tokens = tokens_of(chunk)
+        for place, token in enumerate(tokens, 1):
+            spaced = place == len(tokens)
+            if len(token) > 1:
+                span = f"{len(words) + 1}-{len(words) + len(token)}"
+                row = [span, "".join(token), *"_" * 7, "_" if spaced else "SpaceAfter=No"]
+                other_lines.append((len(words), "\t".join(row)))
+            elif not spaced:
+                unspaced.append(len(words))
+            words += token
+    sentence = from_words(words, line)
+    sentence.other_lines = other_lines
+    for index in unspaced:
+        sentence.rows[index][MISC] = "SpaceAfter=No"
+    return sentence
