@@ -1,0 +1,165 @@
+"""Scores for the continuations of a prompt."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
+from functools import lru_cache
+from os.path import commonprefix
+from typing import Any, Self
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats
+from engine.core.errors import DecodelabError, InfeasibleError, LimitError
+from engine.core.language_model import LanguageModel
+from engine.core.scores import Cell, Constraint, Output, Scores, checked_scores
+
+
+class TextScores(Scores):
+    """A continuation scores the sum of its tokens' log-probabilities. The prompt adds nothing.
+
+    An output includes its end token, unless it was cut off. `Cell("next", (*prefix, token))` is the
+    score of a token after a prefix. Pins, bans and edits leave the other tokens' scores as they are.
+    """
+
+    kind = "lm"
+    position_noun = "step"
+    choice_noun = "token"
+    structure_noun = "text"
+
+    def __init__(self, model: LanguageModel[Any], prompt: str = "") -> None:
+        self.model, self.prompt, self.prompt_tokens = model, prompt, model.encode(prompt)
+        if model.context is not None and len(self.prompt_tokens) > model.context:
+            raise LimitError(
+                f"The prompt has {len(self.prompt_tokens):,} tokens; the model can read {model.context:,}."
+            )
+        self.constraints: tuple[Constraint, ...] = ()
+        self.edits: dict[Output, dict[int, float]] = {}
+        self.model_row = _row_reader(model, self.prompt_tokens)
+
+    def adjusted(self, rows: Floats, prefixes: Sequence[Output]) -> Floats:
+        """The model's [text, token] rows for prefixes of one length, after the edits, pins and bans."""
+        if not (self.edits or self.constraints or self.model.never):
+            return rows
+        rows = rows.copy()
+        for row, prefix in zip(rows, prefixes, strict=True):
+            for token, value in self.edits.get(prefix, {}).items():
+                row[token] = value
+        rows[:, self.banned(len(prefixes[0]))] = FORBIDDEN
+        for token in self.pinned(len(prefixes[0])):
+            rows[:, :token] = rows[:, token + 1 :] = FORBIDDEN
+        return rows
+
+    def pinned(self, position: int) -> list[int]:
+        return [one.choice for one in self.constraints if one.pinned and one.position == position]
+
+    def banned(self, position: int) -> list[int]:
+        tokens = [one.choice for one in self.constraints if not one.pinned and one.position == position]
+        if any(one.pinned and one.position > position for one in self.constraints):
+            tokens += self.model.ends
+        return tokens if self.pinned(position) else [*tokens, *self.model.never]
+
+    def position_name(self, position: int) -> str:
+        return str(position + 1)
+
+    def place(self, position: int) -> str:
+        return f"step {position + 1}"
+
+    def dead_end(self, position: int) -> InfeasibleError:
+        return InfeasibleError(f"Every token is forbidden at {self.place(position)}.")
+
+    def choice_name(self, position: int, choice: int) -> str:
+        return self.model.vocabulary[choice]
+
+    def cells(self, output: Output) -> list[Cell]:
+        return [Cell("next", output[: position + 1]) for position in range(len(output))]
+
+    def cell_name(self, cell: Cell) -> str:
+        before = self.model.decode((*self.prompt_tokens, *cell.at[:-1])[-3:]).strip()
+        return f'"{self.model.vocabulary[cell.at[-1]]}" ' + (
+            f'after "{before}"' if before else "at the start"
+        )
+
+    def value(self, cell: Cell) -> float:
+        prefix = cell.at[:-1]
+        return float(self.adjusted(self.model_row(prefix)[None], [prefix])[0, cell.at[-1]])
+
+    def edited(self, values: Mapping[Cell, float]) -> Self:
+        changed = copy(self)
+        changed.edits = {prefix: dict(row) for prefix, row in self.edits.items()}
+        for cell, value in values.items():
+            if cell.table != "next" or not cell.at or not all(map(self._is_token, cell.at)):
+                raise DecodelabError(f"There is no score at {cell.table}{list(cell.at)}.")
+            if checked_scores(value, cell.table) > 0:
+                raise DecodelabError(f"A token's score is a log-probability: at most 0, not {value:g}.")
+            changed.edits.setdefault(cell.at[:-1], {})[cell.at[-1]] = value
+        return changed
+
+    def constrained(self, constraints: Iterable[Constraint]) -> Self:
+        changed = copy(self)
+        changed.constraints = (*self.constraints, *constraints)
+        for position, token, _ in changed.constraints:
+            if position < 0 or not self._is_token(token):
+                raise DecodelabError(f"There is no choice {token} at position {position} to pin or ban.")
+        return changed
+
+    def read_output(self, written: Sequence[Any]) -> Output:
+        """Tokens, or else the words of a text. Either way the answer is whole, so it gets the end token."""
+        model, names = self.model, [str(one) for one in written]
+        # Typed words have lost their spaces, which a model of word pieces needs back.
+        pieces = (
+            model.separator
+            or any(name != name.strip() for name in names)
+            or max(map(len, names), default=1) == 1
+        )
+        if model.longest is not None or (pieces and all(name in model.numbers for name in names)):
+            tokens = tuple(map(model.token_named, names))
+        else:
+            gap = " " if self.prompt and model.characters.max() > 1 else ""
+            tokens = model.encode(self.prompt + gap + " ".join(names))
+            if tokens[: len(self.prompt_tokens)] != self.prompt_tokens:
+                raise DecodelabError("The answer runs into the prompt's last token.")
+            tokens = tokens[len(self.prompt_tokens) :]
+        if any(token in model.ends for token in tokens[:-1]):
+            raise DecodelabError("The answer goes on after its end token.")
+        return tokens if self.has_ended(tokens) else (*tokens, *model.ends[:1])
+
+    def has_ended(self, output: Output) -> bool:
+        return bool(output) and output[-1] in self.model.ends
+
+    def without_end(self, output: Output) -> Output:
+        return output[:-1] if self.has_ended(output) else output
+
+    def write_output(self, output: Output) -> list[Any]:
+        return super().write_output(self.without_end(output))
+
+    def output_text(self, output: Output) -> str:
+        return self.continuation(output).strip(" ")
+
+    def continuation(self, output: Output) -> str:
+        """What an output adds to the prompt. It is decoded with the prompt, which decides its first space."""
+        whole = self.model.decode((*self.prompt_tokens, *self.without_end(output)))
+        return whole[len(commonprefix([whole, self.model.decode(self.prompt_tokens)])) :]
+
+    def _is_token(self, token: int) -> bool:
+        return 0 <= token < len(self.model.vocabulary)
+
+
+def _row_reader(model: LanguageModel[Any], prompt: Output) -> Callable[[Output], Floats]:
+    """The model's own scores after a prefix. Going along an output feeds each of its tokens once."""
+    latest: tuple[Output, Any] | None = None
+
+    @lru_cache(maxsize=256)
+    def row(prefix: Output) -> Floats:
+        nonlocal latest
+        if model.context is not None and len(prompt) + len(prefix) > model.context:
+            return np.full(len(model.vocabulary), FORBIDDEN)
+        known = latest
+        if known and prefix and known[0] == prefix[:-1]:
+            memory = model.feed(known[1], np.array(prefix[-1:]))
+        else:
+            memory = model.read((*prompt, *prefix))
+        latest = prefix, memory
+        found: Floats = model.log_probabilities(memory)[0]
+        return found
+
+    return row
