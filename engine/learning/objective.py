@@ -17,6 +17,8 @@ class Objective(ABC):
     """How many examples, or prepared groups of them, a stochastic optimiser can draw from."""
     threads = 1
     """Set by the optimiser before it starts."""
+    threaded_blas = False
+    """Whether large matrix products should use those threads. Idle BLAS threads spin, and slow shards."""
 
     @abstractmethod
     def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
@@ -29,6 +31,10 @@ class Objective(ABC):
     def observed(self, weights: Floats) -> Floats:
         """The gradient of the right answers' summed scores: for a linear model, their feature counts."""
 
+    def value(self, weights: Floats) -> float:
+        """The loss over all examples, for a model that can find it faster without the gradient."""
+        return self.loss(weights)[0]
+
     def initial(self, random: np.random.Generator) -> Floats:
         """The weights to start from. The optimiser keeps their dtype."""
         return np.zeros(self.size)
@@ -39,6 +45,17 @@ class Objective(ABC):
 
     def weight_name(self, index: int) -> str:
         return f"weight {index}"
+
+
+class SparseObjective(Objective):
+    """One whose small batches touch few weights, so that a stochastic step need not visit the rest."""
+
+    @abstractmethod
+    def sparse_loss(self, weights: Floats, batch: Ints) -> tuple[float, Ints, Floats]:
+        """The batch's loss, the weights that it touches (each once), and the gradient at those.
+
+        The arrays are read before the next call, so they may be views of one buffer.
+        """
 
 
 class GradientTerms(NamedTuple):
