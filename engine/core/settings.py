@@ -26,8 +26,12 @@ class Settings(Checked):
     )
     multi_root: bool = option(False, "Let a tree have several roots.")
     projective: bool = option(False, "Allow only trees without crossing arcs, as eisner does.")
-    max_tokens: int = option(
-        30, "The most tokens to generate.", low=1, high=limits.GENERATED_TOKENS.most, notches=_COUNTS
+    max_tokens: int | None = option(
+        None,
+        "The most tokens to generate: 30 unless told, and no limit for a score file.",
+        low=1,
+        high=limits.GENERATED_TOKENS.most,
+        notches=(1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 200),
     )
     length_penalty: float = option(
         0.0,

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
-from os.path import commonprefix
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from engine.core.arrays import FORBIDDEN, Floats
 from engine.core.errors import DecodelabError, InfeasibleError, LimitError
 from engine.core.language_model import LanguageModel
+from engine.core.run import first_difference
 from engine.core.scores import Cell, Constraint, Output, Scores, checked_scores
 
 
@@ -28,13 +28,16 @@ class TextScores(Scores):
 
     def __init__(self, model: LanguageModel[Any], prompt: str = "") -> None:
         self.model, self.prompt, self.prompt_tokens = model, prompt, model.encode(prompt)
-        if model.context is not None and len(self.prompt_tokens) > model.context:
+        # An empty prompt is read as one start token.
+        self.room = None if model.context is None else model.context - max(1, len(self.prompt_tokens))
+        if self.room is not None and self.room < 1:
             raise LimitError(
-                f"The prompt has {len(self.prompt_tokens):,} tokens; the model can read {model.context:,}."
+                f"The prompt has {len(self.prompt_tokens):,} tokens, and the model's context holds "
+                f"{model.context:,}, with what it generates. Shorten the prompt."
             )
         self.constraints: tuple[Constraint, ...] = ()
         self.edits: dict[Output, dict[int, float]] = {}
-        self.model_row = _row_reader(model, self.prompt_tokens)
+        self.model_row = _row_reader(model, self.prompt_tokens, self.room)
 
     def adjusted(self, rows: Floats, prefixes: Sequence[Output]) -> Floats:
         """The model's [text, token] rows for prefixes of one length, after the edits, pins and bans."""
@@ -106,15 +109,12 @@ class TextScores(Scores):
         """Tokens, or else the words of a text. Either way the answer is whole, so it gets the end token."""
         model, names = self.model, [str(one) for one in written]
         # Typed words have lost their spaces, which a model of word pieces needs back.
-        pieces = (
-            model.separator
-            or any(name != name.strip() for name in names)
-            or max(map(len, names), default=1) == 1
-        )
-        if model.longest is not None or (pieces and all(name in model.numbers for name in names)):
+        in_pieces = not model.separator and model.characters.max() > 1
+        are_tokens = not in_pieces or any(name != name.strip() for name in names)
+        if model.longest is not None or (are_tokens and all(name in model.numbers for name in names)):
             tokens = tuple(map(model.token_named, names))
         else:
-            gap = " " if self.prompt and model.characters.max() > 1 else ""
+            gap = " " if self.prompt and (in_pieces or model.separator) else ""
             tokens = model.encode(self.prompt + gap + " ".join(names))
             if tokens[: len(self.prompt_tokens)] != self.prompt_tokens:
                 raise DecodelabError("The answer runs into the prompt's last token.")
@@ -138,20 +138,21 @@ class TextScores(Scores):
     def continuation(self, output: Output) -> str:
         """What an output adds to the prompt. It is decoded with the prompt, which decides its first space."""
         whole = self.model.decode((*self.prompt_tokens, *self.without_end(output)))
-        return whole[len(commonprefix([whole, self.model.decode(self.prompt_tokens)])) :]
+        before = self.model.decode(self.prompt_tokens)
+        return whole[first_difference(tuple(map(ord, whole)), tuple(map(ord, before))) :]
 
     def _is_token(self, token: int) -> bool:
         return 0 <= token < len(self.model.vocabulary)
 
 
-def _row_reader(model: LanguageModel[Any], prompt: Output) -> Callable[[Output], Floats]:
+def _row_reader(model: LanguageModel[Any], prompt: Output, room: int | None) -> Callable[[Output], Floats]:
     """The model's own scores after a prefix. Going along an output feeds each of its tokens once."""
     latest: tuple[Output, Any] | None = None
 
     @lru_cache(maxsize=256)
     def row(prefix: Output) -> Floats:
         nonlocal latest
-        if model.context is not None and len(prompt) + len(prefix) > model.context:
+        if room is not None and len(prefix) >= room:
             return np.full(len(model.vocabulary), FORBIDDEN)
         known = latest
         if known and prefix and known[0] == prefix[:-1]:

@@ -110,18 +110,20 @@ DECODERS = {
         ("damping", "product", "iterations"),
     ),
     "sample": Decoder(
-        "draw each token by its probability", {"lm": "text.sampling:sample"}, ("temperature", "seed", "k")
+        "draw each token by its probability",
+        {"lm": "text.sampling:sample"},
+        ("temperature", "seed", "top_k", "top_p", "k"),
     ),
     "top-k": Decoder(
         "draw from the k likeliest tokens",
         {"lm": "text.sampling:sample"},
-        ("top_k", "temperature", "seed", "k"),
+        ("top_k", "temperature", "seed", "top_p", "k"),
         defaults=(("top_k", 10),),
     ),
     "top-p": Decoder(
         "draw from the fewest tokens that hold probability p",
         {"lm": "text.sampling:sample"},
-        ("top_p", "temperature", "seed", "k"),
+        ("top_p", "temperature", "seed", "top_k", "k"),
         defaults=(("top_p", 0.9),),
     ),
     "contrastive": Decoder(
@@ -133,6 +135,7 @@ DECODERS = {
 }
 
 _ONLY_FOR_TEXT = ("length_penalty", "organise")
+_NEVER_FOR_TEXT = ("merge", "estimate", "weight")
 
 
 def decoders_for(kind: str) -> list[str]:
@@ -142,7 +145,7 @@ def decoders_for(kind: str) -> list[str]:
 def settings_read(kind: str, decoder: str) -> list[str]:
     """The settings that make a difference to this decoder on this kind of scores."""
     names = DECODERS[decoder].settings + STRUCTURES[kind].settings
-    return [name for name in names if kind == "lm" or name not in _ONLY_FOR_TEXT]
+    return [name for name in names if name not in (_NEVER_FOR_TEXT if kind == "lm" else _ONLY_FOR_TEXT)]
 
 
 def check_decoder(kind: str, decoder: str) -> None:

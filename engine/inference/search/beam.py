@@ -5,7 +5,8 @@ organised by length, the same number of characters.
 """
 
 from bisect import insort
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ from engine.inference.table import problem_for
 
 # A recorded round keeps this many of its candidates; a vocabulary would not fit.
 RECORDED_CANDIDATES = 600
+# Of a vocabulary's moves, only the beam's width and this many more go on to the selection.
+RUNNERS_UP = 12
 
 
 class _Beam(NamedTuple):
@@ -47,16 +50,17 @@ class _Candidates(NamedTuple):
 def beam(scores: Scores, settings: Settings, record: bool) -> BeamRun:
     problem = problem_for(scores, settings)
     run = BeamRun(scores, settings, [] if problem.depth else [Result((), 0.0)], 0, [], 0)
-    lengths = problem.action_lengths() if settings.organise == "length" else None
+    columns = _actions_by_length(problem, settings)
+    sizes: Counter[int] = Counter()
     waiting: dict[int, list[_Candidates]] = defaultdict(list)
     beams = {0: _Beam(problem.start(), [Result((), 0.0)])}
     level = 0
     while problem.depth:
         # Expand: every hypothesis in the beam, by every action.
         if level in beams:
-            extended = _expand(problem, beams[level], level, settings, run)
-            for length, group in _by_length(extended, lengths):
+            for length, size, group in _expand(problem, beams[level], level, columns, run):
                 waiting[level + length].append(group)
+                sizes[level + length] += size
 
         if not waiting:
             break
@@ -79,8 +83,9 @@ def beam(scores: Scores, settings: Settings, record: bool) -> BeamRun:
 
         run.comparisons += comparisons
         if record:
+            candidates = _recorded(problem, pool, rivals, live, finished, beams, settings)
             run.rounds.append(
-                _recorded(problem, level, pool, rivals, live, finished, comparisons, beams, run)
+                Round(level, candidates, sizes[level], len(pool.totals) - len(rivals), comparisons)
             )
             progress.publish(run.snapshot)
         if len(live):
@@ -97,32 +102,51 @@ def beam(scores: Scores, settings: Settings, record: bool) -> BeamRun:
     return run
 
 
-def _expand(problem: Problem[Any], held: _Beam, number: int, settings: Settings, run: BeamRun) -> _Candidates:
-    steps = np.array([len(output) for output, _ in held.hypotheses])
-    progress.report("Beam search", int(steps[0]), problem.depth)
-    totals = np.array([total for _, total in held.hypotheses])[:, None] + problem.scores(held.states)
-    limits.BEAM_CANDIDATES.check(min(settings.beam, totals.size) * totals.shape[1], "The beam", "Narrow it.")
-    run.work += totals.size
-    allowed = totals > FORBIDDEN
-    parents, actions = np.nonzero(allowed)
-    finishes = np.empty(totals.shape, dtype=bool)
-    finishes[:] = problem.finishes(held.states, int(steps.max()))
-    keys = problem.keys(held.states) if settings.merge else None
-    return _Candidates(
-        np.full(len(parents), number),
-        parents,
-        actions,
-        totals[allowed],
-        finishes[allowed],
-        np.full(len(parents), -1) if keys is None else np.broadcast_to(keys, totals.shape)[allowed],
-    )
-
-
-def _by_length(candidates: _Candidates, lengths: Ints | None) -> list[tuple[int, _Candidates]]:
+def _actions_by_length(problem: Problem[Any], settings: Settings) -> dict[int, Ints | None]:
+    """The actions that take a hypothesis so many rounds on. None stands for all of them."""
+    lengths = problem.action_lengths() if settings.organise == "length" else None
     if lengths is None:
-        return [(1, candidates)] if len(candidates.totals) else []
-    added = lengths[candidates.actions]
-    return [(int(length), candidates.subset(added == length)) for length in np.unique(added)]
+        return {1: None}
+    return {int(length): np.flatnonzero(lengths == length) for length in np.unique(lengths)}
+
+
+def _expand(
+    problem: Problem[Any], held: _Beam, number: int, columns: dict[int, Ints | None], run: BeamRun
+) -> Iterator[tuple[int, int, _Candidates]]:
+    """For each length of action: the length, how many moves are allowed, and those that could be kept."""
+    settings, steps = run.settings, max(len(output) for output, _ in held.hypotheses)
+    progress.report("Beam search", steps, problem.depth)
+    totals = np.array([total for _, total in held.hypotheses])[:, None] + problem.scores(held.states)
+    next_beam = min(settings.beam, np.count_nonzero(totals > FORBIDDEN))
+    limits.BEAM_CANDIDATES.check(int(next_beam) * totals.shape[1], "The beam", "Narrow it.")
+    run.work += totals.size
+    finishes = np.empty(totals.shape, dtype=bool)
+    finishes[:] = problem.finishes(held.states, steps)
+    keys = problem.keys(held.states) if settings.merge else None
+    for length, among in columns.items():
+        block, ending = (totals, finishes) if among is None else (totals[:, among], finishes[:, among])
+        allowed = block > FORBIDDEN
+        size = int(np.count_nonzero(allowed))
+        if problem.lengths_vary and keys is None and size > 2 * (settings.beam + RUNNERS_UP):
+            allowed &= _shortlist(block, ending, settings.beam + RUNNERS_UP)
+        if size:
+            parents, actions = np.divmod(np.flatnonzero(allowed), block.shape[1])
+            moves = parents, actions if among is None else among[actions]
+            shared = np.full(len(parents), -1) if keys is None else np.broadcast_to(keys, totals.shape)[moves]
+            yield (
+                length,
+                size,
+                _Candidates(np.full(len(parents), number), *moves, totals[moves], finishes[moves], shared),
+            )
+
+
+def _shortlist(totals: Floats, finishes: Bools, count: int) -> Bools:
+    """The `count` best moves and the `count` best that go on, with any that tie with them."""
+    best: Bools = totals >= np.partition(totals, -count, axis=None)[-count]
+    if finishes[best].any():
+        going_on = np.where(finishes, FORBIDDEN, totals)
+        best |= ~finishes & (going_on >= np.partition(going_on, -count, axis=None)[-count])
+    return best
 
 
 def _pooled(groups: list[_Candidates]) -> _Candidates:
@@ -172,27 +196,24 @@ def _hope(problem: Problem[Any], beams: dict[int, _Beam], settings: Settings) ->
 
 def _recorded(
     problem: Problem[Any],
-    level: int,
     pool: _Candidates,
     rivals: Ints,
     live: Ints,
     finished: Ints,
-    comparisons: int,
     beams: dict[int, _Beam],
-    run: BeamRun,
-) -> Round:
+    settings: Settings,
+) -> list[Hypothesis]:
     fates = np.full(len(pool.totals), Fate.MERGED)
     fates[rivals], fates[live], fates[finished] = Fate.PRUNED, Fate.KEPT, Fate.FINISHED
     shown = np.arange(len(fates))
     if len(shown) > RECORDED_CANDIDATES:
         best = np.argpartition(-pool.totals, RECORDED_CANDIDATES)[:RECORDED_CANDIDATES]
         shown = np.unique(np.concatenate((best, live, finished)))
-    penalty = run.settings.length_penalty
-    candidates = [
+    penalty = settings.length_penalty
+    return [
         Hypothesis(output, total, problem.normalised(total, len(output), penalty), Fate(fate))
         for (output, total), fate in zip(_hypotheses(pool.subset(shown), beams), fates[shown], strict=True)
     ]
-    return Round(level, candidates, len(fates), len(fates) - len(rivals), comparisons)
 
 
 BeamRun.source = (beam,)

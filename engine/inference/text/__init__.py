@@ -1,0 +1,1 @@
+"""Decoding text: its search space, sampling and contrastive search."""

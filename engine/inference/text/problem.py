@@ -1,0 +1,148 @@
+"""Text as a search space: add a token, until it is the end token or there are enough."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.core import limits, progress
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.problem import Problem
+from engine.core.scores import Output
+from engine.core.settings import Settings
+from engine.core.text_scores import TextScores
+
+USUAL_TOKENS = 30
+
+
+class _Batch:
+    """Texts that the model reads together. It is not run until their scores are wanted."""
+
+    def __init__(self, prefixes: list[Output], make: Callable[[], Any]) -> None:
+        self.prefixes = prefixes
+        self._make: Callable[[], Any] | None = make
+        self._memory: Any = None
+        self.tried: tuple[list[int], Any] = ([], None)
+        """Next tokens that the model has already read, and its memory of them."""
+
+    @property
+    def memory(self) -> Any:
+        if self._make:
+            # Dropping the recipe frees the memory of the batch before.
+            self._memory, self._make = self._make(), None
+        return self._memory
+
+
+class Text(NamedTuple):
+    batch: _Batch
+    row: int
+
+    @property
+    def prefix(self) -> Output:
+        return self.batch.prefixes[self.row]
+
+
+class TextProblem(Problem[list[Text]]):
+    lengths_vary = True
+
+    def __init__(self, text: TextScores, settings: Settings) -> None:
+        self.text, self.model, self.penalty = text, text.model, settings.repetition_penalty
+        self.width = len(self.model.vocabulary)
+        self.depth = settings.max_tokens or self.model.longest or USUAL_TOKENS
+        if text.room is not None and text.room < self.depth:
+            self.depth = text.room
+            progress.note(f"The model's context leaves room for only {self.depth:,} more tokens.")
+        if self.model.longest is None:
+            self.most_expansions = min(limits.EXPANSIONS.most, limits.FRONTIER.most // self.width)
+        self._ends = np.zeros((1, self.width), dtype=bool)
+        self._ends[0, list(self.model.ends)] = True
+        self._start = Text(_Batch([()], lambda: self.model.read(text.prompt_tokens)), 0)
+
+    def start(self) -> list[Text]:
+        return [self._start]
+
+    def scores(self, states: list[Text]) -> Floats:
+        groups = _by_batch(states)
+        tables = [
+            self._scores_of(batch)[[states[i].row for i in members]] for batch, members in groups.items()
+        ]
+        return (
+            tables[0] if len(tables) == 1 else np.concatenate(tables)[np.argsort([*chain(*groups.values())])]
+        )
+
+    def _scores_of(self, batch: _Batch) -> Floats:
+        rows = self.model.log_probabilities(batch.memory)
+        if self.penalty != 1:
+            rows = rows.astype(np.float64)
+            for row, prefix in zip(rows, batch.prefixes, strict=True):
+                penalise(row, list({*self.text.prompt_tokens, *prefix}), self.penalty)
+        return self.text.adjusted(rows, batch.prefixes)
+
+    def advance(self, states: list[Text], parents: Ints, actions: Ints) -> list[Text]:
+        chosen = [states[parent] for parent in parents.tolist()]
+        for batch, members in _by_batch(chosen).items():
+            longer = self._extended(batch, [chosen[i].row for i in members], actions[members].tolist())
+            for row, member in enumerate(members):
+                chosen[member] = Text(longer, row)
+        return chosen
+
+    def _extended(self, batch: _Batch, rows: list[int], tokens: list[int]) -> _Batch:
+        def make() -> Any:
+            tried, memory = batch.tried
+            if set(tokens) <= set(tried):
+                return self.model.take(memory, np.array([tried.index(token) for token in tokens]))
+            return self.model.feed(self.model.take(batch.memory, np.array(rows)), np.array(tokens))
+
+        return _Batch([(*batch.prefixes[row], token) for row, token in zip(rows, tokens, strict=True)], make)
+
+    def try_tokens(self, state: Text, tokens: Ints) -> Floats | None:
+        """[token, unit]: the hidden vector that each would have as the next token of a batch of one."""
+        memory = self._extended(state.batch, [state.row] * len(tokens), tokens.tolist()).memory
+        state.batch.tried = (tokens.tolist(), memory)
+        return self.model.hidden(memory)
+
+    def finishes(self, states: list[Text], steps: int) -> Bools | bool:
+        if steps + 1 < self.depth:
+            return self._ends
+        full: Bools = np.array([[len(state.prefix) + 1 >= self.depth] for state in states])
+        return True if full.all() else full | self._ends
+
+    def count(self) -> int | None:
+        if self.model.longest is not None:
+            return None
+        free = self.depth - next(
+            step for step in range(self.depth + 1) if step == self.depth or not self.text.pinned(step)
+        )
+        ends = len(self.model.ends)
+        onward = self.width - ends - len(self.model.never)
+        ended = (onward**free - 1) // (onward - 1) if onward > 1 else free
+        return int(onward**free + ends * ended)
+
+    def estimates(self, states: list[Text], exact: bool) -> float:
+        """No token adds more than log 1, and nothing tighter can be known without searching."""
+        return 0.0
+
+    def action_lengths(self) -> Ints:
+        return self.model.characters
+
+    def join(self, batches: Sequence[list[Text]]) -> list[Text]:
+        return [*chain(*batches)]
+
+
+def penalise(row: Floats, used: list[int], penalty: float) -> None:
+    """Divide the odds of the used tokens by the penalty, in place. The row keeps its total probability."""
+    before = np.exp(row).sum()
+    row[used] -= math.log(penalty)
+    after = np.exp(row).sum()
+    if after:
+        np.minimum(row + math.log(before / after), 0.0, out=row)
+
+
+def _by_batch(states: list[Text]) -> dict[_Batch, list[int]]:
+    members: dict[_Batch, list[int]] = defaultdict(list)
+    for index, state in enumerate(states):
+        members[state.batch].append(index)
+    return members

@@ -1,0 +1,70 @@
+"""The next tokens from likeliest to least, sorted only as far as anyone has asked."""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats, Ints
+
+# Sorting fewer than this at a time would only add passes over the vocabulary.
+SMALLEST_HEAD = 256
+
+
+class Ranking:
+    """Of equal scores the lower token comes first. A token's weight is exp((score - best) / temperature)."""
+
+    def __init__(self, scores: Floats, temperature: float = 1.0) -> None:
+        self.scores, self.temperature = scores, temperature
+        self.allowed = int(np.count_nonzero(scores > FORBIDDEN))
+        self._peak = float(scores.max())
+        self._rising = scores.copy()
+        self._running = np.zeros(1)
+
+    def weights(self, scores: Floats) -> Floats:
+        gaps = np.subtract(scores, self._peak, dtype=np.float64)
+        if not self.temperature:
+            return (gaps == 0).astype(np.float64)
+        with np.errstate(over="ignore"):
+            gaps /= self.temperature
+        weights: Floats = np.exp(gaps, out=gaps)
+        return weights
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.weights(self.scores).sum())
+
+    def mass(self, count: int) -> float:
+        """The weight of the `count` best tokens."""
+        if count >= self.allowed:
+            return self.total
+        self._sort(count)
+        return float(self._running[count])
+
+    def token(self, rank: int) -> int:
+        self._sort(rank + 1)
+        score = self._rising[-1 - rank]
+        better = np.count_nonzero(self._rising[len(self._rising) - rank :] > score)
+        return int(np.flatnonzero(self.scores == score)[rank - better])
+
+    def best(self, count: int) -> Ints:
+        """The `count` best of the allowed tokens, in order."""
+        count = min(count, self.allowed)
+        self._sort(count)
+        contenders = np.flatnonzero(self.scores >= self._rising[-count])
+        return contenders[np.argsort(-self.scores[contenders], kind="stable")[:count]]
+
+    def rank(self, token: int) -> int:
+        score = self.scores[token]
+        return int(np.count_nonzero(self.scores > score) + np.count_nonzero(self.scores[:token] == score))
+
+    def _sort(self, count: int) -> None:
+        done = len(self._running) - 1
+        if count <= done:
+            return
+        rest = self._rising[: len(self._rising) - done]
+        border = max(0, len(self._rising) - max(count, 4 * done, SMALLEST_HEAD))
+        if border:
+            rest.partition(border)
+        rest[border:].sort()
+        added = self._running[-1] + np.cumsum(self.weights(rest[border:])[::-1])
+        self._running = np.concatenate((self._running, added))
