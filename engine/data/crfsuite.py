@@ -8,6 +8,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from engine.data.attributes import Attributed
 from engine.data.source import Source
 
 # No line holds these two, so they can mark things while the escapes are undone.
@@ -20,9 +21,7 @@ class Items:
     """One sentence."""
 
     labels: list[str]
-    attributes: list[list[str]]
-    values: list[list[float]] | None
-    """None if every value is 1."""
+    attributes: Attributed
     line: int
     lines: list[str]
     weight: float = 1.0
@@ -46,39 +45,38 @@ class Items:
 
 def read_crfsuite(source: Source) -> Iterator[Items]:
     for first_line, lines in source.blocks():
-        items = Items([], [], None, first_line, lines)
-        valued: dict[int, list[float]] = {}
+        labels: list[str] = []
+        names: list[str] = []
+        counts: list[int] = []
+        valued: dict[int, float] = {}
+        weight = 1.0
         for number, line in enumerate(lines, first_line):
-            if line.startswith(_WEIGHT):
-                items.weight = _number(line.removeprefix(_WEIGHT), "@weight", source, number)
-                if items.weight < 0:
-                    raise source.error("@weight cannot be negative.", number)
-                continue
-            if ":" in line or "\\" in line:
+            if marked := ":" in line or "\\" in line:
+                if line.startswith(_WEIGHT):
+                    weight = _number(line.removeprefix(_WEIGHT), "@weight", source, number)
+                    if weight < 0:
+                        raise source.error("@weight cannot be negative.", number)
+                    continue
                 line = line.replace("\\\\", _BACKSLASH).replace(":", _VALUE)
                 line = line.replace("\\" + _VALUE, ":").replace(_BACKSLASH, "\\")
-            names = line.split("\t")
+            fields = line.split("\t")
             # A label has no value, so a colon in it is just a colon.
-            label = names.pop(0).replace(_VALUE, ":")
-            if not names and " " in label:
+            labels.append(fields.pop(0).replace(_VALUE, ":"))
+            if not fields and " " in line:
                 raise source.error("CRFsuite's format has tabs between a label and its attributes.", number)
-            if "\t\t" in line:
-                names = [name for name in names if name]
-            if _VALUE in line:
-                values = valued[len(items.labels)] = [1.0] * len(names)
-                for index, name in enumerate(names):
-                    if _VALUE in name:
-                        names[index], _, value = name.partition(_VALUE)
-                        values[index] = _number(value or "1", names[index], source, number)
-            items.labels.append(label)
-            items.attributes.append(names)
-        if not items.labels:
+            if not all(fields):
+                fields = list(filter(None, fields))
+            if marked and _VALUE in line:
+                for index, field in enumerate(fields):
+                    if _VALUE in field:
+                        fields[index], _, value = field.partition(_VALUE)
+                        valued[len(names) + index] = _number(value or "1", fields[index], source, number)
+            names += fields
+            counts.append(len(fields))
+        if not labels:
             raise source.error("this sentence has no words.", first_line)
-        if valued:
-            items.values = [
-                valued.get(word) or [1.0] * len(names) for word, names in enumerate(items.attributes)
-            ]
-        yield items
+        values = list(map(valued.get, range(len(names)), [1.0] * len(names))) if valued else None
+        yield Items(labels, Attributed(names, counts, values), first_line, lines, weight)
 
 
 def _number(text: str, name: str, source: Source, line: int) -> float:
