@@ -1,0 +1,74 @@
+"""A trained network as the decoders see it. Its memory of a text is the recurrent state."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core import limits, progress
+from engine.core.arrays import Floats, Ints, log_softmax
+from engine.core.language_model import LanguageModel, Likelihood
+from engine.core.scores import Output
+from engine.data.model_file import ModelFile
+from engine.models.lm.network import TextNetwork, framed
+from engine.models.lm.vocabulary import END, SPECIAL, UNKNOWN, Vocabulary, pieces_of
+from engine.models.sequences import batches_of
+
+
+class RecurrentLanguageModel(LanguageModel[Floats]):
+    ends, never = (END,), (UNKNOWN,)
+
+    def __init__(self, known: Vocabulary, network: TextNetwork, weights: Floats) -> None:
+        self.known, self.network, self.weights = known, network, weights
+        self.vocabulary, self.separator = known.tokens, " " * known.by_words
+        self._views = network.layout.views(weights)
+
+    def encode(self, text: str) -> Output:
+        pieces = pieces_of(text, self.known.by_words)
+        limits.TEXT_LENGTH.check(len(pieces), "The text")
+        tokens = self.known.encode(pieces)
+        if strange := list({one: 0 for one, token in zip(pieces, tokens, strict=True) if token == UNKNOWN}):
+            listed = ", ".join(map(repr, strange[:5])) + ", ..." * (len(strange) > 5)
+            progress.note(f"Not in the model's vocabulary, so read as {SPECIAL[UNKNOWN]}: {listed}")
+        return tokens
+
+    def decode(self, tokens: Output) -> str:
+        return self.known.decode(tokens)
+
+    def read(self, prompt: Output) -> Floats:
+        memory = self.network.reader.start(self._views)
+        for token in (END, *prompt):
+            memory = self.feed(memory, np.array([token]))
+        return memory
+
+    def take(self, memory: Floats, rows: Ints) -> Floats:
+        return memory[rows]
+
+    def feed(self, memory: Floats, tokens: Ints) -> Floats:
+        return self.network.reader.step(self._views, self.network.tokens.forward(self._views, tokens), memory)
+
+    def hidden(self, memory: Floats) -> Floats:
+        return memory[:, : self.network.reader.hidden]
+
+    def log_probabilities(self, memory: Floats) -> Floats:
+        guesses = self.network.guess.forward(self._views, self.hidden(memory))[0]
+        return log_softmax(self.network.logits(self._views, guesses))
+
+    def likelihood(self, texts: Sequence[Output]) -> Likelihood:
+        lengths, loss = [len(text) + 1 for text in texts], 0.0
+        for batch in batches_of(lengths):
+            progress.report("Measuring perplexity", batch.start, len(texts))
+            loss += self.network.loss(self._views, [framed(texts[index]) for index in batch])
+        return Likelihood(-loss, sum(lengths))
+
+    def to_file(self) -> ModelFile:
+        header = {"tokens": self.known.tokens, "by_words": self.known.by_words, "shape": self.network.shape}
+        return ModelFile("lm", header, self.network.layout.stored(self.weights))
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "RecurrentLanguageModel":
+        tokens = [str(token) for token in file.header["tokens"]]
+        if tuple(tokens[: len(SPECIAL)]) != SPECIAL:
+            raise ValueError("the vocabulary lacks its special tokens")
+        network = TextNetwork(len(tokens), **file.header["shape"])
+        known = Vocabulary(tokens, bool(file.header["by_words"]))
+        return cls(known, network, network.layout.restored(file.arrays))

@@ -1,0 +1,71 @@
+"""What the small recurrent models share: batches of sequences, and an objective over them."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import Floats, Ints
+from engine.learning.objective import Objective
+from engine.models.neural.layout import Layout, Weights
+
+_TOKENS_AT_ONCE = 2048
+
+
+def batches_of(lengths: Sequence[int]) -> Iterator[range]:
+    """Runs of sequences that are worth reading together, and small enough to."""
+    start = tokens = 0
+    for index, length in enumerate(lengths, 1):
+        tokens += length
+        if tokens >= _TOKENS_AT_ONCE or index == len(lengths):
+            yield range(start, index)
+            start, tokens = index, 0
+
+
+class SequenceObjective(Objective):
+    """Dropout applies to a stochastic optimiser's batches only, so that the whole loss is a function."""
+
+    def __init__(self, layout: Layout, sequences: Sequence[Ints], seed: int) -> None:
+        self.layout, self.sequences = layout, sequences
+        self.size, self.examples = layout.size, len(sequences)
+        self._random = np.random.default_rng([seed, 1])
+
+    @abstractmethod
+    def batch_loss(
+        self,
+        weights: Weights,
+        batch: Sequence[int],
+        gradient: Weights | None,
+        random: np.random.Generator | None = None,
+        observed: bool = False,
+    ) -> float:
+        """The loss of some sequences. Adds its gradient to `gradient`, if there is one."""
+
+    def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
+        gradient = np.zeros_like(weights)
+        views = self.layout.views(gradient)
+        if batch is None:
+            return self._whole(weights, views), gradient
+        return self.batch_loss(self.layout.views(weights), batch.tolist(), views, self._random), gradient
+
+    def value(self, weights: Floats) -> float:
+        return self._whole(weights, None)
+
+    def observed(self, weights: Floats) -> Floats:
+        gradient = np.zeros_like(weights)
+        self._whole(weights, self.layout.views(gradient), observed=True)
+        return gradient
+
+    def initial(self, random: np.random.Generator) -> Floats:
+        return self.layout.initial(random)
+
+    def weight_name(self, index: int) -> str:
+        return self.layout.weight_name(index)
+
+    def _whole(self, weights: Floats, gradient: Weights | None, observed: bool = False) -> float:
+        views, total = self.layout.views(weights), 0.0
+        for batch in batches_of([len(sequence) for sequence in self.sequences]):
+            progress.report("Measuring the objective", batch.start, self.examples)
+            total += self.batch_loss(views, batch, gradient, None, observed)
+        return total

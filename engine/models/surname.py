@@ -1,0 +1,189 @@
+"""A recurrent network that reads a surname letter by letter, and says which language it is from.
+
+After each letter the hidden state casts a vote for every language. A language's score is the sum of its
+votes so far, so the answer can be read at any letter and traced to the letters that made it.
+"""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints, softmax
+from engine.data.model_file import ModelFile
+from engine.data.names import Name
+from engine.models.neural.layers import Dense, Embedding, dropout, softmax_loss
+from engine.models.neural.layout import Back, Layout, Weights
+from engine.models.neural.recurrent import Packing, Recurrent
+from engine.models.sequences import SequenceObjective, batches_of
+
+EDGE = "\n"
+"""Stands before and after a name, in which it cannot occur."""
+LONGEST_GRAM = 3
+MOST_GRAMS = 3000
+WIDTH = 48
+# The share of a name's loss that each of its prefixes bears, so that a half-read name gets a fair guess.
+PREFIX_IMPORTANCE = 0.03
+# A name counts as its language's size to the power minus this, which helps small languages.
+BALANCE = 0.25
+
+
+def _grams_at_each_letter(name: str) -> list[list[str]]:
+    """For each letter, and then the end: itself, and the short runs of letters that it closes."""
+    marked = EDGE * (LONGEST_GRAM - 1) + name + EDGE
+    ends = range(LONGEST_GRAM, len(marked) + 1)
+    return [[marked[end - size : end] for size in range(1, LONGEST_GRAM + 1)] for end in ends]
+
+
+def _lower(name: str) -> str:
+    return "".join(letter.lower()[0] for letter in name)
+
+
+class SurnameNetwork:
+    def __init__(self, grams: list[str], languages: list[str], hidden: int, cell: str) -> None:
+        self.grams, self.languages, self.cell = grams, languages, cell
+        self._rows = {gram: row for row, gram in enumerate(grams, 1)}
+        self.layout = Layout()
+        self.letters = Embedding(self.layout, "letters", len(grams) + 1, WIDTH)
+        self.reader = Recurrent(self.layout, "reader", WIDTH, hidden, cell)
+        self.voter = Dense(self.layout, "voter", hidden, len(languages))
+        self.prior = self.layout.add("prior", (len(languages),))
+
+    @classmethod
+    def for_names(cls, names: Sequence[Name], hidden: int, cell: str) -> "SurnameNetwork":
+        rows = (row for name in names for row in _grams_at_each_letter(_lower(name.text)))
+        counts = Counter(gram for row in rows for gram in row)
+        letters = [gram for gram in counts if len(gram) == 1]
+        runs = [gram for gram, count in counts.most_common() if len(gram) > 1 and count > 1]
+        return cls(letters + runs[:MOST_GRAMS], sorted({name.language for name in names}), hidden, cell)
+
+    def spelling(self, name: str) -> str:
+        """The name as it is read: in lower case, and without the accents that training never met."""
+        return "".join(
+            letter if letter in self._rows else unicodedata.normalize("NFKD", letter)[0]
+            for letter in _lower(name)
+        )
+
+    def unknown_letters(self, name: str) -> list[str]:
+        return [
+            letter for letter, read in zip(name, self.spelling(name), strict=True) if read not in self._rows
+        ]
+
+    def encode(self, name: str) -> Ints:
+        """[letter, gram size]: rows of the embedding, where row 0 is for all that is unknown."""
+        rows = _grams_at_each_letter(self.spelling(name))
+        return np.array([[self._rows.get(gram, 0) for gram in row] for row in rows])
+
+    def forward(
+        self,
+        weights: Weights,
+        names: Sequence[Ints],
+        rate: float = 0.0,
+        random: np.random.Generator | None = None,
+    ) -> tuple[Floats, Floats, Back]:
+        """The [letter, unit] states and [letter, language] scores of names that lie end to end."""
+        lengths = [len(name) for name in names]
+        packing, grams = Packing(lengths), np.concatenate(names)
+        if random is not None:
+            grams[:, 1:] *= random.random(grams[:, 1:].shape) >= rate
+
+        # Read: mix the letter into the hidden state.
+        inputs, inputs_back = dropout(self.letters.forward(weights, grams), rate / 2, random)
+        states, reader_back = self.reader.forward(weights, inputs, packing, rate / 2, random)
+
+        # Vote: the state adds something to the score of each language.
+        kept, kept_back = dropout(states, rate, random)
+        votes, voter_back = self.voter.forward(weights, kept)
+        running = np.cumsum(votes, axis=0, dtype=np.float64)
+        earlier = np.repeat((running - votes)[packing.offsets[:-1]], lengths, axis=0)
+        scores = running - earlier + weights[self.prior]
+
+        def back(d_scores: Floats, gradient: Weights) -> Floats:
+            gradient[self.prior] += d_scores.sum(axis=0)
+            totals = np.cumsum(d_scores, axis=0)
+            d_votes = np.repeat(totals[packing.offsets[1:] - 1], lengths, axis=0) - totals + d_scores
+            d_states = kept_back(voter_back(d_votes.astype(votes.dtype), gradient), gradient)
+            d_inputs = inputs_back(reader_back(d_states, gradient), gradient)
+            self.letters.backward(grams, d_inputs, gradient)
+            return d_inputs
+
+        return states, scores, back
+
+
+class Reading(NamedTuple):
+    """One name's working. Row 0 comes before the first letter, and the last row after the end mark."""
+
+    states: Floats
+    """[step, unit]"""
+    scores: Floats
+    """[step, language]"""
+
+
+@dataclass(frozen=True, eq=False)
+class SurnameModel:
+    network: SurnameNetwork
+    weights: Floats
+
+    @property
+    def languages(self) -> list[str]:
+        return self.network.languages
+
+    def probabilities(self, names: Sequence[str]) -> Floats:
+        """[name, language]"""
+        views, found = self.network.layout.views(self.weights), np.empty((len(names), len(self.languages)))
+        for batch in batches_of([len(name) + 1 for name in names]):
+            encoded = [self.network.encode(names[index]) for index in batch]
+            scores = self.network.forward(views, encoded)[1]
+            found[batch] = softmax(scores[np.cumsum([len(name) for name in encoded]) - 1])
+        return found
+
+    def classify(self, names: Sequence[str]) -> list[str]:
+        return [self.languages[best] for best in self.probabilities(names).argmax(axis=1)]
+
+    def read(self, name: str) -> Reading:
+        views = self.network.layout.views(self.weights)
+        states, scores, _ = self.network.forward(views, [self.network.encode(name)])
+        return Reading(np.vstack([0 * states[:1], states]), np.vstack([views[self.network.prior], scores]))
+
+    def to_file(self) -> ModelFile:
+        network = self.network
+        shape = {"hidden": network.reader.hidden, "cell": network.cell}
+        header = {"grams": network.grams, "languages": network.languages, **shape}
+        return ModelFile("surname", header, network.layout.stored(self.weights))
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "SurnameModel":
+        header = file.header
+        languages = [str(language) for language in header["languages"]]
+        network = SurnameNetwork(header["grams"], languages, header["hidden"], header["cell"])
+        return cls(network, network.layout.restored(file.arrays))
+
+
+class SurnameObjective(SequenceObjective):
+    def __init__(self, network: SurnameNetwork, names: Sequence[Name], rate: float, seed: int = 0) -> None:
+        super().__init__(network.layout, [network.encode(name.text) for name in names], seed)
+        self.network, self.rate = network, rate
+        self.answers = np.searchsorted(network.languages, [name.language for name in names])
+        importance = np.bincount(self.answers)[self.answers] ** -BALANCE
+        self.importance = importance / importance.mean()
+
+    def batch_loss(
+        self,
+        weights: Weights,
+        batch: Sequence[int],
+        gradient: Weights | None,
+        random: np.random.Generator | None = None,
+        observed: bool = False,
+    ) -> float:
+        names = [self.sequences[index] for index in batch]
+        lengths = [len(name) for name in names]
+        _, scores, back = self.network.forward(weights, names, self.rate, random)
+        importance = np.repeat(self.importance[batch], lengths) * PREFIX_IMPORTANCE
+        importance[np.cumsum(lengths) - 1] = self.importance[batch]
+        loss, d_scores = softmax_loss(scores, np.repeat(self.answers[batch], lengths), importance, observed)
+        if gradient is not None:
+            back(d_scores, gradient)
+        return loss

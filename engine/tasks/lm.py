@@ -1,0 +1,186 @@
+"""Language models: train one on any text, measure its perplexity, and continue prompts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from engine.analysis.generated import text_record
+from engine.core import limits, progress
+from engine.core.arrays import Floats
+from engine.core.case import Case
+from engine.core.language_model import LanguageModel, Likelihood
+from engine.core.options import option
+from engine.core.run import Run
+from engine.core.scores import Output
+from engine.core.settings import Settings
+from engine.core.text_scores import TextScores
+from engine.data.model_file import ModelFile
+from engine.data.source import Source
+from engine.data.texts import Text, read_texts
+from engine.inference.table import run_decoder
+from engine.learning.settings import TrainSettings
+from engine.models.hugging_face import is_hugging_face, load_hugging_face
+from engine.models.lm.model import RecurrentLanguageModel
+from engine.models.lm.network import TextNetwork, TextObjective
+from engine.models.lm.vocabulary import SPECIAL, UNKNOWN, Vocabulary, pieces_of
+from engine.models.neural.cells import CELLS
+from engine.tasks.task import Prediction, Report, Task, TaskOptions, Training
+
+DEFAULT_DECODER = "top-p"
+_TRAIN = ("train",)
+_TOKENS_IN_A_STEP = 512
+_TEXTS_AT_ONCE = 2000
+
+
+@dataclass(frozen=True)
+class LanguageModelOptions(TaskOptions):
+    format: str | None = option(
+        None, "For when the file's name does not say.", choices=("conllu", "text"), commands=("train", "eval")
+    )
+    by: str | None = option(
+        None,
+        "What a token is. Unless told: characters for a list of single words, and otherwise words.",
+        choices=("characters", "words"),
+        commands=_TRAIN,
+    )
+    vocabulary: int = option(10_000, "The most tokens to know.", low=1, high=200_000, commands=_TRAIN)
+    min_count: int | None = option(
+        None, "Know only tokens seen this often: 2 for words, 1 for characters.", low=1, commands=_TRAIN
+    )
+    cell: str = option("lstm", "The recurrent cell.", choices=tuple(CELLS), commands=_TRAIN)
+    hidden: int = option(224, "Units in the hidden state.", low=1, high=4096, commands=_TRAIN)
+    width: int | None = option(
+        None,
+        "Numbers in a token's vector: 160 for words, 32 for characters.",
+        low=1,
+        high=4096,
+        commands=_TRAIN,
+    )
+    dropout: float = option(
+        0.4, "The share of units left out of each step.", low=0, high=0.9, commands=_TRAIN
+    )
+
+
+class LanguageModelTask(Task[LanguageModel[Any], LanguageModelOptions]):
+    name, kind, default_model = "lm", "lm", "en-words"
+    options = LanguageModelOptions
+
+    def build(self, file: ModelFile) -> LanguageModel[Any]:
+        return RecurrentLanguageModel.from_file(file)
+
+    def load(self, name: str | None = None) -> LanguageModel[Any]:
+        return load_hugging_face(name) if name and is_hugging_face(name) else super().load(name)
+
+    def training(
+        self, data: Source, dev: Source | None, options: LanguageModelOptions, settings: TrainSettings
+    ) -> Training:
+        texts = list(_texts(data, options, options.by != "characters"))
+        is_list = sum(" " not in text.written for text in texts) > 0.8 * len(texts)
+        by_words = options.by == "words" if options.by else not is_list
+        pieces = [_pieces(text, by_words) for text in texts]
+        min_count = options.min_count or 1 + by_words
+        known = Vocabulary.of(pieces, by_words, options.vocabulary, min_count)
+        if len(known.tokens) == len(SPECIAL):
+            raise data.error(f"no token occurs {min_count} times. Give more text, or a lower --min-count.")
+        encoded = [known.encode(text) for text in pieces]
+        tokens = sum(map(len, encoded)) + len(encoded)
+        unit = "words" if by_words else "characters"
+        progress.note(f"Learning by {unit}: {tokens:,} tokens, with a vocabulary of {len(known.tokens):,}.")
+        width = options.width or (160 if by_words else 32)
+        network = TextNetwork(len(known.tokens), width, options.hidden, options.cell)
+        objective = TextObjective(network, encoded, options.dropout, settings.seed)
+        held_out = (
+            [known.encode(_pieces(text, by_words)) for text in _texts(dev, options, by_words)] if dev else []
+        )
+
+        def per_token(weights: Floats, sample: list[Output]) -> float:
+            found = RecurrentLanguageModel(known, network, weights).likelihood(sample)
+            return found.log_probability / found.tokens
+
+        # A small text needs small batches, or it would be over in a few steps.
+        batch_size = max(1, round(min(_TOKENS_IN_A_STEP, tokens / 20) * objective.examples / tokens))
+        return Training(
+            objective,
+            TrainSettings("stochastic", l2=1.0, max_iterations=12, batch_size=batch_size, rate=0.006),
+            lambda weights: RecurrentLanguageModel(known, network, weights).to_file(),
+            (lambda weights: per_token(weights, held_out)) if dev else None,
+            lambda weights: per_token(weights, encoded[:_TEXTS_AT_ONCE]),
+            "log-probability per token",
+        )
+
+    def predict(
+        self,
+        model: LanguageModel[Any],
+        source: Source,
+        options: LanguageModelOptions,
+        decoder: str | None,
+        settings: Settings,
+    ) -> Iterator[Prediction]:
+        for case in self.cases(model, source, options):
+            assert isinstance(case.scores, TextScores)
+            yield _prediction(case.scores, run_decoder(case.scores, decoder or DEFAULT_DECODER, settings))
+
+    def evaluate(
+        self,
+        model: LanguageModel[Any],
+        gold: Source,
+        options: LanguageModelOptions,
+        decoder: str | None,
+        settings: Settings,
+    ) -> Report:
+        known = model.known if isinstance(model, RecurrentLanguageModel) else None
+        texts = _texts(gold, options, by_sentences=bool(known and known.by_words))
+        log_probability, tokens, unknown, count = 0.0, 0, 0, 0
+        while batch := list(islice(texts, _TEXTS_AT_ONCE)):
+            if known:
+                encoded = [known.encode(_pieces(text, known.by_words)) for text in batch]
+                unknown += sum(text.count(UNKNOWN) for text in encoded)
+            else:
+                encoded = [model.encode(text.written) for text in batch]
+            limits.TEXT_LENGTH.check(max(map(len, encoded)), f"A text in {gold}")
+            found = model.likelihood(encoded)
+            log_probability += found.log_probability
+            tokens += found.tokens
+            count += len(batch)
+        perplexity = Likelihood(log_probability, tokens).perplexity
+        summary = [
+            f"perplexity {perplexity:,.2f} over {tokens:,} tokens, the ends of {count:,} texts included"
+        ]
+        if unknown:
+            summary.append(
+                f"{unknown / tokens:.1%} are outside the vocabulary and scored as {SPECIAL[UNKNOWN]}, "
+                "so compare only with models of the same vocabulary"
+            )
+        counts = {"tokens": tokens, "texts": count, "unknown_tokens": unknown}
+        return Report({"perplexity": perplexity, "log_probability": log_probability, **counts}, summary)
+
+    def case(self, model: LanguageModel[Any], text: str, options: LanguageModelOptions) -> Case:
+        return Case(text, TextScores(model, text), decoder=DEFAULT_DECODER)
+
+    def cases(
+        self, model: LanguageModel[Any], source: Source, options: LanguageModelOptions
+    ) -> Iterator[Case]:
+        """Each line is a prompt."""
+        return (self.case(model, text.written, options) for text in read_texts(source, None, False))
+
+
+def _prediction(scores: TextScores, run: Run) -> Prediction:
+    records = [text_record(scores, result) for result in run.results]
+    return Prediction(
+        lambda: "".join(f"{record['text']}\n" for record in records),
+        lambda: {"prompt": scores.prompt, "results": records},
+    )
+
+
+def _texts(source: Source, options: LanguageModelOptions, by_sentences: bool) -> Iterator[Text]:
+    found = False
+    for text in read_texts(source, options.format, by_sentences):
+        found = True
+        yield text
+    if not found:
+        raise source.error("there is no text here.")
+
+
+def _pieces(text: Text, by_words: bool) -> list[str]:
+    return text.words if by_words else pieces_of(text.written, by_words)

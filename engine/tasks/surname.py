@@ -1,0 +1,140 @@
+"""The language of a surname."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import Floats
+from engine.core.options import option
+from engine.core.settings import Settings
+from engine.data.model_file import ModelFile
+from engine.data.names import Name, read_names
+from engine.data.source import Source
+from engine.learning.settings import TrainSettings
+from engine.metrics.labels import LabelScores, score_labels
+from engine.models.neural.cells import CELLS
+from engine.models.surname import SurnameModel, SurnameNetwork, SurnameObjective
+from engine.tasks.label_tables import label_tables
+from engine.tasks.task import Prediction, Report, Task, TaskOptions, Training
+
+_TRAIN = ("train",)
+_NAMES_AT_ONCE = 1000
+
+
+@dataclass(frozen=True)
+class SurnameOptions(TaskOptions):
+    cell: str = option("lstm", "The recurrent cell.", choices=tuple(CELLS), commands=_TRAIN)
+    hidden: int = option(96, "Units in the hidden state.", low=1, high=4096, commands=_TRAIN)
+    dropout: float = option(
+        0.5, "The share of units left out of each step.", low=0, high=0.9, commands=_TRAIN
+    )
+
+
+class SurnameTask(Task[SurnameModel, SurnameOptions]):
+    name, default_model = "surname", "surname-languages"
+    options = SurnameOptions
+
+    def build(self, file: ModelFile) -> SurnameModel:
+        return SurnameModel.from_file(file)
+
+    def training(
+        self, data: Source, dev: Source | None, options: SurnameOptions, settings: TrainSettings
+    ) -> Training:
+        listed = _labelled(data)
+        names, held_out = list(dict.fromkeys(listed)), _labelled(dev) if dev else []
+        if len(names) < len(listed):
+            progress.note(f"{len(listed) - len(names):,} repeated lines are counted once.")
+        network = SurnameNetwork.for_names(names, options.hidden, options.cell)
+        if len(network.languages) < 2:
+            raise data.error(f"every name is {network.languages[0]}. Training needs two languages or more.")
+
+        def accuracy(weights: Floats, sample: list[Name]) -> float:
+            return _scored(SurnameModel(network, weights), sample).accuracy
+
+        # A short list needs small batches, or it would be over in a few steps.
+        batch_size = min(64, 1 + len(names) // 20)
+        return Training(
+            SurnameObjective(network, names, options.dropout, settings.seed),
+            TrainSettings(
+                "stochastic", l2=0.1, max_iterations=30, patience=0, batch_size=batch_size, rate=0.006
+            ),
+            lambda weights: SurnameModel(network, weights).to_file(),
+            (lambda weights: accuracy(weights, held_out)) if dev else None,
+            lambda weights: accuracy(weights, names),
+        )
+
+    def predict(
+        self,
+        model: SurnameModel,
+        source: Source,
+        options: SurnameOptions,
+        decoder: str | None,
+        settings: Settings,
+    ) -> Iterator[Prediction]:
+        names = (name.text for name in read_names(source, labelled=False))
+        warned = False
+        while batch := list(islice(names, _NAMES_AT_ONCE)):
+            for name, probabilities in zip(batch, model.probabilities(batch), strict=True):
+                if not warned and (letters := model.network.unknown_letters(name)):
+                    progress.note(f"{name!r} has letters, such as {letters[0]!r}, that the model never met.")
+                    warned = True
+                yield _prediction(name, model.languages, probabilities, settings.k)
+
+    def evaluate(
+        self,
+        model: SurnameModel,
+        gold: Source,
+        options: SurnameOptions,
+        decoder: str | None,
+        settings: Settings,
+    ) -> Report:
+        return _report(_scored(model, _labelled(gold)))
+
+    def evaluate_file(self, gold: Source, predicted: Source, options: SurnameOptions) -> Report:
+        right, answers = _labelled(gold), _labelled(predicted)
+        if len(right) != len(answers):
+            raise predicted.error(f"there are {len(answers):,} names here, and {len(right):,} in {gold}.")
+        for number, (one, other) in enumerate(zip(right, answers, strict=True), 1):
+            if one.text != other.text:
+                raise predicted.error(f"name {number} is '{other.text}' here, and '{one.text}' in {gold}.")
+        return _report(score_labels([name.language for name in right], [name.language for name in answers]))
+
+
+def _labelled(source: Source) -> list[Name]:
+    if not (names := list(read_names(source))):
+        raise source.error("there are no names here.")
+    return names
+
+
+def _scored(model: SurnameModel, names: Sequence[Name]) -> LabelScores:
+    return score_labels([name.language for name in names], model.classify([name.text for name in names]))
+
+
+def _report(scores: LabelScores) -> Report:
+    return Report(
+        {"accuracy": scores.accuracy, "macro_f1": scores.macro_f1, "names": scores.total},
+        [
+            f"accuracy {scores.accuracy:.2%} ({scores.correct:,} of {scores.total:,} names)",
+            f"macro-F1 {scores.macro_f1:.2%}",
+        ],
+        label_tables(scores),
+    )
+
+
+def _prediction(name: str, languages: list[str], probabilities: Floats, k: int) -> Prediction:
+    def ranked() -> dict[str, float]:
+        return {
+            languages[one]: float(probabilities[one]) for one in np.argsort(-probabilities, kind="stable")
+        }
+
+    best = languages[probabilities.argmax()]
+
+    def text() -> str:
+        if k == 1:
+            return f"{name}\t{best}\n"
+        return name + "".join(f"\t{one}\t{share:.4f}" for one, share in islice(ranked().items(), k)) + "\n"
+
+    return Prediction(text, lambda: {"name": name, "language": best, "probabilities": ranked()})
