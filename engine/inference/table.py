@@ -56,7 +56,8 @@ DECODERS = {
         {
             "chain": "search.independent:independent",
             "tree": "tree.greedy_heads:greedy_heads",
-            "links": "clusters.links:best_links",
+            "links": "search.independent:independent",
+            "clusters": "clusters.links:closed_links",
         },
     ),
     "exhaustive": Decoder(

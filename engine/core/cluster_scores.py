@@ -1,0 +1,120 @@
+"""Coreference scores that see a whole entity, and not just one link."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.core import limits
+from engine.core.arrays import FORBIDDEN, Ints, logsumexp
+from engine.core.errors import DecodelabError
+from engine.core.link_scores import AntecedentScores, LinkScores
+from engine.core.scores import Cell, Constraint, Output, checked_names, checked_scores, mask_choices
+
+MOST_SORTS = 12
+
+
+class ClusterScores(AntecedentScores):
+    """A mention starts an entity, or joins one and scores log(sum(exp(its links to the members))) + clashes.
+
+    So a clustering scores the log of the total weight of all the linkings that give it, less its clashes.
+    Each mention is of one sort, such as "he". Joining costs `clashes[its sort, other]`, at most 0, for each
+    sort that the entity already holds.
+
+    Choice 0 starts an entity, and the rest are earlier mentions, nearest first. An entity is chosen through
+    its nearest member, so each clustering has one output. A pin means "in the same entity as", and a ban
+    "not in the entity of", whichever member they name.
+    """
+
+    kind = "clusters"
+    tables = ("links", "clashes")
+    choice_noun = "entity"
+    structure_noun = "clustering"
+
+    def __init__(
+        self,
+        links: ArrayLike,
+        antecedents: Ints,
+        mentions: Sequence[str],
+        sorts: Sequence[int],
+        clashes: ArrayLike,
+        sort_names: Sequence[str] | None = None,
+    ) -> None:
+        limits.MENTIONS.check(len(antecedents), "The document", "Split it into several.")
+        self.antecedents = antecedents
+        self.links = np.where(antecedents >= 0, checked_scores(links, "links"), FORBIDDEN)
+        self.mentions = checked_names(mentions, len(antecedents), "mentions", "m")
+        self.sorts, self.clashes = list(sorts), checked_scores(clashes, "clashes")
+        count = len(self.clashes) if self.clashes.ndim else 0
+        if self.clashes.shape != (count, count) or count > MOST_SORTS:
+            raise DecodelabError(f"'clashes' must be square, for at most {MOST_SORTS} sorts of mention.")
+        if len(self.sorts) != len(antecedents) or not all(0 <= sort < count for sort in self.sorts):
+            raise DecodelabError("'sorts' must give each mention a row of 'clashes'.")
+        self.sort_names = checked_names(sort_names, count, "sort_names", "sort ")
+        self.rules: dict[int, list[Constraint]] = {}
+
+    @classmethod
+    def over(
+        cls, pairs: LinkScores, sorts: Sequence[int] | None = None, clashes: ArrayLike = ((0.0,),)
+    ) -> Self:
+        """From a full table of links."""
+        rows = np.arange(len(pairs))[:, None]
+        antecedents = np.maximum(rows - rows.T, -1)
+        sorts = [0] * len(pairs) if sorts is None else sorts
+        return cls(pairs.links[rows, antecedents], antecedents, pairs.mentions, sorts, clashes)
+
+    def constrained(self, constraints: Iterable[Constraint]) -> Self:
+        changed, rules = copy(self), list(constraints)
+        mask_choices(self.links.copy(), rules)  # It refuses a choice that does not exist.
+        changed.rules = {mention: own.copy() for mention, own in self.rules.items()}
+        for rule in rules:
+            changed.rules.setdefault(rule.position, []).append(rule)
+        return changed
+
+    def routes(self, mention: int, choice: int, entities: Sequence[int]) -> list[int]:
+        """All the choices that lead to the same entity as this one, given the entities so far."""
+        if not choice:
+            return [0]
+        row = self.antecedents[mention].tolist()
+        entity = entities[row[choice]]
+        return [at for at, one in enumerate(row) if at and one >= 0 and entities[one] == entity]
+
+    def cells(self, output: Output) -> list[Cell]:
+        entities = self.write_output(output)
+        held: dict[int, set[int]] = {}
+        cells = []
+        for mention, choice in enumerate(output):
+            sorts = held.setdefault(entities[mention], set())
+            cells += self.joining_cells(mention, self.routes(mention, choice, entities), sorts)
+            sorts.add(self.sorts[mention])
+        return cells
+
+    def joining_cells(self, mention: int, routes: list[int], sorts_held: Iterable[int]) -> list[Cell]:
+        """The best link into an entity, what its other links add, its clashes, and any rule that it breaks."""
+        cells = [Cell("links", (mention, self.best_among(mention, routes)))]
+        if len(routes) > 1:
+            cells.append(Cell("support", (mention, *routes)))
+        sort = self.sorts[mention]
+        cells += [Cell("clashes", (sort, other)) for other in sorted(sorts_held) if self.clashes[sort, other]]
+        broken = (rule for rule in self.rules.get(mention, ()) if (rule.choice in routes) != rule.pinned)
+        return cells + [Cell("rule", (mention, rule.choice)) for rule in broken]
+
+    def value(self, cell: Cell) -> float:
+        if cell.table == "support":
+            links = self.links[cell.at[0], list(cell.at[1:])]
+            return float(logsumexp(links) - links.max()) if links.max() > FORBIDDEN else 0.0
+        return FORBIDDEN if cell.table == "rule" else super().value(cell)
+
+    def cell_name(self, cell: Cell) -> str:
+        if cell.table == "clashes":
+            return f"clash of {self.sort_names[cell.at[0]]} with {self.sort_names[cell.at[1]]}"
+        if cell.table == "support":
+            return f'other links of "{self.mentions[cell.at[0]]}" into the entity'
+        if cell.table == "rule":
+            return f'your pin or ban on "{self.mentions[cell.at[0]]}"'
+        return super().cell_name(cell)
+
+    def _choice_among(self, mention: int, choices: list[int]) -> int:
+        return choices[0]

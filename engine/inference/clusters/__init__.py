@@ -1,0 +1,1 @@
+"""Inference for coreference: over links, and over whole clusterings."""
