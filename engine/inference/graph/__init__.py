@@ -1,0 +1,1 @@
+"""Inference on factor graphs: exact by junction tree, approximate by belief propagation."""

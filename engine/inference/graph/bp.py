@@ -1,0 +1,155 @@
+"""Belief propagation as a decoder: pass messages, then read an assignment from the beliefs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import FORBIDDEN, Bools, Floats, Ints
+from engine.core.factor_graph import FactorGraph
+from engine.core.run import Result, Run, Step
+from engine.core.settings import Settings
+from engine.inference.graph.incidence import Incidence, Link
+from engine.inference.graph.messages import Messages, Round
+from engine.inference.graph.support import hard_groups, narrowed
+
+# Beliefs this close are a tie: the messages are no more exact than that.
+TIE = 1e-5
+# A recorded run keeps about this many message entries, and works out the rounds between them again.
+RECORDED_ENTRIES = 2**24
+MOST_DEAD_ENDS = 500
+
+
+@dataclass(eq=False)
+class BeliefRun(Run):
+    """Step 0 is before any message ("believe"); step i is after round i ("send")."""
+
+    scores: FactorGraph
+    messages: Messages
+    """As they were after the last round."""
+    rounds: list[Round]
+    saved: dict[int, Floats]
+    """`Messages.to_variable` after some of the rounds."""
+
+    @property
+    def converged(self) -> bool:
+        return self.messages.settled(self.rounds[-1])
+
+    def __len__(self) -> int:
+        return len(self.rounds) + 1
+
+    def step(self, index: int) -> Step:
+        if not index or not self.messages.to_variable.size:
+            return Step("believe", 0)
+        link = self.loudest(index)
+        return Step("send", int(self.scores.groups[link.group].scopes[link.factor, link.place]))
+
+    def loudest(self, index: int) -> Link:
+        """The message that changed most in a round."""
+        return self.messages.link_of(self.rounds[index - 1].loudest)
+
+    def after(self, index: int) -> Messages:
+        """The messages after a number of rounds."""
+        start = max((number for number in self.saved if number <= index), default=0)
+        messages = self.messages.restarted(self.saved.get(start))
+        for _ in range(start, index):
+            messages.pass_round(self.settings.damping)
+        return messages
+
+    def step_deciding(self, position: int) -> int:
+        return len(self) - 1
+
+    def remarks(self) -> list[str]:
+        remarks = [] if self.converged else [not_converged(self.rounds)]
+        if self.best.score == FORBIDDEN:
+            remarks.append("BP found no allowed assignment: this one takes a forbidden entry of a factor.")
+        return remarks
+
+    def figures(self) -> dict[str, Any]:
+        return {"rounds": len(self.rounds), "converged": self.converged, "residual": self.rounds[-1].residual}
+
+
+def not_converged(rounds: list[Round]) -> str:
+    return (
+        f"BP has not converged: in round {len(rounds):,} a message still changed by "
+        f"{rounds[-1].residual:.2g}, so its answer may be far off. Try more --damping or --iterations."
+    )
+
+
+def bp(graph: FactorGraph, settings: Settings, record: bool) -> BeliefRun:
+    messages = Messages(graph, maximise=settings.product == "max")
+    rounds: list[Round] = []
+    saved: dict[int, Floats] = {}
+    stride = 1 + messages.to_variable.size * settings.iterations // RECORDED_ENTRIES
+    for last in messages.rounds(settings.iterations, settings.damping):
+        rounds.append(last)
+        if record and not len(rounds) % stride:
+            saved[len(rounds)] = messages.to_variable.copy()
+    output = tuple(_assignment(messages).tolist())
+    work = len(rounds) * sum(group.scopes.size * group.tables[0].size for group in graph.groups)
+    results = [Result(output, graph.score(output))]
+    return BeliefRun(graph, settings, results, work + graph.unary.size, messages, rounds, saved)
+
+
+def _assignment(messages: Messages) -> Ints:
+    beliefs = messages.scores()
+    assignment: Ints = beliefs.argmax(axis=1)
+    tied = (beliefs > beliefs.max(axis=1, keepdims=True) - TIE).sum(axis=1) > 1
+    if messages.maximise and tied.any():
+        _break_ties(messages, beliefs, assignment, tied)
+    if any(group.values(assignment).min() == FORBIDDEN for group in hard_groups(messages.graph)):
+        return _repaired(messages, beliefs, assignment)
+    return assignment
+
+
+def _break_ties(messages: Messages, beliefs: Floats, assignment: Ints, tied: Bools) -> None:
+    """Tied variables must agree on one best assignment, so each heeds the neighbours that chose before."""
+    graph, incidence, undecided = messages.graph, Incidence(messages.graph), tied.copy()
+    for done, variable in enumerate(incidence.outwards(tied & (incidence.degrees > 0))):
+        progress.report("Breaking ties", done)
+        total = graph.unary[variable, : graph.sizes[variable]].copy()
+        for link in incidence.links(variable):
+            group = graph.groups[link.group]
+            table = group.tables[group.row(link.factor)]
+            for place, other in reversed(list(enumerate(incidence.scope(link)))):
+                if not undecided[other]:
+                    table = table.take(assignment[other], axis=place)
+                elif other != variable:
+                    heard = beliefs[other, : graph.sizes[other]] - messages.message(
+                        link._replace(place=place)
+                    )
+                    table = (np.moveaxis(table, place, -1) + heard).max(axis=-1)
+            total += table
+        if total.max() > FORBIDDEN:
+            assignment[variable] = np.argmax(total > total.max() - TIE)
+        undecided[variable] = False
+
+
+def _repaired(messages: Messages, beliefs: Floats, assignment: Ints) -> Ints:
+    """An allowed assignment near the beliefs, by depth-first search, or else the one given."""
+    groups, everyone = hard_groups(messages.graph), np.arange(len(assignment))
+    untried, dead_ends = [messages.allowed], 0
+    while untried and dead_ends < MOST_DEAD_ENDS:
+        progress.report("Looking for an allowed assignment", len(untried))
+        allowed = narrowed(untried.pop(), groups)
+        if not allowed.any(axis=1).all():
+            dead_ends += 1
+            continue
+        best: Ints = np.where(allowed, beliefs, FORBIDDEN).argmax(axis=1)
+        broken = np.concatenate([group.scopes[group.values(best) == FORBIDDEN].ravel() for group in groups])
+        if not len(broken):
+            return best
+        broken = broken[allowed[broken].sum(axis=1) > 1]
+        if len(broken):
+            variable = broken[messages.probabilities()[everyone, best][broken].argmax()]
+            is_best = np.arange(allowed.shape[1]) == best[variable]
+            for kept in (~is_best, is_best):
+                untried.append(allowed.copy())
+                untried[-1][variable] &= kept
+    if not untried:
+        raise messages.graph.impossible(int(allowed.any(axis=1).argmin()))
+    return assignment
+
+
+BeliefRun.source = (Messages.pass_round,)

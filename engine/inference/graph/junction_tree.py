@@ -1,0 +1,216 @@
+"""Exact inference: eliminate the variables one by one, then go back through them (Dechter, 1999).
+
+Each elimination makes a clique, which sends its result to the clique of its earliest neighbour. The
+cliques and those messages are a junction tree. Time and memory are O(variables × states^(width + 1)).
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from engine.core import limits, progress
+from engine.core.arrays import Floats, Ints
+from engine.core.errors import LimitError
+from engine.core.factor_graph import FactorGraph
+from engine.core.run import Result, Run, Step
+from engine.core.settings import Settings
+from engine.inference.graph.elimination import Plan, best_plan
+from engine.inference.graph.support import allowed_states
+
+# Stands for minus infinity, which cannot be subtracted from itself. No sum of real scores comes near it.
+NEVER = -1e200
+# Up to this size a table's cost is in the calls to NumPy, not in its entries.
+SMALL_TABLE = 256
+
+_plans: "WeakKeyDictionary[FactorGraph, Plan]" = WeakKeyDictionary()
+
+
+class Beliefs(NamedTuple):
+    log_partition: float
+    variables: Floats
+    """[variable, state]: its probability."""
+    factors: list[Floats]
+    """For each group, if asked for, [factor, *states]: their joint probability."""
+
+
+def plan_for(graph: FactorGraph) -> Plan:
+    if graph not in _plans:
+        _plans[graph] = best_plan(graph, allowed_states(graph).sum(axis=1) > 1)
+    return _plans[graph]
+
+
+def fits(graph: FactorGraph) -> bool:
+    return plan_for(graph).fits
+
+
+def too_wide(plan: Plan) -> str:
+    hedge = "" if plan.finished else "at least "
+    return (
+        f"The best junction tree found has width {hedge}{plan.width}, and its tables would take {hedge}"
+        f"{plan.cells * 8 / 2**30:.3g} GB. The limit is {limits.JUNCTION_TREE_CELLS.most:,} entries "
+        f"({limits.JUNCTION_TREE_CELLS.most * 8 / 2**30:.3g} GB)."
+    )
+
+
+class CliqueTree:
+    """A graph's factors, shared out among the cliques of a plan. A clique goes by its first variable."""
+
+    def __init__(self, graph: FactorGraph, plan: Plan) -> None:
+        if not plan.fits:
+            raise LimitError(f"{too_wide(plan)} Use --decoder bp.")
+        self.graph, self.plan = graph, plan
+        allowed = allowed_states(graph)
+        self.sizes: list[int] = graph.sizes.tolist()
+        self._only_state = np.where(plan.free, -1, allowed.argmax(axis=1))
+        self._turn = np.argsort([clique[0] for clique in plan.cliques])
+        self._unary = np.where(allowed, graph.unary, NEVER)
+        self._held: list[list[tuple[list[int], Floats]]] = [[] for _ in self.sizes]
+        for group in graph.groups:
+            tables = np.maximum(group.tables, NEVER)
+            for factor, home, scope, axes, cut in self._placed(group.scopes):
+                self._held[home].append((scope, tables[factor % len(tables)].transpose(axes)[cut]))
+
+    def _placed(self, scopes: Ints) -> Iterator[tuple[int, int, list[int], list[int], tuple[Any, ...]]]:
+        """For each factor: its clique, its free variables in turn, and how to turn and cut its table."""
+        is_fixed = self._only_state[scopes] >= 0
+        axes = np.argsort(self._turn[scopes] + is_fixed * len(self.sizes), axis=1)
+        ordered = np.take_along_axis(scopes, axes, axis=1)
+        rows = zip(ordered.tolist(), axes.tolist(), is_fixed.sum(axis=1).tolist(), strict=True)
+        for factor, (scope, turned, fixed) in enumerate(rows):
+            cut = (..., *self._only_state[scope[-fixed:]]) if fixed else (...,)
+            yield factor, scope[0], scope[: len(scope) - fixed], turned, cut
+
+    def eliminate(self, maximise: bool) -> Iterator[tuple[list[int], Floats, Floats]]:
+        """Each clique, with its table and its message. `table[state, *neighbours' states]` is a log score."""
+        sizes, waiting = self.sizes, [held.copy() for held in self._held]
+        done = reported = 0
+        for clique in self.plan.cliques:
+            variable = clique[0]
+
+            # Eliminate: add up all that mentions the variable, then maximise or sum it away.
+            table = self._unary[variable, : sizes[variable]].reshape([-1] + [1] * (len(clique) - 1))
+            for scope, part in waiting[variable]:
+                table = table + part.reshape([sizes[one] if one in scope else 1 for one in clique])
+            message = table.max(axis=0) if maximise else _summed_away(table)
+            if len(clique) > 1:
+                waiting[clique[1]].append((clique[1:], message))
+
+            if (len(clique) == 1 or message.size > SMALL_TABLE) and message.max() < NEVER / 2:
+                raise self.graph.impossible(variable)
+            waiting[variable] = []
+            done += table.size
+            if done > reported + 2**12:
+                progress.report("Eliminating variables", reported := done, self.plan.cells)
+            yield clique, table, message
+
+    def best_assignment(self) -> Ints:
+        """Of equal scores, the lower state wins."""
+        best_state = [(clique, _first_best(table, top)) for clique, table, top in self.eliminate(True)]
+        assignment = np.zeros(len(self.sizes), dtype=np.int64)
+
+        # Assign: in reverse order, each variable takes its best state given those assigned already.
+        for clique, best in reversed(best_state):
+            assignment[clique[0]] = best[tuple(assignment[clique[1:]])]
+
+        return assignment
+
+    def beliefs(self, with_factors: bool = False) -> Beliefs:
+        log_partition = 0.0
+        conditionals: list[tuple[list[int], Floats]] = []
+        children: list[list[list[int]]] = [[] for _ in self.sizes]
+        for clique, table, message in self.eliminate(False):
+            conditional = table - message
+            conditionals.append((clique, np.exp(conditional, out=conditional)))
+            if len(clique) > 1:
+                children[clique[1]].append(clique)
+            else:
+                log_partition += float(message)
+
+        groups = self.graph.groups if with_factors else []
+        factors = [np.zeros((len(group.scopes), *group.shape)) for group in groups]
+        wanted: list[list[tuple[list[int], Floats]]] = [[] for _ in self.sizes]
+        for group, joints in zip(groups, factors, strict=True):
+            for factor, home, scope, axes, cut in self._placed(group.scopes):
+                wanted[home].append((scope, joints[factor].transpose(axes)[cut]))
+
+        # Each clique's probability is P(variable | neighbours) × P(neighbours), which its parent knows.
+        variables = np.zeros(self.graph.unary.shape)
+        from_parent: dict[int, Floats] = {}
+        while conditionals:
+            clique, joint = conditionals.pop()
+            if len(clique) > 1:
+                joint *= from_parent.pop(clique[0])
+            variables[clique[0], : len(joint)] = _marginal(joint, clique, clique[:1])
+            for child in children[clique[0]]:
+                from_parent[child[0]] = _marginal(joint, clique, child)
+            for scope, slot in wanted[clique[0]]:
+                slot[...] = _marginal(joint, clique, scope)
+        return Beliefs(log_partition, variables / variables.sum(axis=1, keepdims=True), factors)
+
+
+def _summed_away(table: Floats) -> Floats:
+    """log Σ exp over the first axis."""
+    total: Floats
+    if table.size <= SMALL_TABLE:
+        total = np.logaddexp.reduce(table)
+        return total
+    peak = table.max(axis=0)
+    weights = table - peak
+    total = np.log(np.exp(weights, out=weights).sum(axis=0)) + peak
+    return total
+
+
+def _first_best(table: Floats, top: Floats) -> Ints:
+    """`table.argmax(axis=0)`, without its transposed copy and in the narrowest integers."""
+    best = np.zeros(top.shape, dtype=np.min_scalar_type(len(table)))
+    beaten = np.ones(top.shape, dtype=bool)
+    for row in table[:-1]:
+        beaten &= row < top
+        best += beaten
+    return best
+
+
+def _marginal(joint: Floats, clique: list[int], kept: list[int]) -> Floats:
+    axes = [axis for axis, variable in enumerate(clique) if variable not in kept]
+    if joint.size <= SMALL_TABLE or axes == list(range(1, len(clique))):
+        return np.add.reduce(joint, tuple(axes)) if axes else joint
+    # One axis at a time, the outermost first, keeps NumPy's inner loops long.
+    for gone, axis in enumerate(axes):
+        joint = sum((slices := np.moveaxis(joint, axis - gone, 0))[1:], slices[0])
+    return joint
+
+
+@dataclass(eq=False)
+class JunctionTreeRun(Run):
+    """An "eliminate" step for each variable, then an "assign" step for each, in reverse order."""
+
+    scores: FactorGraph
+    plan: Plan
+
+    def __len__(self) -> int:
+        return 2 * len(self.plan.cliques)
+
+    def clique(self, index: int) -> list[int]:
+        return self.plan.cliques[min(index, len(self) - 1 - index)]
+
+    def step(self, index: int) -> Step:
+        return Step("eliminate" if index < len(self.plan.cliques) else "assign", self.clique(index)[0])
+
+    def figures(self) -> dict[str, Any]:
+        return {"width": self.plan.width, "table_entries": self.plan.cells}
+
+
+def junction_tree(graph: FactorGraph, settings: Settings, record: bool) -> JunctionTreeRun:
+    plan = plan_for(graph)
+    output = tuple(CliqueTree(graph, plan).best_assignment().tolist())
+    return JunctionTreeRun(graph, settings, [Result(output, graph.score(output))], plan.cells, plan)
+
+
+def exact_beliefs(graph: FactorGraph) -> Beliefs:
+    return CliqueTree(graph, plan_for(graph)).beliefs()
+
+
+JunctionTreeRun.source = (CliqueTree.eliminate, CliqueTree.best_assignment)
