@@ -1,9 +1,10 @@
 """Any causal language model of the transformers library. It needs the `hf` extra."""
 
+import inspect
 import re
 from collections.abc import Sequence
 from copy import copy, deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +20,8 @@ from engine.core.scores import Output
 PREFIX = "hf:"
 # Scoring holds a row of the vocabulary for each token of a batch.
 TOKENS_IN_A_BATCH = 512
+# For a product with this many rows, oneDNN beats the default BLAS, which repacks the weights each time.
+FEW_ROWS = range(3, 33)
 
 
 def is_hugging_face(name: str) -> bool:
@@ -71,6 +74,11 @@ class HuggingFaceModel(LanguageModel[Reading]):
         import torch
 
         self._torch, self.network, self.tokenizer = torch, network.eval(), tokenizer
+        _speed_up_small_batches(network)
+        # What the cache is called depends on the model and on the version of transformers.
+        takes = inspect.signature(network.forward).parameters
+        self._cache_name = "cache" if "cache" in takes else "past_key_values"
+        self._arguments = {"logits_to_keep": 1} if "logits_to_keep" in takes else {}
         config = network.config.get_text_config()
         self.vocabulary = _Pieces(tokenizer, config.vocab_size)
         ends = network.generation_config.eos_token_id
@@ -145,16 +153,32 @@ class HuggingFaceModel(LanguageModel[Reading]):
         return -float(loss)
 
     def _reading(self, whole: Any, unread: Any, cache: Any) -> Reading:
+        arguments = self._arguments if cache is None else {**self._arguments, self._cache_name: cache}
         with self._torch.inference_mode():
-            answer = self.network(
-                input_ids=unread,
-                past_key_values=cache,
-                use_cache=True,
-                output_hidden_states=True,
-                logits_to_keep=1,
-            )
+            answer = self.network(input_ids=unread, use_cache=True, output_hidden_states=True, **arguments)
             table = answer.logits[:, -1].float().log_softmax(-1)
-        return Reading(whole, answer.get("past_key_values"), table, answer.hidden_states[-1].float())
+        return Reading(whole, answer.get(self._cache_name), table, answer.hidden_states[-1].float())
+
+
+def _speed_up_small_batches(network: Any) -> None:
+    """Send a beam's few rows through oneDNN. The weights and their precision stay as they are."""
+    import torch
+    from transformers.pytorch_utils import Conv1D
+
+    def product(layer: Any, inputs: Any) -> Any:
+        weight = layer.weight.T if type(layer) is Conv1D else layer.weight
+        rows = inputs.reshape(-1, inputs.shape[-1])
+        if len(rows) not in FEW_ROWS or not (rows.is_cpu and weight.dtype == torch.float32):
+            return torch.nn.functional.linear(inputs, weight, layer.bias)
+        outputs = torch.nn.functional.linear(rows.to_mkldnn(), weight, layer.bias).to_dense()
+        return outputs.view(*inputs.shape[:-1], -1)
+
+    if torch.backends.mkldnn.is_available():
+        for layer in network.modules():
+            if type(layer) is Conv1D:
+                layer.weight.data = layer.weight.data.T.contiguous().T
+            if type(layer) in (Conv1D, torch.nn.Linear):
+                layer.forward = partial(product, layer)
 
 
 def _forked(cache: Any) -> Any:

@@ -1,0 +1,171 @@
+"""Generation beside transformers: equal outputs, tokens per second, and one top-p step.
+
+python -m benchmarks.generation [DATA_FOLDER] [--prompts N] [--only parity|speed|step|repeats]
+
+It needs the `hf` extra, and reads nothing from the data folder.
+"""
+
+import argparse
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.measure import best_seconds, print_race
+from engine.analysis.generated import repeats
+from engine.core.scores import Output
+from engine.core.settings import Settings
+from engine.core.text_scores import TextScores
+from engine.inference.table import run_decoder
+from engine.inference.text.ranking import Ranking
+from engine.inference.text.sampling import draw_token, find_cut
+from engine.models.hugging_face import HuggingFaceModel, load_hugging_face
+from engine.tasks.table import task_named
+
+MODEL = "distilbert/distilgpt2"
+PROMPTS = (
+    "Thanks for reading!",
+    "The old bridge over the river",
+    "Once upon a time",
+    "My favourite food is",
+    "Scientists have found that",
+    "def main():",
+    "1, 2, 3,",
+    "She opened the door and",
+    "The capital of France is",
+    "Dear customer,",
+    "In the morning we",
+    "Why do cats",
+    "The price of oil",
+    "I do not think that",
+    "A café in 東京",
+    "The team won the game after",
+    "To make bread, first",
+    "All rights reserved.",
+    "He said",
+    "When the rain stopped, the children ran outside to",
+)
+
+
+def ours(model: Any, prompt: str, decoder: str, **settings: Any) -> list[Output]:
+    run = run_decoder(TextScores(model, prompt), decoder, Settings(**settings))
+    return [result.output for result in run.results]
+
+
+@cache
+def untouched() -> Any:
+    """The network as transformers loads it, without our changes."""
+    import transformers
+
+    return transformers.AutoModelForCausalLM.from_pretrained(MODEL)
+
+
+def theirs(model: HuggingFaceModel, prompt: str, **settings: Any) -> list[Output]:
+    inputs, end = model.tokenizer(prompt, return_tensors="pt"), model.ends[0]
+    rows = untouched().generate(**inputs, pad_token_id=end, **settings)[:, inputs["input_ids"].shape[1] :]
+    return [tuple(row[: row.index(end) + 1] if end in row else row) for row in rows.tolist()]
+
+
+def matching(tokens: int) -> dict[str, tuple[dict[str, Any], dict[str, Any]]]:
+    """For each job, our settings and those of `generate` that mean the same."""
+    beams = {"num_beams": 4, "num_return_sequences": 2, "early_stopping": "never"}
+    jobs: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
+        "greedy": ({"decoder": "greedy"}, {}),
+        "beam 4": ({"decoder": "beam", "k": 2}, {**beams, "length_penalty": 0.0}),
+        "beam 4, normalised": (
+            {"decoder": "beam", "k": 2, "length_penalty": 1},
+            {**beams, "length_penalty": 1.0},
+        ),
+        "top-p": ({"decoder": "top-p"}, {"do_sample": True, "top_p": 0.9, "top_k": 0}),
+        "top-p, 8 texts": (
+            {"decoder": "top-p", "k": 8},
+            {"do_sample": True, "top_p": 0.9, "top_k": 0, "num_return_sequences": 8},
+        ),
+    }
+    return {
+        job: ({**a, "max_tokens": tokens}, {**b, "max_new_tokens": tokens}) for job, (a, b) in jobs.items()
+    }
+
+
+def kept_tokens(model: HuggingFaceModel, prompt: str, settings: Settings) -> tuple[set[int], set[int]]:
+    """What we keep of the next tokens, and what the filters of transformers keep."""
+    import torch
+    import transformers
+
+    row = model.log_probabilities(model.read(model.encode(prompt)))[0]
+    ranking = Ranking(row, settings.temperature)
+    with torch.inference_mode():
+        logits = untouched()(**model.tokenizer(prompt, return_tensors="pt"), logits_to_keep=1).logits[:, -1]
+    logits = transformers.TemperatureLogitsWarper(float(settings.temperature))(None, logits)
+    if settings.top_k:
+        logits = transformers.TopKLogitsWarper(settings.top_k)(None, logits)
+    if settings.top_p:
+        logits = transformers.TopPLogitsWarper(settings.top_p)(None, logits)
+    kept = ranking.best(find_cut(ranking, settings).kept)
+    return set(kept.tolist()), set(np.flatnonzero(logits[0].isfinite()).tolist())
+
+
+def parity(model: HuggingFaceModel, prompts: tuple[str, ...]) -> None:
+    for job, (mine, peers) in list(matching(20).items())[:3]:
+        same = sum(ours(model, prompt, **mine) == theirs(model, prompt, **peers) for prompt in prompts)
+        print(f"{job}: the same tokens as generate on {same} of {len(prompts)} prompts", flush=True)
+    cuts: list[dict[str, Any]] = [{"top_k": 50}, {"top_p": 0.5}, {"top_p": 0.9}, {"top_p": 0.95}]
+    for cut in [*cuts, {"top_k": 50, "top_p": 0.9, "temperature": 0.7}]:
+        same = sum(len(set(map(frozenset, kept_tokens(model, one, Settings(**cut))))) == 1 for one in prompts)
+        print(f"{cut}: the same tokens kept on {same} of {len(prompts)} prompts", flush=True)
+
+
+def speed(model: HuggingFaceModel, prompts: tuple[str, ...]) -> None:
+    import torch
+
+    def peer(**settings: Any) -> list[Output]:
+        torch.manual_seed(0)
+        return theirs(model, prompts[1], **settings)
+
+    for job, (mine, peers) in matching(20).items():
+        works = [partial(ours, model, prompts[1], **mine), partial(peer, **peers)]
+        steps = [max(map(len, work())) for work in works]
+        seconds = best_seconds(*works, repeats=3)
+        print_race(f"{job}, a step", seconds[0] / steps[0], "transformers", seconds[1] / steps[1])
+
+
+def step(model: HuggingFaceModel, prompts: tuple[str, ...]) -> None:
+    import torch
+    import transformers
+
+    nucleus = transformers.TopPLogitsWarper(0.9)
+    real = [model.log_probabilities(model.read(model.encode(prompt)))[0] for prompt in prompts]
+    flat = list(np.random.default_rng(0).normal(size=(5, 50_000)).astype(np.float32))
+    for name, rows in (("the model's rows", real), ("50,000 nearly flat scores", flat)):
+        tensors, settings = [torch.tensor(row[None]) for row in rows], Settings(top_p=0.9)
+        seconds = best_seconds(
+            partial(lambda rows, settings: [draw_token(row, settings, 0.7) for row in rows], rows, settings),
+            partial(lambda rows: [nucleus(None, row).softmax(-1).multinomial(1) for row in rows], tensors),
+        )
+        print_race(
+            f"top-p cut and draw, {name}", seconds[0] / len(rows), "transformers", seconds[1] / len(rows)
+        )
+
+
+def repeated(model: HuggingFaceModel, prompts: tuple[str, ...]) -> None:
+    for name, one in ((MODEL, model), ("the ready model", task_named("lm").load())):
+        for decoder in ("greedy", "contrastive"):
+            texts = [ours(one, prompt, decoder, max_tokens=40)[0] for prompt in prompts]
+            again, total = sum(len(repeats(text)) for text in texts), sum(len(text[3:]) for text in texts)
+            print(f"{name}, {decoder}: {again} of {total} 4-grams are repeats", flush=True)
+
+
+def main() -> None:
+    parts = {"step": step, "speed": speed, "parity": parity, "repeats": repeated}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?")
+    parser.add_argument("--prompts", type=int, default=len(PROMPTS))
+    parser.add_argument("--only", choices=parts, action="append")
+    arguments = parser.parse_args()
+    model = load_hugging_face(MODEL)
+    for name in arguments.only or parts:
+        parts[name](model, PROMPTS[: max(2, arguments.prompts)])
+
+
+if __name__ == "__main__":
+    main()
