@@ -63,9 +63,9 @@ def _passages(lines: Iterable[Line]) -> Iterator[Iterable[Line]]:
     """The runs of lines that a sentence may stretch over."""
     stripped = ((number, line.rstrip()) for number, line in lines)
     for has_text, paragraph in groupby(stripped, lambda line: bool(line[1])):
-        while has_text and (opening := list(islice(paragraph, _LINES_JUDGED))):  # noqa: B031
+        while has_text and (opening := list(islice(paragraph, _LINES_JUDGED))):
             if _is_wrapped([line for _, line in opening]):
-                yield chain(opening, paragraph)  # noqa: B031
+                yield chain(opening, paragraph)
             else:
                 yield from ([line] for line in opening)
 

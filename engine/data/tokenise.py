@@ -31,15 +31,13 @@ _PREFIXES = _any_of(
     " para peri post pre pro pseudo quasi re semi sub super tri ultra un uni vice"
 )
 _UNITS = _any_of("am pm k m mm cm km kg g mg lb lbs oz ft mb gb kb mph min mins hr hrs day days yr yrs")
-_FUSED = {
-    "".join(words): len(words[0])
-    for words in map(
-        str.split,
-        "can not,gon na,wan na,got ta,out ta,lem me,gim me,do nt,does nt,did nt,is nt,are nt,was nt,were nt,"
-        "have nt,has nt,had nt,ca nt,wo nt,would nt,could nt,should nt,ai nt,i m,i ve,you re,you ve,they re,"
-        "that s,what s,there s".split(","),
-    )
-}
+# Words that are written as one, with no apostrophe to show where they part.
+_FUSIONS = (
+    "can+not gon+na wan+na got+ta out+ta lem+me gim+me do+nt does+nt did+nt is+nt are+nt was+nt were+nt"
+    " have+nt has+nt had+nt ca+nt wo+nt would+nt could+nt should+nt ai+nt i+m i+ve you+re you+ve they+re"
+    " that+s what+s there+s"
+)
+_FUSED = {fusion.replace("+", ""): fusion.index("+") for fusion in _FUSIONS.split()}
 
 # The patterns read a chunk's outline, in which these stand for whole classes of characters.
 _MARK, _JOINER, _SYMBOL, _FLAG = "\x01", "\x02", "\x03", "\x04"

@@ -1,0 +1,1 @@
+"""Exact algorithms for dependency trees."""

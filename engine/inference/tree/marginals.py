@@ -1,0 +1,69 @@
+"""Sums over all trees: log Z and the probability of each arc."""
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arc_scores import ArcScores
+from engine.core.arrays import FORBIDDEN, Floats
+from engine.core.run import Marginals
+from engine.core.settings import Settings
+from engine.inference.tree.shape import no_tree
+from engine.inference.tree.spans import inside_outside
+
+
+def matrix_tree(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
+    """Log Z and [head, dependent] marginals over trees of any shape. O(words³).
+
+    Z is the determinant of the graph's Laplacian (Tutte, 1948; for one root, Koo and others, 2007). A
+    library's determinant subtracts, and loses every digit when a cycle outweighs the rest. Here the words
+    are eliminated one by one, and each pivot is found as the sum of the arcs that still enter its word
+    (Grassmann, Taksar and Heyman, 1985). That only adds, so it can be done on log scores.
+    """
+    weights, order = arcs.copy(), np.arange(len(arcs))
+    pivots = np.zeros(len(arcs))
+
+    def entering(word: int) -> slice:
+        """The heads that count in a pivot. With one root, only the last word left may take it."""
+        return slice(0 if multi_root or word == 1 else 1, word)
+
+    def bypasses(word: int) -> Floats:
+        """[head, dependent]: the weight of going by way of this word."""
+        by_way: Floats = (weights[:word, word, None] - pivots[word]) + weights[word, :word]
+        np.fill_diagonal(by_way, FORBIDDEN)
+        return by_way
+
+    for word in range(len(arcs) - 1, 0, -1):
+        progress.report("Summing over trees", len(arcs) - word, 2 * len(arcs))
+        if weights[entering(word), word].max() == FORBIDDEN:
+            # It can only be the root's dependent, so it must go last.
+            swap, swapped = [1, word], [word, 1]
+            order[swap], weights[swap] = order[swapped], weights[swapped]
+            weights[:, swap] = weights[:, swapped]
+        pivots[word] = np.logaddexp.reduce(weights[entering(word), word])
+        if pivots[word] == FORBIDDEN:
+            return FORBIDDEN, np.zeros_like(arcs)
+        np.logaddexp(weights[:word, :word], bypasses(word), out=weights[:word, :word])
+
+    # Put the words back. `used` is the probability of an arc or of any bypass that was merged into it.
+    used, merged = np.zeros_like(arcs), np.where(weights > FORBIDDEN, weights, 0.0)
+    for word in range(1, len(arcs)):
+        progress.report("Summing over trees", len(arcs) + word, 2 * len(arcs))
+        through = used[:word, :word] * np.exp(bypasses(word) - merged[:word, :word])
+        used[word, :word], used[:word, word] = through.sum(axis=0), through.sum(axis=1)
+        heads = entering(word)
+        used[heads, word] += (1 - through.sum()) * np.exp(weights[heads, word] - pivots[word])
+    original = np.ix_(order, order)
+    probabilities = np.empty_like(arcs)
+    probabilities[original] = used * np.exp(arcs[original] - merged)
+    return float(pivots.sum()), probabilities.clip(0, 1)
+
+
+def marginals(scores: ArcScores, settings: Settings, decoder: str) -> Marginals:
+    # Each word has one head, so a constant taken from its arcs changes only log Z, and saves digits.
+    peaks = scores.arcs.max(axis=0)
+    peaks[peaks == FORBIDDEN] = 0.0
+    summed = inside_outside if settings.projective else matrix_tree
+    log_partition, probabilities = summed(scores.arcs - peaks, settings.multi_root)
+    if log_partition == FORBIDDEN:
+        raise no_tree(scores, settings.multi_root)
+    return Marginals(float(log_partition + peaks.sum()), probabilities)

@@ -1,0 +1,206 @@
+"""The loops over Eisner's chart (Eisner, 1996): the best trees without crossing arcs, and their sum.
+
+An item covers the words from its `head` to its `end`, on either side of the head.
+`chart[ARC, head, end]` is the top score of such a span in which `end` is a dependent of `head`.
+`chart[HALF, head, end]` is that of a span in which all descend from `head`, and `end` takes no more.
+Each item joins two narrower ones at a split, and each tree is built in just one way.
+"""
+
+import heapq
+import math
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.kernel import helper, kernel
+
+ARC, HALF = 0, 1
+Item = tuple[int, int, int]
+"""Kind, head, end."""
+
+
+@helper(forceinline=True)
+def splits_of(kind: int, head: int, end: int, multi_root: bool) -> tuple[int, int]:
+    """The range of an item's splits."""
+    if kind == HALF:
+        return (head + 1, end + 1) if head < end else (end, head)
+    # With one root, the root has no earlier dependent to cover.
+    return min(head, end), max(head, end) if head or multi_root else 1
+
+
+@helper(forceinline=True)
+def parts_of(kind: int, head: int, end: int, split: int) -> tuple[Item, Item]:
+    """The two items that make this one: the head's, then the other."""
+    if kind == HALF:
+        return (ARC, head, split), (HALF, split, end)
+    if head < end:
+        return (HALF, head, split), (HALF, end, split + 1)
+    return (HALF, head, split + 1), (HALF, end, split)
+
+
+@helper(forceinline=True)
+def joined(chart: Floats, kind: int, head: int, end: int, split: int) -> float:
+    near, far = parts_of(kind, head, end, split)
+    return chart[near] + chart[far]  # type: ignore[no-any-return]
+
+
+@helper()
+def _blank_chart(length: int) -> Floats:
+    chart = np.full((2, length + 1, length + 1), FORBIDDEN)
+    for word in range(length + 1):
+        chart[HALF, word, word] = 0.0
+    return chart
+
+
+@helper()
+def fill_chart(arcs: Floats, length: int, multi_root: bool) -> Floats:
+    """O(words³)."""
+    chart = _blank_chart(length)
+    arc, half = chart[ARC], chart[HALF]
+    for width in range(1, length + 1):
+        for left in range(length + 1 - width):
+            right = left + width
+
+            # Arc: two halves that face each other, and an arc from one head to the other.
+            facing = FORBIDDEN
+            for split in range(left, right if left or multi_root else 1):
+                facing = max(facing, half[left, split] + half[right, split + 1])
+            arc[left, right] = facing + arcs[left, right]
+            if left:
+                arc[right, left] = facing + arcs[right, left]
+
+            # Half: an arc to the head's outermost dependent, and that dependent's own far half.
+            rightward = leftward = FORBIDDEN
+            for split in range(left, right):
+                rightward = max(rightward, arc[left, split + 1] + half[split + 1, right])
+                leftward = max(leftward, arc[right, split] + half[split, left])
+            half[left, right], half[right, left] = rightward, leftward
+
+    return chart
+
+
+@helper()
+def _next_split(chart: Floats, item: Item, multi_root: bool, after: int) -> tuple[int, float]:
+    """The best split that ranks below `after` (-1 for the best of all). Of equals the lower goes first."""
+    kind, head, end = item
+    low, high = splits_of(kind, head, end, multi_root)
+    ceiling = joined(chart, kind, head, end, after) if after >= 0 else math.inf
+    winner, top = low, FORBIDDEN
+    for split in range(low, high):
+        score = joined(chart, kind, head, end, split)
+        if score > top and (score < ceiling or (score == ceiling and split > after)):
+            winner, top = split, score
+    return winner, top
+
+
+@helper()
+def trace(chart: Floats, top: Item, multi_root: bool, given: int, splits: Ints, heads: Ints) -> list[Item]:
+    """Fill `heads`, and give the items from `top` down. All but `given` splits become the best."""
+    # Backtrace: take the whole sentence apart again. Each arc item on the way is an arc of the tree.
+    items: list[Item] = []
+    waiting = [top]
+    while waiting:
+        kind, head, end = item = waiting.pop()
+        if head != end:
+            turn = len(items)
+            items.append(item)
+            if turn >= given:
+                splits[turn] = _next_split(chart, item, multi_root, -1)[0]
+            if kind == ARC:
+                heads[end - 1] = head
+            near, far = parts_of(kind, head, end, int(splits[turn]))
+            waiting.append(far)
+            waiting.append(near)
+
+    return items
+
+
+@kernel(lambda arcs, lengths, *_: float((lengths.astype(float) ** 3).sum()))
+def best_projective(arcs: Floats, lengths: Ints, multi_root: bool) -> tuple[Ints, Floats]:
+    """[sentence, word] heads, starting with -1 where there is no tree; and the last sentence's chart."""
+    heads = np.zeros((len(arcs), arcs.shape[1] - 1), dtype=np.int64)
+    splits = np.zeros(2 * arcs.shape[1], dtype=np.int64)
+    chart = np.zeros((2, 1, 1))
+    for sentence in range(len(arcs)):
+        chart = fill_chart(arcs[sentence], lengths[sentence], multi_root)
+        if chart[HALF, 0, -1] > FORBIDDEN:
+            trace(chart, (HALF, 0, lengths[sentence]), multi_root, 0, splits, heads[sentence])
+        else:
+            heads[sentence, 0] = -1
+    return heads, chart
+
+
+@kernel(lambda chart, multi_root, k: k * chart.size)
+def ranked_projective(chart: Floats, multi_root: bool, k: int) -> Ints:
+    """The heads of up to k trees, best first, from a filled chart. O(k × words²).
+
+    Each runner-up follows a better tree up to some item, takes the next best split there, and the best
+    splits from then on. So it trails that tree by just what the one split loses.
+    """
+    length = chart.shape[1] - 1
+    heads = np.zeros((k, length), dtype=np.int64)
+    splits = np.zeros((k, 2 * length), dtype=np.int64)
+    detours = [(0.0, 0, -1, 0)]
+    found = 0
+    while detours and found < k:
+        behind, better, fork, split = heapq.heappop(detours)
+        for turn in range(fork + 1):
+            splits[found, turn] = splits[better, turn] if turn < fork else split
+        items = trace(chart, (HALF, 0, length), multi_root, fork + 1, splits[found], heads[found])
+        for turn in range(max(fork, 0), len(items)):
+            kind, head, end = items[turn]
+            split, score = _next_split(chart, items[turn], multi_root, splits[found, turn])
+            if score > FORBIDDEN:
+                loss = joined(chart, kind, head, end, splits[found, turn]) - score
+                heapq.heappush(detours, (behind + loss, found, turn, split))
+        found += 1
+    return heads[:found]
+
+
+@helper()
+def _weigh_splits(chart: Floats, item: Item, multi_root: bool, weights: Floats) -> tuple[float, float]:
+    """Give each split its weight relative to the best one's. Returns that one's score, and their sum."""
+    kind, head, end = item
+    low, high = splits_of(kind, head, end, multi_root)
+    peak, total = FORBIDDEN, 0.0
+    for split in range(low, high):
+        weights[split] = joined(chart, kind, head, end, split)
+        peak = max(peak, weights[split])
+    if peak == FORBIDDEN:
+        return peak, 1.0
+    for split in range(low, high):
+        weights[split] = math.exp(weights[split] - peak)
+        total += weights[split]
+    return peak, total
+
+
+@kernel(lambda arcs, _: 3 * len(arcs) ** 3)
+def inside_outside(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
+    """Log Z and [head, dependent] marginals over trees without crossing arcs. O(words³).
+
+    Inside is the same chart with sums for maxima. Outside, each item hands its probability down to its
+    parts, split by split. Only differences of scores are exponentiated, so any size is safe.
+    """
+    length = len(arcs) - 1
+    chart, weights = _blank_chart(length), np.zeros(length + 1)
+    for width in range(1, length + 1):
+        for kind in range(2):
+            for head in range(length + 1):
+                for end in (head - width, head + width):
+                    if 0 < end <= length:
+                        peak, total = _weigh_splits(chart, (kind, head, end), multi_root, weights)
+                        chart[kind, head, end] = peak + math.log(total) + (0.0 if kind else arcs[head, end])
+
+    used = np.zeros_like(chart)
+    used[HALF, 0, length] = chart[HALF, 0, length] > FORBIDDEN
+    for width in range(length, 0, -1):
+        for kind in range(1, -1, -1):
+            for head in range(length + 1):
+                for end in (head - width, head + width):
+                    if 0 < end <= length and used[kind, head, end]:
+                        _, total = _weigh_splits(chart, (kind, head, end), multi_root, weights)
+                        low, high = splits_of(kind, head, end, multi_root)
+                        for split in range(low, high):
+                            for part in parts_of(kind, head, end, split):
+                                used[part] += used[kind, head, end] * weights[split] / total
+    return chart[HALF, 0, length], used[ARC]
