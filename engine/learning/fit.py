@@ -99,6 +99,7 @@ def fit(
     start: Floats | None = None,
     dev_score: Callable[[Floats], float] | None = None,
     watch: Watch | None = None,
+    activity: str = "Training",
 ) -> Fit:
     """Minimise the penalised objective. `watch` gets each iteration and its weights, which it may keep."""
     from threadpoolctl import threadpool_limits
@@ -113,7 +114,7 @@ def fit(
     objective.threads = settings.threads or 1
     try:
         with threadpool_limits(objective.threads if objective.threaded_blas else 1, "blas"):
-            result.stopped = _follow(_points(result, random), result, dev_score, watch, began)
+            result.stopped = _follow(_points(result, random, activity), result, dev_score, watch, activity)
     except KeyboardInterrupt:
         if not result.iterations:
             raise
@@ -124,13 +125,18 @@ def fit(
     return result
 
 
-def _points(result: Fit, random: np.random.Generator) -> Iterator[Point]:
+def _points(result: Fit, random: np.random.Generator, activity: str) -> Iterator[Point]:
     settings, penalised, start = result.settings, result.penalised, result.weights
     objective = penalised.objective
     if settings.optimizer == "stochastic":
         assert settings.batch_size and settings.max_iterations and settings.rate
         schedule = Schedule(
-            objective.examples, settings.batch_size, settings.max_iterations, float(settings.rate), random
+            objective.examples,
+            settings.batch_size,
+            settings.max_iterations,
+            float(settings.rate),
+            random,
+            activity,
         )
         if isinstance(objective, SparseObjective):
             return adagrad(penalised, objective, start, schedule)
@@ -145,10 +151,10 @@ def _follow(
     result: Fit,
     dev_score: Callable[[Floats], float] | None,
     watch: Watch | None,
-    began: float,
+    activity: str,
 ) -> str:
     """Record the optimiser's iterations in the result, and say why they ended."""
-    settings, history = result.settings, result.history
+    settings, history, began = result.settings, result.history, time.perf_counter()
     stochastic = settings.optimizer == "stochastic"
     best, checks_without_gain = -math.inf, 0
 
@@ -176,12 +182,11 @@ def _follow(
         history.append(iteration)
         if watch:
             watch(iteration, weights)
-        if not stochastic:
-            progress.report(f"Training: objective {value:,.1f}", number)
+        if number and not stochastic:
+            progress.report(f"{activity}: objective {value:,.1f}, iteration", number)
 
-        if len(history) > WINDOW and abs(history[-1 - WINDOW].objective - value) < (
-            settings.tolerance or 0
-        ) * abs(value):
+        gain = abs(history[-1 - WINDOW].objective - value) if len(history) > WINDOW else math.inf
+        if gain < (settings.tolerance or 0) * abs(value):
             break
         if settings.patience and checks_without_gain >= settings.patience:
             stopped = "no more gain on dev"

@@ -29,6 +29,7 @@ class Schedule:
     passes: int
     rate: float
     random: np.random.Generator
+    activity: str
 
     @property
     def steps_per_pass(self) -> int:
@@ -38,7 +39,7 @@ class Schedule:
         steps = self.steps_per_pass
         order = self.random.permutation(self.examples)
         for step in range(steps):
-            progress.report("Training", number * steps + step, self.passes * steps)
+            progress.report(self.activity, number * steps + step, self.passes * steps)
             yield order[step * self.examples // steps : (step + 1) * self.examples // steps]
 
 

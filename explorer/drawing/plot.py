@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.core.arrays import Floats
+from engine.core.arrays import Bools, Floats
 from explorer.drawing import palette
 from explorer.drawing.canvas import Canvas
 from explorer.drawing.text import clip, width_of
@@ -132,6 +132,12 @@ class Plot:
         for (column, row), bits in cells.items():
             self.canvas.put(self.left + column, self.top + row, chr(_BLANK + bits), style)
 
+    def stipple(self, dots: Bools, style: str) -> None:
+        """Fill the area between the axes from a [4 * height, 2 * width] array of dots."""
+        codes = np.einsum("ydxa,da->yx", dots.reshape(self.height, 4, self.width, 2), _dot_bits())
+        for row, line in enumerate(np.where(codes, codes + _BLANK, ord(" ")).tolist()):
+            self.canvas.put(self.left, self.top + row, "".join(map(chr, line)), style)
+
     def point(self, x: float, y: float, glyph: str, style: str) -> None:
         if abs(self.x.share(x) - 0.5) < 0.501 and abs(self.y.share(y) - 0.5) < 0.501:
             self.canvas.put(self.column(x), self.row(y), glyph, style)
@@ -155,6 +161,10 @@ def _stroke(x: int, y: int, across: int, down: int) -> list[tuple[int, int, int]
         for column, glyph in enumerate(line)
         if ord(glyph) > _BLANK
     ]
+
+
+def _dot_bits() -> list[list[int]]:
+    return [[_stroke(x, y, 0, 0)[0][2] for x in range(2)] for y in range(4)]
 
 
 def draw_key(canvas: Canvas, title: str, names: Sequence[tuple[int, str]]) -> None:

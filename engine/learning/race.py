@@ -1,0 +1,93 @@
+"""The optimisers side by side: on a whole model, and on one of two weights, where their paths can be seen."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+from engine.core import progress
+from engine.core.arrays import Floats, Ints
+from engine.learning.fit import Iteration, fit
+from engine.learning.objective import Objective
+from engine.learning.penalised import Penalised
+from engine.learning.settings import TrainSettings
+
+RUNNERS = {"steepest": "steepest ascent", "cg": "conjugate gradient", "lbfgs": "L-BFGS"}
+NODES = 12
+
+
+class Lap(NamedTuple):
+    """One optimiser's run."""
+
+    history: list[Iteration]
+    path: list[Floats]
+    """The weights at each iteration, if they were asked for."""
+
+
+def race(
+    objective: Objective, settings: TrainSettings, start: Floats | None = None, paths: bool = False
+) -> dict[str, Lap]:
+    """Each optimiser's run from the same start, by its full name."""
+
+    def run(optimizer: str) -> Lap:
+        path: list[Floats] = []
+        fitted = fit(
+            objective,
+            replace(settings, optimizer=optimizer),
+            start=start,
+            watch=(lambda _, weights: path.append(weights)) if paths else None,
+            activity=f"Racing {RUNNERS[optimizer]}",
+        )
+        return Lap(fitted.history, path)
+
+    return {name: run(optimizer) for optimizer, name in RUNNERS.items()}
+
+
+class FewWeights(Objective):
+    """The same model with only some of its features: the weights of the rest stay at zero."""
+
+    def __init__(self, whole: Objective, chosen: Ints) -> None:
+        self.whole, self.chosen = whole, chosen
+        self.size, self.examples = len(chosen), whole.examples
+
+    def _spread(self, weights: Floats) -> Floats:
+        spread = np.zeros_like(self.whole.initial(np.random.default_rng(0)))
+        spread[self.chosen] = weights
+        return spread
+
+    def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
+        loss, gradient = self.whole.loss(self._spread(weights), batch)
+        return loss, gradient[self.chosen].astype(float)
+
+    def observed(self, weights: Floats) -> Floats:
+        return self.whole.observed(self._spread(weights))[self.chosen].astype(float)
+
+    def weight_name(self, index: int) -> str:
+        return self.whole.weight_name(int(self.chosen[index]))
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """The penalised objective of two weights over a rectangle. It is smooth, so a few values fix the rest."""
+
+    low: Floats
+    high: Floats
+    coefficients: Floats
+
+    @classmethod
+    def measure(cls, penalised: Penalised, low: Floats, high: Floats) -> "Surface":
+        nodes = chebyshev.chebpts1(NODES)
+        xs, ys = low[:, None] + (high - low)[:, None] * (nodes + 1) / 2
+        values = np.empty((NODES, NODES))
+        for row, y in enumerate(ys):
+            progress.report("Mapping the objective", row, NODES)
+            values[row] = [penalised.value(np.array([x, y])) for x in xs]
+        inverse = np.linalg.inv(chebyshev.chebvander(nodes, NODES - 1))
+        return cls(low, high, inverse @ values @ inverse.T)
+
+    def grid(self, rows: int, columns: int) -> Floats:
+        """[row, column], from the corner where both weights are lowest. The first weight runs along a row."""
+        up, across = (chebyshev.chebvander(np.linspace(-1, 1, count), NODES - 1) for count in (rows, columns))
+        values: Floats = up @ self.coefficients @ across.T
+        return values

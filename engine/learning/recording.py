@@ -1,0 +1,69 @@
+"""What a training run leaves behind to be looked at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, Ints
+from engine.learning.fit import Iteration
+from engine.learning.objective import GradientTerms, Objective, gradient_terms
+from engine.learning.settings import TrainSettings
+
+FOLLOWED = 300
+"""About how many features have their counts recorded."""
+ROOM = 4_000_000
+"""Every iteration is kept until this many weights are held. After that the gaps between them widen."""
+
+
+class Snapshot(NamedTuple):
+    iteration: Iteration
+    weights: Floats
+    terms: GradientTerms
+    """Of the followed features."""
+
+
+@dataclass(eq=False)
+class Recording:
+    objective: Objective
+    settings: TrainSettings
+    dev_score: Callable[[Floats], float] | None = None
+    score_name: str = "accuracy"
+    history: list[Iteration] = field(default_factory=list)
+    snapshots: list[Snapshot] = field(default_factory=list)
+    followed: Ints = field(default_factory=lambda: np.zeros(0, int))
+    """Features from the commonest to the rarest."""
+    stopped: str = ""
+    """Why the run ended; empty while it goes on."""
+    _newest: Floats | None = None
+
+    def watch(self, iteration: Iteration, weights: Floats) -> None:
+        """Give this to `fit`."""
+        self._newest = weights
+        has_room = len(self.snapshots) * len(weights) < ROOM
+        if has_room or iteration.number >= 1.3 * self.snapshots[-1].iteration.number:
+            iteration = self._keep(iteration, weights)
+        self.history.append(iteration)
+
+    def finish(self, stopped: str) -> None:
+        if self._newest is not None and self.snapshots[-1].weights is not self._newest:
+            self.history[-1] = self._keep(self.history[-1], self._newest)
+        self.stopped = stopped
+
+    def so_far(self) -> "Recording":
+        """A copy that further training leaves alone."""
+        history = list(self.history)
+        return replace(self, history=history, snapshots=list(self.snapshots))
+
+    def _keep(self, iteration: Iteration, weights: Floats) -> Iteration:
+        terms = gradient_terms(self.objective, weights, self.settings.l2 or 0.0, self.settings.l1 or 0.0)
+        if not self.snapshots:
+            commonest = np.argsort(-np.abs(terms.observed), kind="stable")
+            ranks = np.geomspace(1, max(1, np.count_nonzero(terms.observed)), FOLLOWED).round().astype(int)
+            self.followed = commonest[np.unique(ranks) - 1]
+        if self.dev_score and iteration.dev_score is None:
+            iteration = iteration._replace(dev_score=self.dev_score(weights))
+        followed = GradientTerms(*(term[self.followed].astype(float) for term in terms))
+        self.snapshots.append(Snapshot(iteration, weights, followed))
+        return iteration

@@ -1,0 +1,116 @@
+"""The optimisers' paths up the hill of a CRF with two weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core.arrays import Bools
+from engine.learning.race import Lap, Surface
+from explorer.drawing import palette
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.panel import Panel
+from explorer.drawing.plot import GLYPHS, Axis, Plot
+from explorer.drawing.story import Move, Option
+from explorer.drawing.text import clip, plural
+from explorer.drawing.training.race import METHODS, Runner, RunnersStory
+
+ARRIVED = 0.02
+"""A path ends this close to the summit, in both weights."""
+
+
+class ContourStory(RunnersStory):
+    def __init__(self, laps: dict[str, Lap], surface: Surface, weight_names: Sequence[str]) -> None:
+        super().__init__(laps)
+        self.surface, self.weight_names = surface, weight_names
+        self.legend = f"○ start  ★ summit  across: {weight_names[0]}  up: {weight_names[1]}"
+        self.summit = min(self.laps, key=lambda lap: lap.history[-1].objective).path[-1]
+        self.paths, self.arrived = [], []
+        for lap in self.laps:
+            near = np.flatnonzero(np.abs(np.array(lap.path) - self.summit).max(axis=1) < ARRIVED)
+            self.paths.append(np.array(lap.path[: near[0] + 1] if len(near) else lap.path))
+            self.arrived.append(bool(len(near)))
+        self._lines: dict[tuple[int, int], Bools] = {}
+
+    def __len__(self) -> int:
+        return max(map(len, self.paths))
+
+    def _contours(self, plot: Plot) -> Bools:
+        size = (4 * plot.height, 2 * plot.width)
+        if size not in self._lines:
+            # The root spaces the lines evenly on a round hill.
+            depth = np.sqrt(np.abs(self.surface.grid(*size)[::-1] - self.optimum))
+            start = np.sqrt(self.laps[0].history[0].objective - self.optimum)
+            bands = (depth / (start or 1.0) * (2 + plot.height // 5) + 0.25).astype(int)
+            edges = [np.diff(bands, axis=axis, prepend=bands.take([0], axis)) != 0 for axis in (0, 1)]
+            self._lines[size] = edges[0] | edges[1]
+        return self._lines[size]
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        places = range(len(self.laps))
+        if canvas.height >= 24:
+            selected = canvas.selected
+            self._draw_map(canvas, index, [selected.place] if isinstance(selected, Runner) else places)
+            self.draw_names(canvas, 0, 0)
+            return
+        width = canvas.width // len(places)
+        for place in places:
+            part = canvas.child(width, canvas.height)
+            self._draw_map(part, index, [place])
+            self.draw_name(part, 0, 0, place)
+            canvas.paste(part, place * width, 0)
+
+    def _draw_map(self, canvas: Canvas, index: int, places: Sequence[int]) -> None:
+        x, y = (Axis(ends) for ends in zip(self.surface.low, self.surface.high, strict=True))
+        roomy = canvas.width > 60
+        plot = Plot(canvas, x, y, f"weight of {self.weight_names[0]}" * roomy)
+        plot.stipple(self._contours(plot), "faint")
+        canvas.put(plot.left, plot.top, clip(f"weight of {self.weight_names[1]} ", plot.width) * roomy, "dim")
+        for place in places:
+            path, style = self.paths[place][: index + 1], f"{palette.series(place)} bold"
+            plot.curve(path[:, 0], path[:, 1], style)
+        for place in places:
+            path = self.paths[place][: index + 1]
+            for across, up in path[1:] if roomy else path[-1:]:
+                plot.point(across, up, GLYPHS[place], f"{palette.series(place)} bold")
+        plot.point(*self.paths[0][0], "○", "bold")
+        plot.point(*self.summit, "★", "current")
+
+    def narrate(self, index: int) -> str:
+        if not index:
+            return (
+                "A CRF with just two weights. Each line joins weights of equal penalised likelihood, "
+                "and all three optimisers climb from ○ to ★."
+            )
+        if index == 1:
+            return "All three first go straight uphill, square to the contour. On a long ridge that misses the summit."
+        done = [
+            (len(path) - 1, name)
+            for name, path, arrived in zip(self.names, self.paths, self.arrived, strict=True)
+            if arrived and len(path) <= index + 1
+        ]
+        if not done:
+            return "Steepest ascent turns a right angle each time and zigzags. The others use earlier moves to follow the ridge."
+        told = ", ".join(f"{name} {steps}" for steps, name in sorted(done))
+        climbing = [name for name in self.names if name not in [name for _, name in done]]
+        return f"Moves to the summit: {told}." + f" Still climbing: {' and '.join(climbing)}." * bool(
+            climbing
+        )
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        pairs = zip(self.laps, self.paths, strict=True)
+        values = [lap.history[min(index, len(path) - 1)].objective for lap, path in pairs]
+        return self.standings(f"the objective after {plural(index, 'move')}", values, selected)
+
+    def move(self, index: int) -> Move | None:
+        if index != 1:
+            return None
+        options = [
+            Option(
+                Runner(place),
+                self.names[place],
+                len(path) == len(self),
+                f"It takes {'over ' * (not self.arrived[place])}{plural(len(path) - 1, 'move')}. {METHODS[place]}",
+            )
+            for place, path in enumerate(self.paths)
+        ]
+        return Move("Which optimiser needs the most moves to reach the summit?", options)

@@ -1,0 +1,105 @@
+"""The objective, the gradient's length and the dev score, iteration by iteration."""
+
+from engine.learning.recording import Recording
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.plot import Series, compact, draw_plot, percentage
+from explorer.drawing.training.recorded import RecordedStory
+
+ENDINGS = {
+    "converged": "Converged: the objective has stopped falling.",
+    "no more gain on dev": "Stopped early: dev has stopped gaining, so its best weights are kept.",
+    "reached --max-iterations": "Stopped at the limit on iterations.",
+}
+
+
+class CurvesStory(RecordedStory):
+    legend = "objective = how badly the answers are predicted + the penalty"
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(recording)
+        history = recording.history
+        numbers = [one.number for one in history]
+        self.curves = {
+            "objective": Series("", numbers, [one.objective for one in history], 0),
+            "gradient norm": Series("", numbers, [one.gradient_norm for one in history], 1),
+        }
+        # An untrained model's score would squash the rest of the curve against the top.
+        scored = [one for one in history if one.dev_score is not None and one.number]
+        if scored:
+            scores = [one.dev_score or 0.0 for one in scored]
+            self.curves[f"dev {recording.score_name}"] = Series("", [one.number for one in scored], scores, 2)
+
+    def _score(self, score: float) -> str:
+        return f"{score:.1%}" if 0 <= score <= 1 else compact(score)
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        now, count = self.snapshots[index].iteration, len(self.curves)
+        stacked = canvas.height >= 9 * count
+        width = canvas.width if stacked else canvas.width // count
+        height = canvas.height // count if stacked else canvas.height
+        values = [f"{now.objective:,.1f}", f"{now.gradient_norm:,.2f}", self._score(now.dev_score or 0.0)]
+        for place, (name, series) in enumerate(self.curves.items()):
+            part, is_dev = canvas.child(width, height - stacked), place == 2
+            draw_plot(
+                part,
+                [series],
+                title=f"{name} {values[place]}",
+                x_label="pass" if self.stochastic else "iteration",
+                log_y=not is_dev,
+                marker=now.number,
+                hide_future=True,
+                y_format=percentage if is_dev and "%" in values[place] else compact,
+            )
+            canvas.paste(part, 0 if stacked else place * width, place * height if stacked else 0)
+
+    def narrate(self, index: int) -> str:
+        now = self.snapshots[index].iteration
+        if self.untrained(index):
+            return "Every weight starts at 0, so every answer is equally likely. The gradient says which way to move."
+        if not index:
+            return f"At {self.when(index)} the objective is {now.objective:,.1f}. Training moves the weights to lower it."
+        if index == len(self) - 1 and self.recording.stopped in ENDINGS:
+            share = now.gradient_norm / max(self.snapshots[0].iteration.gradient_norm, 1e-300)
+            return (
+                f"{ENDINGS[self.recording.stopped]} The gradient is {100 * share:.2g}% of its first length."
+            )
+        before = self.snapshots[index - 1].iteration
+        gain = before.objective - now.objective
+        told = f"In {self.when(index)} the objective {'falls' if gain >= 0 else 'rises'} by {abs(gain):,.2f}"
+        if now.dev_score is None or before.dev_score is None:
+            return f"{told}, to {now.objective:,.1f}."
+        name, score = self.recording.score_name, self._score(now.dev_score)
+        if now.dev_score == before.dev_score:
+            return (
+                f"{told}. Dev {name} stays at {score}: the model grows surer, but no better on unseen data."
+            )
+        if now.dev_score > before.dev_score:
+            return f"{told}, and dev {name}, on data that training never sees, rises to {score}."
+        return (
+            f"{told}, yet dev {name} slips to {score}: a closer fit to the training data need not carry over."
+        )
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        now, weights, _ = self.snapshots[index]
+        settings = self.recording.settings
+        penalties = [
+            Part(f"{settings.l2:g} × squared weights", (settings.l2 or 0) * float(weights @ weights))
+        ]
+        if settings.l1:
+            penalties.append(
+                Part(f"{settings.l1:g} × absolute weights", settings.l1 * float(abs(weights).sum()))
+            )
+        loss = Part("-log P(right answers)", now.objective - sum(part.value or 0.0 for part in penalties))
+        return Panel(
+            f"the objective at {self.when(index)}",
+            [
+                Part("objective", now.objective, [loss, *penalties]),
+                Part("passes over the data", now.evaluations, shown=f"{now.evaluations:,}", style="dim"),
+                Part(f"The model has {len(weights):,} weights.", style="dim"),
+                Part(
+                    "The gradient's norm is the steepness of the slope. It is 0 at the best weights.",
+                    style="dim",
+                ),
+            ],
+        )

@@ -1,0 +1,37 @@
+"""What the stories of one training run share: a step for each iteration that was kept."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from engine.learning.descent import descend
+from engine.learning.objective import SparseObjective
+from engine.learning.recording import Recording
+from engine.learning.stochastic import adagrad, adam
+from explorer.drawing.story import Story
+
+
+class RecordedStory(Story):
+    def __init__(self, recording: Recording) -> None:
+        self.recording, self.snapshots = recording, recording.snapshots
+        self.stochastic = recording.settings.optimizer == "stochastic"
+
+    def __len__(self) -> int:
+        return len(self.snapshots)
+
+    def when(self, index: int) -> str:
+        return f"{'pass' if self.stochastic else 'iteration'} {self.snapshots[index].iteration.number}"
+
+    def untrained(self, index: int) -> bool:
+        return not self.snapshots[index].iteration.number and not self.snapshots[index].weights.any()
+
+    def chapter(self, index: int) -> object:
+        return (index + 9) // 10
+
+    def status(self, index: int) -> str:
+        score = self.snapshots[index].iteration.dev_score
+        return self.when(index) + ("" if score is None else f", dev {self.recording.score_name} {score:.1%}")
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        if not self.stochastic:
+            return (descend,), "move" if index else "direction"
+        return (adagrad if isinstance(self.recording.objective, SparseObjective) else adam,), "step"

@@ -1,0 +1,112 @@
+"""Training and dev scores as the penalty falls."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from engine.learning.sweep import Sweep, Trial, sweep
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.plot import GLYPHS, Series, compact, draw_plot, percentage
+from explorer.drawing.story import Move, Option, Story
+
+
+def _across(trial: Trial) -> float:
+    """The penalty falls from left to right."""
+    return -math.log10(trial.l2)
+
+
+class SweepStory(Story):
+    """A step for each penalty, and one for the choice."""
+
+    legend = "│ the gap between them: what was only memorised  ★ kept"
+
+    def __init__(self, result: Sweep, score_name: str) -> None:
+        self.trials, self.chosen, self.score_name = result.trials, result.chosen, score_name
+        self.fractions = all(0 <= trial.dev_score <= 1 for trial in self.trials)
+
+    def __len__(self) -> int:
+        return len(self.trials) + 1
+
+    def shown(self, score: float) -> str:
+        return f"{score:.1%}" if self.fractions else f"{score:.4g}"
+
+    def _trial(self, index: int) -> Trial:
+        return self.trials[index] if index < len(self.trials) else self.chosen
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        xs, seen = [_across(trial) for trial in self.trials], self.trials[: index + 1]
+        series = [Series("dev", xs, [trial.dev_score for trial in self.trials], 0)]
+        if self.chosen.train_score is not None:
+            series.append(Series("training", xs, [trial.train_score or 0.0 for trial in self.trials], 1))
+        plot = draw_plot(
+            canvas,
+            series,
+            title=self.score_name,
+            x_label="penalty, falling ▸",
+            marker=_across(seen[-1]) if index < len(self.trials) else None,
+            hide_future=True,
+            x_format=lambda x: compact(10**-x),
+            y_format=percentage if self.fractions else compact,
+        )
+        for trial in seen:
+            column, row = plot.column(_across(trial)), plot.row(trial.dev_score)
+            if trial.train_score is not None:
+                for between in range(plot.row(trial.train_score) + 1, row):
+                    canvas.put(column, between, "│", "bad")
+            kept = trial is self.chosen and index == len(self.trials)
+            canvas.put(column, row, "★" if kept else GLYPHS[0], "current" if kept else "series0", trial)
+            if plot.width >= 8 * len(self.trials):
+                text = self.shown(trial.dev_score)
+                x = max(plot.left, min(column - 2, canvas.width - len(text)))
+                below = row + 1 < plot.top + plot.height
+                canvas.put(x + 3 * (not below), row + below, text, "current" if kept else "dim")
+
+    def narrate(self, index: int) -> str:
+        trial, name = self._trial(index), self.score_name
+        dev = self.shown(trial.dev_score)
+        if index == len(self.trials):
+            return f"The sweep keeps {trial.l2:g}, the best on dev at {dev}. Training {name} cannot choose: it favours no penalty."
+        scores = f"dev {name} is {dev}"
+        if trial.train_score is not None:
+            scores = f"training {name} is {self.shown(trial.train_score)} and dev {dev}"
+        if not index:
+            return f"A penalty of {trial.l2:g} holds the weights near 0: {scores}."
+        if trial.dev_score > self.trials[index - 1].dev_score:
+            return f"A tenth of the penalty, {trial.l2:g}, lets the model learn more: {scores}."
+        return f"At {trial.l2:g} {scores}. The weights fit the training data more closely, but dev gains nothing."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        trial = selected if isinstance(selected, Trial) and selected in self.trials else self._trial(index)
+        scores = {"training": trial.train_score, "dev": trial.dev_score}
+        parts = [
+            Part(f"{name} {self.score_name}", score, shown=self.shown(score))
+            for name, score in scores.items()
+            if score is not None
+        ]
+        start = "from the last penalty's weights" if trial is not self.trials[0] else "from the start"
+        parts.append(
+            Part(
+                f"{trial.iterations} iterations {start} reach an objective of {trial.objective:,.1f}.",
+                style="dim",
+            )
+        )
+        return Panel(f"a penalty of {trial.l2:g}", parts)
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        return (sweep,), ""
+
+    def move(self, index: int) -> Move | None:
+        if index != len(self.trials):
+            return None
+        best = self.chosen.dev_score
+        options = [
+            Option(
+                trial,
+                f"{trial.l2:g}",
+                trial.dev_score == best,
+                f"Dev {self.score_name} there is {self.shown(trial.dev_score)}, and the best is {self.shown(best)}.",
+            )
+            for trial in self.trials
+        ]
+        return Move("Which penalty should be kept?", options)
