@@ -7,33 +7,76 @@ from engine.data.sentence import Sentence
 from engine.data.source import Source
 
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(10)
-_NOT_A_WORD = re.compile(r"[0-9]+[-.][0-9]+")
+TAG_COLUMNS = {"upos": UPOS, "xpos": XPOS, "feats": FEATS}
+_NAMES = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_NOT_A_WORD = re.compile(r"(0|[1-9][0-9]{0,8})([-.])([1-9][0-9]{0,8})")
 
 
 def read_conllu(source: Source) -> Iterator[Sentence]:
+    """The sentences of a file. Its structure is checked here, and its trees in `engine.data.treebank`."""
     for first_line, lines in source.blocks():
-        sentence = Sentence([], line=first_line)
+        rows: list[list[str]] = []
+        other_lines: list[tuple[int, str]] = []
+        token_end = token_line = 0
         for number, line in enumerate(lines, first_line):
-            if line.startswith("#"):
-                sentence.other_lines.append((len(sentence.rows), line))
+            if line[0] == "#":
+                other_lines.append((len(rows), line))
                 continue
             row = line.split("\t")
-            if len(row) != 10:
-                raise source.error(
-                    f"CoNLL-U has 10 columns between tabs, and this line has {len(row)}.", number
-                )
-            if row[ID] == str(len(sentence.rows) + 1):
-                sentence.rows.append(row)
-            elif _NOT_A_WORD.fullmatch(row[ID]):
-                sentence.other_lines.append((len(sentence.rows), line))
-            else:
-                raise source.error(
-                    f"the word's ID is '{row[ID]}', and should be {len(sentence.rows) + 1}.", number
-                )
-        if not sentence.rows:
+            if (len(row) != 10 or "\t\t" in line or " " in line) and (problem := _bad_column(row)):
+                raise source.error(problem, number)
+            if row[ID] == str(len(rows) + 1):
+                rows.append(row)
+                continue
+            if problem := _bad_id(row[ID], len(rows), token_end):
+                raise source.error(problem, number)
+            if "-" in row[ID]:
+                token_end, token_line = range_of(row[ID])[1], number
+            other_lines.append((len(rows), line))
+        if not rows:
             raise source.error("this sentence has no words.", first_line)
-        sentence.words = sentence.column(FORM)
-        yield sentence
+        if token_end > len(rows):
+            message = f"this multiword token ends at word {token_end}, but the sentence has {len(rows)}."
+            raise source.error(message, token_line)
+        yield Sentence([row[FORM] for row in rows], rows, other_lines, first_line)
+
+
+def _bad_column(row: list[str]) -> str:
+    if len(row) != 10:
+        return f"CoNLL-U has 10 columns between tabs, and this line has {len(row)}."
+    if "" in row:
+        return f"the {_NAMES[row.index('')]} column is empty. Write _ where there is no value."
+    for column in range(UPOS, MISC):
+        if " " in row[column]:
+            return f"the {_NAMES[column]} column, '{row[column]}', may not hold a space."
+    return ""
+
+
+def _bad_id(name: str, words: int, token_end: int) -> str:
+    """What is wrong with an ID that is not the next word's, if it is no range or empty node in its place."""
+    parts = _NOT_A_WORD.fullmatch(name)
+    if not parts:
+        return f"the word's ID is '{name}', and should be {words + 1}."
+    first, last = int(parts[1]), int(parts[3])
+    if parts[2] == ".":
+        return "" if first == words else f"the empty node {name} must come straight after word {first}."
+    if last < first:
+        return f"the multiword token {name} ends before it starts."
+    if first != words + 1:
+        return f"the multiword token {name} must come straight before word {first}."
+    return f"the multiword token {name} overlaps the one before it." if first <= token_end else ""
+
+
+def range_of(name: str) -> tuple[int, int]:
+    """The first and last word of a multiword token, from an ID such as 3-4."""
+    first, last = name.split("-")
+    return int(first), int(last)
+
+
+def multiword_tokens(sentence: Sentence) -> dict[int, tuple[int, str]]:
+    """From the number of a token's first word to that of its last, and the token's form."""
+    rows = (line.split("\t") for _, line in sentence.other_lines if line[0] != "#")
+    return {range_of(row[ID])[0]: (range_of(row[ID])[1], row[FORM]) for row in rows if "-" in row[ID]}
 
 
 def from_words(words: list[str], line: int = 0) -> Sentence:

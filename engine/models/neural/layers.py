@@ -1,5 +1,6 @@
 """The layers that treat each token alone."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -24,13 +25,17 @@ class Embedding:
         return total
 
     def backward(self, ids: Ints, d_outputs: Floats, gradient: Weights) -> None:
-        from scipy.sparse import csc_array
+        add_rows(gradient[self.table], ids, d_outputs)
 
-        # A sparse product adds up repeated ids many times faster than np.add.at.
-        used, rows = np.unique(ids.ravel(), return_inverse=True)
-        starts = np.arange(0, ids.size + 1, ids.size // len(ids))
-        uses: Any = csc_array((np.ones(ids.size, d_outputs.dtype), rows, starts), shape=(len(used), len(ids)))
-        gradient[self.table][used] += uses @ d_outputs
+
+def add_rows(table: Floats, ids: Ints, rows: Floats) -> None:
+    """Add `rows[i]` to the table at each of `ids[i]`: as np.add.at does, but many times faster."""
+    from scipy.sparse import csc_array
+
+    used, places = np.unique(ids.ravel(), return_inverse=True)
+    starts = np.arange(len(ids) + 1) * prod(ids.shape[1:])
+    uses: Any = csc_array((np.ones(ids.size, rows.dtype), places, starts), shape=(len(used), len(ids)))
+    table[used] += uses @ rows
 
 
 class Dense:

@@ -1,0 +1,1 @@
+"""Labelled, arc-factored dependency parsers: a linear one and a small network."""

@@ -1,0 +1,140 @@
+"""A bidirectional LSTM with a biaffine arc score (Dozat and Manning, 2017), which also tags.
+
+arc[head, dependent] = as_head[head] . (as_dependent[dependent] @ bilinear + bias) + distance[head - dependent]
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import groupby
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats, Ints, log_softmax
+from engine.data.model_file import ModelFile, pack_strings, unpack_strings
+from engine.models.neural.layers import Dense, Embedding
+from engine.models.neural.layout import Layout, Weights
+from engine.models.neural.recurrent import Packing, Recurrent
+from engine.models.parser.lexicon import ROOT, Lexicon
+from engine.models.parser.parser import Labels, Nodes, Parser, Scored, Words
+
+# Arcs longer than this share one bias for each direction.
+FARTHEST = 20
+
+
+@dataclass(frozen=True)
+class Widths:
+    embedding: int = 64
+    hidden: int = 128
+    layers: int = 2
+    arc: int = 128
+    label: int = 96
+
+
+class BiaffineNetwork:
+    """The layers, without their weights."""
+
+    def __init__(
+        self, lexicon: Lexicon, labels: Labels, tagsets: dict[str, list[str]], widths: Widths
+    ) -> None:
+        self.lexicon, self.labels, self.tagsets, self.widths = lexicon, labels, tagsets, widths
+        layout = self.layout = Layout()
+        self.forms = Embedding(layout, "forms", ROOT + 1 + len(lexicon.forms), widths.embedding, 0.1)
+        self.pieces = Embedding(layout, "pieces", ROOT + 1 + len(lexicon.pieces), widths.embedding, 0.1)
+        context = 2 * widths.hidden
+        self.readers = [
+            Recurrent(layout, f"reader{number}", inputs, widths.hidden, both_ways=True)
+            for number, inputs in enumerate([2 * widths.embedding] + [context] * (widths.layers - 1))
+        ]
+        self.as_head = Dense(layout, "as_head", context, widths.arc, relu=True)
+        self.as_dependent = Dense(layout, "as_dependent", context, widths.arc, relu=True)
+        self.bilinear = Dense(layout, "bilinear", widths.arc, widths.arc)
+        self.distance = layout.add("distance", (2 * FARTHEST + 1,))
+        self.pair = Dense(layout, "pair", 2 * context, widths.label, relu=True)
+        self.label = Dense(layout, "label", widths.label, len(labels.names))
+        self.taggers = {column: Dense(layout, column, context, len(tags)) for column, tags in tagsets.items()}
+
+    def embed(self, weights: Weights, ids: Ints) -> Floats:
+        return np.hstack([self.forms.forward(weights, ids[:, 0]), self.pieces.forward(weights, ids[:, 1:])])
+
+    def arc_scores(self, weights: Weights, queries: Floats, keys: Floats) -> Floats:
+        """[sentence, dependent, head], from the [sentence, node, width] of sentences of one length."""
+        size = queries.shape[1]
+        scores: Floats = queries @ keys.mT
+        by_distance = weights[self.distance][distances(size)]
+        np.fill_diagonal(by_distance, FORBIDDEN)
+        scores += by_distance
+        return scores
+
+
+def distances(size: int) -> Ints:
+    """[dependent, head]: the index of an arc's distance bias."""
+    positions = np.arange(size)
+    return np.minimum(np.maximum(positions - positions[:, None], -FARTHEST), FARTHEST) + FARTHEST
+
+
+def blocks(nodes: Nodes, *tables: Floats | Ints) -> Iterator[list[Floats]]:
+    """For each run of sentences of one length, a [sentence, node, width] view of each table."""
+    start = 0
+    for length, run in groupby(nodes.lengths.tolist()):
+        count = len(list(run))
+        stop = start + count * (length + 1)
+        yield [table[start:stop].reshape(count, length + 1, -1) for table in tables]  # type: ignore[misc]
+        start = stop
+
+
+class BiaffineParser(Parser):
+    """An arc's score is the log-probability of its head, given its dependent."""
+
+    def __init__(self, network: BiaffineNetwork, flat: Floats, decoder: str = "mst") -> None:
+        self.network, self.labels, self.decoder = network, network.labels, decoder
+        self._flat, self._weights = flat, network.layout.views(flat)
+
+    def score(self, sentences: Sequence[Words]) -> Scored:
+        network, weights = self.network, self._weights
+        nodes = Nodes([len(words) for words in sentences])
+        packing = Packing(nodes.lengths + 1)
+        context = network.embed(weights, network.lexicon.encode(sentences))
+        for reader in network.readers:
+            context = reader.forward(weights, context, packing)[0]
+        keys = network.as_head.forward(weights, context)[0]
+        queries = network.bilinear.forward(weights, network.as_dependent.forward(weights, context)[0])[0]
+        arcs: list[Floats] = []
+        for block in blocks(nodes, queries, keys):
+            scores = log_softmax(network.arc_scores(weights, *block))
+            scores[:, 0] = FORBIDDEN
+            arcs.extend(np.ascontiguousarray(scores.mT, dtype=np.float64))
+        tags = {}
+        for column, tagger in network.taggers.items():
+            best = tagger.forward(weights, context)[0].argmax(axis=1)[nodes.words]
+            tags[column] = list(map(network.tagsets[column].__getitem__, best.tolist()))
+
+        def label_scores(heads: Ints, dependents: Ints) -> Floats:
+            pairs = network.pair.forward(weights, np.hstack([context[heads], context[dependents]]))[0]
+            return network.label.forward(weights, pairs)[0]
+
+        return Scored(nodes, arcs, tags, label_scores)
+
+    def to_file(self) -> ModelFile:
+        network = self.network
+        header = {
+            "scorer": "network",
+            "decoder": self.decoder,
+            "labels": self.labels.header,
+            "tagsets": network.tagsets,
+            "widths": asdict(network.widths),
+        }
+        lexicon = {
+            "lexicon.forms": pack_strings(network.lexicon.forms),
+            "lexicon.pieces": pack_strings(network.lexicon.pieces),
+        }
+        return ModelFile("parse", header, {**lexicon, **network.layout.stored(self._flat)})
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "BiaffineParser":
+        header, arrays = file.header, file.arrays
+        lexicon = Lexicon(unpack_strings(arrays["lexicon.forms"]), unpack_strings(arrays["lexicon.pieces"]))
+        widths = Widths(**header["widths"])
+        if max(widths.layers, widths.hidden) > sum(map(len, arrays.values())):
+            raise ValueError("the widths are more than the arrays hold")
+        network = BiaffineNetwork(lexicon, Labels(*header["labels"]), header["tagsets"], widths)
+        return cls(network, network.layout.restored(arrays), header["decoder"])

@@ -1,0 +1,188 @@
+"""The network's loss: each word's head, the label of that arc, and the word's tags."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core import limits, progress
+from engine.core.arrays import Floats, Ints
+from engine.data.conllu import TAG_COLUMNS
+from engine.data.treebank import Tree
+from engine.learning.objective import Objective
+from engine.models.neural.layers import Dense, add_rows, dropout, softmax_loss
+from engine.models.neural.layout import Back, Weights
+from engine.models.neural.recurrent import Packing
+from engine.models.parser.biaffine import BiaffineNetwork, Widths, blocks, distances
+from engine.models.parser.lexicon import ROOT, UNKNOWN, Lexicon
+from engine.models.parser.parser import Labels, Nodes, batches_by_length
+
+_INPUT_DROPOUT, _DROPOUT, _LOOP_DROPOUT = 0.2, 0.3, 0.15
+# A form seen n times is hidden with probability _RARITY / (_RARITY + n), to teach unknown words.
+_RARITY, _FORM_DROPOUT = 0.7, 0.08
+_TAG_IMPORTANCE = {"upos": 0.6, "xpos": 0.3, "feats": 0.3}
+
+
+def network_for(trees: Sequence[Tree], widths: Widths) -> BiaffineNetwork:
+    tagsets = {}
+    for name, column in TAG_COLUMNS.items():
+        counts = Counter(row[column] for tree in trees for row in tree.sentence.rows)
+        if set(counts) != {"_"}:
+            tagsets[name] = sorted(tag for tag, _ in counts.most_common(limits.LABELS.most))
+    lexicon = Lexicon.of(word for tree in trees for word in tree.sentence.words)
+    return BiaffineNetwork(lexicon, Labels.of(trees), tagsets, widths)
+
+
+class BiaffineObjective(Objective):
+    """Dropout is on for a batch, and off for the loss of all the examples."""
+
+    def __init__(self, network: BiaffineNetwork, trees: Sequence[Tree], seed: int = 0) -> None:
+        self.network, self.size, self.examples = network, network.layout.size, len(trees)
+        self._random = np.random.default_rng(seed)
+        self._nodes = Nodes([len(tree.heads) for tree in trees])
+        self._ids = network.lexicon.encode(tree.sentence.words for tree in trees)
+        self._heads = self._by_node([head for tree in trees for head in tree.heads])
+        self._labels = self._by_node(network.labels.numbers(trees))
+        self._tags = {}
+        for name, tagset in network.tagsets.items():
+            numbers = {tag: number for number, tag in enumerate(tagset)}
+            tags = [tag for tree in trees for tag in tree.sentence.column(TAG_COLUMNS[name])]
+            self._tags[name] = self._by_node([numbers.get(tag, -1) for tag in tags])
+        self._hiding = _FORM_DROPOUT + _RARITY / (_RARITY + np.bincount(self._ids[:, 0]))
+        self._hiding[ROOT] = 0
+
+    def _by_node(self, by_word: Sequence[int] | Ints) -> Ints:
+        values = np.zeros(self._nodes.count, dtype=np.int32)
+        values[self._nodes.words] = by_word
+        return values
+
+    def initial(self, random: np.random.Generator) -> Floats:
+        flat = self.network.layout.initial(random)
+        self.network.layout.views(flat)[self.network.bilinear.matrix][:] *= 0.1
+        return flat
+
+    def weight_name(self, index: int) -> str:
+        return self.network.layout.weight_name(index)
+
+    def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
+        if batch is None:
+            return self._whole(weights, observed=False)
+        gradient = np.zeros_like(weights)
+        return self._add(
+            weights, gradient, batch[np.argsort(self._nodes.lengths[batch])], self._random
+        ), gradient
+
+    def observed(self, weights: Floats) -> Floats:
+        return self._whole(weights, observed=True)[1]
+
+    def _whole(self, weights: Floats, observed: bool) -> tuple[float, Floats]:
+        total, gradient = 0.0, np.zeros_like(weights)
+        batches = list(batches_by_length(self._nodes.lengths.tolist()))
+        for done, batch in enumerate(batches):
+            progress.report("Scoring the training trees", done, len(batches))
+            total += self._add(weights, gradient, np.array(batch), None, observed)
+        return total, gradient
+
+    def _add(
+        self,
+        flat: Floats,
+        flat_gradient: Floats,
+        batch: Ints,
+        random: np.random.Generator | None,
+        observed: bool = False,
+    ) -> float:
+        """The loss of a batch. Its gradient is added to `flat_gradient`."""
+        network = self.network
+        nodes = Nodes(self._nodes.lengths[batch])
+        rows = np.arange(nodes.count) + np.repeat(
+            self._nodes.offsets[batch] - nodes.offsets[:-1], nodes.lengths + 1
+        )
+        ids, words = self._ids[rows], rows[nodes.words]
+        if random is not None:
+            ids[random.random(len(ids)) < self._hiding[ids[:, 0]], 0] = UNKNOWN
+        sweep = _Sweep(
+            network, network.layout.views(flat), network.layout.views(flat_gradient), random, observed
+        )
+
+        context, backs = sweep.read(ids, Packing(nodes.lengths + 1))
+        d_context = sweep.heads(context, nodes, self._heads[rows])
+        head_nodes, dependents = nodes.roots + self._heads[words], context[nodes.words]
+        d_heads, d_dependents = np.hsplit(
+            sweep.labels(np.hstack([context[head_nodes], dependents]), self._labels[words]), 2
+        )
+        for name, tagger in network.taggers.items():
+            d_dependents += sweep.classify(tagger, dependents, self._tags[name][words], _TAG_IMPORTANCE[name])
+        d_context[nodes.words] += d_dependents
+        add_rows(d_context, head_nodes, d_heads)
+
+        d_forms, d_pieces = np.hsplit(sweep.back(backs, d_context), 2)
+        network.forms.backward(ids[:, 0], d_forms, sweep.gradient)
+        network.pieces.backward(ids[:, 1:], d_pieces, sweep.gradient)
+        return sweep.loss
+
+
+class _Sweep:
+    """One batch's way through the network. Each loss is added up, and gives the gradient of its input."""
+
+    def __init__(
+        self,
+        network: BiaffineNetwork,
+        weights: Weights,
+        gradient: Weights,
+        random: np.random.Generator | None,
+        observed: bool,
+    ) -> None:
+        self.network, self.weights, self.gradient = network, weights, gradient
+        self._random, self._observed = random, observed
+        self.loss = 0.0
+
+    def read(self, ids: Ints, packing: Packing) -> tuple[Floats, list[Back]]:
+        context, undrop = dropout(self.network.embed(self.weights, ids), _INPUT_DROPOUT, self._random)
+        backs = [undrop]
+        for reader in self.network.readers:
+            context, unread = reader.forward(self.weights, context, packing, _LOOP_DROPOUT, self._random)
+            context, undrop = dropout(context, _DROPOUT, self._random)
+            backs += [unread, undrop]
+        return context, backs
+
+    def heads(self, context: Floats, nodes: Nodes, heads: Ints) -> Floats:
+        network = self.network
+        keys, key_backs = self._hidden(network.as_head, context)
+        as_dependent, query_backs = self._hidden(network.as_dependent, context)
+        queries, back = network.bilinear.forward(self.weights, as_dependent)
+        d_keys, d_queries = np.empty_like(keys), np.zeros_like(queries)
+        d_distance = self.gradient[network.distance]
+        for query, key, d_query, d_key, head in blocks(nodes, queries, keys, d_queries, d_keys, heads):
+            scores = network.arc_scores(self.weights, query, key)[:, 1:]
+            size = scores.shape[-1]
+            loss, d_scores = softmax_loss(scores.reshape(-1, size), head[:, 1:].ravel(), None, self._observed)
+            self.loss += loss
+            d_scores = d_scores.reshape(scores.shape)
+            np.matmul(d_scores, key, out=d_query[:, 1:])
+            np.matmul(d_scores.mT, query[:, 1:], out=d_key)
+            d_distance += np.bincount(
+                distances(size)[1:].ravel(), d_scores.sum(axis=0).ravel(), len(d_distance)
+            )
+        return self.back(key_backs, d_keys) + self.back([*query_backs, back], d_queries)
+
+    def labels(self, pairs: Floats, labels: Ints) -> Floats:
+        hidden, backs = self._hidden(self.network.pair, pairs)
+        return self.back(backs, self.classify(self.network.label, hidden, labels, 1.0))
+
+    def classify(self, layer: Dense, inputs: Floats, targets: Ints, importance: float) -> Floats:
+        """A target of -1 counts for nothing."""
+        logits, back = layer.forward(self.weights, inputs)
+        counted = (targets >= 0).astype(logits.dtype) * importance
+        loss, d_logits = softmax_loss(logits, targets, counted, self._observed)
+        self.loss += loss
+        return back(d_logits, self.gradient)
+
+    def back(self, backs: list[Back], d_outputs: Floats) -> Floats:
+        for back in reversed(backs):
+            d_outputs = back(d_outputs, self.gradient)
+        return d_outputs
+
+    def _hidden(self, layer: Dense, inputs: Floats) -> tuple[Floats, list[Back]]:
+        outputs, back = layer.forward(self.weights, inputs)
+        outputs, undrop = dropout(outputs, _INPUT_DROPOUT, self._random)
+        return outputs, [back, undrop]

@@ -1,0 +1,150 @@
+"""The features of many arcs at once, each as a 32-bit key.
+
+A key is the sum of three hashes: of the template's facts about the head, about the dependent and about the
+pair. So a word is hashed once, however many arcs it is in.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.arrays import Ints
+from engine.models.parser.parser import Nodes, Words
+from engine.models.parser.templates import COUNTED_TAGS, PAIR_FACTS, Template
+from engine.models.parser.word_facts import FACTS, NOTHING, word_facts
+
+Keys = NDArray[np.uint32]
+
+# Each fact, as the fact of a word at some offset.
+_PLACES = {fact: (FACTS.index(fact), 0) for fact in FACTS} | {
+    f"{fact}{offset:+}": (FACTS.index(fact), offset) for fact in ("tag", "cue") for offset in (-2, -1, 1, 2)
+}
+_COLUMN, _OFFSET = np.array(list(_PLACES.values())).T
+_DISTANCES = ("1", "2", "3", "4", "5", "6-7", "8-10", "11-15", "16-25", "26+")
+_DISTANCE_OF = np.searchsorted([1, 2, 3, 4, 5, 7, 10, 15, 25], np.arange(27))
+_COUNTS = ("0", "1", "2", "3+")
+_SIDES = ("head-left", "head-right")
+
+
+@lru_cache(maxsize=100_000)
+def _hash(text: str) -> int:
+    return crc32(text.encode(errors="surrogatepass"))
+
+
+def hashes(texts: Iterable[str]) -> Keys:
+    return _mixed(np.fromiter(map(_hash, texts), np.uint32))
+
+
+def _mixed(keys: Keys) -> Keys:
+    """Scatter the bits, with the constants of MurmurHash3, so that sums of keys seldom meet."""
+    keys = (keys ^ (keys >> 16)) * np.uint32(0x85EBCA6B)
+    keys = (keys ^ (keys >> 13)) * np.uint32(0xC2B2AE35)
+    return keys ^ (keys >> 16)
+
+
+class Facts:
+    """The facts about the words of a batch of tagged sentences."""
+
+    def __init__(self, sentences: Sequence[Words], tags: Sequence[Words]) -> None:
+        self.nodes = nodes = Nodes([len(words) for words in sentences])
+        self._texts = list(chain.from_iterable(map(word_facts, sentences, tags)))
+        own = hashes(chain(chain.from_iterable(self._texts), [NOTHING] * len(FACTS))).reshape(-1, len(FACTS))
+        sentence = np.repeat(np.arange(len(sentences)), nodes.lengths + 1)
+        self._neighbour = np.arange(nodes.count) + _OFFSET[:, None]
+        outside = (self._neighbour < nodes.offsets[sentence]) | (
+            self._neighbour >= nodes.offsets[sentence + 1]
+        )
+        self._neighbour[outside] = -1
+        self.hashed = own[self._neighbour, _COLUMN[:, None]]
+        """[fact, node]"""
+
+        numbers = {tag: number for number, tag in enumerate(COUNTED_TAGS)}
+        column = FACTS.index("tag")
+        self._tag = np.array([numbers.setdefault(facts[column], len(numbers)) for facts in self._texts])
+        self._tags_so_far = np.cumsum(self._tag == np.arange(len(numbers))[:, None], axis=1, dtype=np.int32)
+
+    def of_pairs(self, heads: Ints, dependents: Ints) -> Ints:
+        """[pair fact, arc]: twice the fact's value, plus one if the head is on the right."""
+        first, last = np.minimum(heads, dependents), np.maximum(heads, dependents)
+        between = self._tags_so_far.take(last - 1, axis=1) - self._tags_so_far.take(first, axis=1)
+        np.minimum(between, len(_COUNTS) - 1, out=between)
+        arcs = np.arange(len(heads))
+        values = np.zeros((len(PAIR_FACTS), len(heads)), np.int32)
+        values[1] = _DISTANCE_OF.take(last - first, mode="clip")
+        values[2], values[3] = between[self._tag[heads], arcs], between[self._tag[dependents], arcs]
+        values[4:] = between[: len(COUNTED_TAGS)]
+        return 2 * values + (heads > dependents)
+
+    def names(self, templates: Sequence[Template], head: int, dependent: int) -> Iterator[str]:
+        """An arc's features, as a person reads them."""
+        pairs = dict(
+            zip(PAIR_FACTS, self.of_pairs(np.array([head]), np.array([dependent]))[:, 0], strict=True)
+        )
+        for template in templates:
+            parts = [self._name("head", fact, head) for fact in template.head]
+            parts += [self._name("dep", fact, dependent) for fact in template.dependent]
+            value, side = divmod(int(pairs[template.pair]), 2)
+            if template.pair == "distance":
+                parts.append(f"distance={_DISTANCES[value]}")
+            elif template.pair != "side":
+                parts.append(f"{template.pair}-between={_COUNTS[value]}")
+            yield " ".join([*parts, _SIDES[side]])
+
+    def _name(self, whose: str, fact: str, node: int) -> str:
+        neighbour = self._neighbour[list(_PLACES).index(fact), node]
+        value = self._texts[neighbour][_PLACES[fact][0]] if neighbour >= 0 else NOTHING
+        return f"{whose}{'' if fact == 'word' else '.' + fact}={value}"
+
+
+class Hasher:
+    """Some templates, ready to be applied."""
+
+    def __init__(self, templates: Sequence[Template]) -> None:
+        self.templates = templates
+        self._pair = np.array([PAIR_FACTS.index(template.pair) for template in templates])
+        self._seeds = hashes(f"{one.head} {one.dependent} {one.pair}" for one in templates)[:, None]
+        # [head or dependent, template, fact]: an odd multiplier if the template uses the fact, and else 0.
+        self._multipliers = (
+            hashes(f"{end} {fact}" for end in range(2) for fact in _PLACES).reshape(2, 1, -1) | 1
+        )
+        self._multipliers = self._multipliers * np.array(
+            [[[fact in template[end] for fact in _PLACES] for template in templates] for end in range(2)]
+        )
+
+    def of_nodes(self, facts: Facts) -> Keys:
+        """[head or dependent, template, node]"""
+        return _mixed(np.einsum("etf,fn->etn", self._multipliers, facts.hashed) + self._seeds)
+
+    def keys(self, facts: Facts, of_nodes: Keys, heads: Ints, dependents: Ints) -> Keys:
+        """[template, arc]"""
+        keys: Keys = (facts.of_pairs(heads, dependents).astype(np.uint32) * np.uint32(0x9E3779B1))[self._pair]
+        keys += of_nodes[0].take(heads, axis=1)
+        keys += of_nodes[1].take(dependents, axis=1)
+        return keys
+
+
+class FeatureIndex:
+    """From a key to its place among the sorted keys. Place 0 is for every unknown feature."""
+
+    def __init__(self, keys: Keys) -> None:
+        """`keys` ascend, from a first one of 0."""
+        self.keys = keys
+        bits = min(len(keys).bit_length() + 2, 24)
+        self._shift = 32 - bits
+        slots = keys >> self._shift
+        self._table = np.zeros(1 << bits, np.int32)
+        self._table[slots] = np.arange(len(keys))
+        # The few keys that share their leading bits are found by bisection.
+        self._table[slots[1:][slots[1:] == slots[:-1]]] = -1
+
+    def places(self, keys: Keys) -> Ints:
+        flat = keys.ravel()
+        places = self._table.take(flat >> self._shift)
+        shared = np.flatnonzero(places < 0)
+        places[shared] = self.keys.searchsorted(flat[shared])
+        places *= self.keys.take(places, mode="clip") == flat
+        return places.reshape(keys.shape)

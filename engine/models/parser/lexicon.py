@@ -1,0 +1,66 @@
+"""A word as the network sees it: its lower-case form, and the pieces of its spelling."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from engine.core.arrays import Ints
+
+UNKNOWN, ROOT = 0, 1
+PIECES = 8
+_MOST_ENTRIES = 30_000
+_PLAIN = str.maketrans("‘’“”123456789", "''\"\"000000000")
+_REPEATS = re.compile(r"(.)\1\1+")
+
+
+class Lexicon:
+    def __init__(self, forms: list[str], pieces: list[str]) -> None:
+        self.forms, self.pieces = forms, pieces
+        self._form_ids = {form: number for number, form in enumerate(forms, ROOT + 1)}
+        self._piece_ids = {piece: number for number, piece in enumerate(pieces, ROOT + 1)}
+        self._known: dict[str, list[int]] = {}
+
+    @classmethod
+    def of(cls, words: Iterable[str]) -> "Lexicon":
+        """The forms that occur twice, and the pieces that several words share."""
+        forms: Counter[str] = Counter()
+        pieces: Counter[str] = Counter()
+        for word, count in Counter(words).items():
+            form, *its_pieces = _describe(word)
+            forms[form] += count
+            pieces.update(its_pieces)
+        return cls(_commonest(forms, least=2), _commonest(pieces, least=5))
+
+    def encode(self, sentences: Iterable[Sequence[str]]) -> Ints:
+        """[node, 1 + PIECES]: the id of the form, and those of the pieces. A root leads each sentence."""
+        if len(self._known) > _MOST_ENTRIES:
+            self._known = {}
+        known = self._known
+        ids: list[int] = []
+        for words in sentences:
+            ids += [ROOT] + [UNKNOWN] * PIECES
+            for word in words:
+                if word not in known:
+                    form, *pieces = _describe(word)
+                    known[word] = [
+                        self._form_ids.get(form, UNKNOWN),
+                        *[self._piece_ids.get(piece, UNKNOWN) for piece in pieces],
+                    ]
+                ids += known[word]
+        return np.array(ids, dtype=np.int32).reshape(-1, 1 + PIECES)
+
+
+def _describe(word: str) -> tuple[str, ...]:
+    plain = unicodedata.normalize("NFC", word).translate(_PLAIN)
+    form = plain.lower()
+    letters = "".join(["X" if one.isupper() else "x" if one.isalpha() else one for one in plain[:24]])
+    shape = _REPEATS.sub(r"\1\1", letters)
+    ends = ("1" + form[-1:], "2" + form[-2:], "3" + form[-3:], "4" + form[-4:])
+    return form, *ends, "a" + form[:1], "b" + form[:2], "d" + form[:4], "s" + shape[:6]
+
+
+def _commonest(counts: Counter[str], least: int) -> list[str]:
+    return sorted(name for name, count in counts.most_common(_MOST_ENTRIES) if count >= least)

@@ -1,0 +1,142 @@
+"""The linear parser's loss: the likelihood of each tree among all trees, and of each arc's label."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import Floats, Ints
+from engine.data.treebank import Tree
+from engine.inference.tree.batch import best_tree
+from engine.inference.tree.marginals import matrix_tree
+from engine.inference.tree.shape import is_projective
+from engine.inference.tree.spans import inside_outside
+from engine.learning.objective import SparseObjective
+from engine.models.neural.layers import softmax_loss
+from engine.models.parser.features import Facts, FeatureIndex, Keys, hashes
+from engine.models.parser.linear import all_arcs, arc_keys, arc_tables, label_keys
+from engine.models.parser.parser import Labels, Words, batches_by_length
+
+# In a stochastic step, an arc or label with less to add to the gradient than this is passed over.
+_NEGLIGIBLE = 2e-3
+# A feature gets a weight if a right arc has it, or if this many sampled wrong arcs do.
+_WRONG_ARCS = 3
+_WRONG_OFFSETS = (-3, -2, -1, 1, 2, 3)
+
+
+class LinearObjective(SparseObjective):
+    """If `projective`, trees have no crossing arcs, and the nearest such tree stands in for one that has."""
+
+    def __init__(
+        self, trees: Sequence[Tree], tags: Sequence[Words], projective: bool, multi_root: bool
+    ) -> None:
+        self._trees, self._tags, self._multi_root = trees, tags, multi_root
+        self._sum_over_trees = inside_outside if projective else matrix_tree
+        self._heads = [self._uncrossed(tree.heads) if projective else np.array(tree.heads) for tree in trees]
+        self.labels = Labels.of(trees)
+        self._label_hashes = hashes(self.labels.names)
+        self._labels = [self.labels.numbers([tree]) for tree in trees]
+        self.index, self._counts = self._choose_features()
+        self.size, self.examples = len(self.index.keys), len(trees)
+        self._sums = np.zeros(self.size, np.float32)
+
+    def _uncrossed(self, heads: list[int]) -> Ints:
+        if is_projective(heads):
+            return np.array(heads)
+        nodes = np.arange(len(heads) + 1)
+        arcs = -1e-4 * abs(nodes - nodes[:, None])
+        arcs[heads, nodes[1:]] += 1
+        return best_tree(arcs, "eisner", self._multi_root)
+
+    def _everything(self, activity: str) -> Iterator[list[int]]:
+        batches = list(batches_by_length([len(heads) for heads in self._heads]))
+        for done, batch in enumerate(batches):
+            progress.report(activity, done, len(batches))
+            yield batch
+
+    def _gather(self, batch: Sequence[int]) -> tuple[Facts, Ints, Ints]:
+        """The facts of a batch, and the node of each word's head, and the number of its label."""
+        facts = Facts([self._trees[one].sentence.words for one in batch], [self._tags[one] for one in batch])
+        heads = np.concatenate([self._trees[one].heads for one in batch])
+        return facts, facts.nodes.roots + heads, np.concatenate([self._labels[one] for one in batch])
+
+    def _choose_features(self) -> tuple[FeatureIndex, Ints]:
+        right: list[Keys] = [np.zeros(1, np.uint32)]
+        wrong: list[Keys] = []
+        random = np.random.default_rng(0)
+        for batch in self._everything("Collecting features"):
+            facts, heads, labels = self._gather(batch)
+            nodes = facts.nodes
+            right += [keys.ravel() for keys in arc_keys(facts, heads, nodes.words)]
+            right.append((label_keys(facts, heads, nodes.words) + self._label_hashes[labels]).ravel())
+            near = (
+                nodes.words
+                - nodes.roots
+                + random.geometric(0.25, len(heads)) * random.choice([-1, 1], len(heads))
+            )
+            rivals = nodes.roots + near % np.repeat(nodes.lengths + 1, nodes.lengths)
+            wrong += [keys.ravel() for keys in arc_keys(facts, rivals, nodes.words)]
+        seen, times = np.unique(np.concatenate(wrong), return_counts=True)
+        keys, counts = np.unique(np.concatenate([*right, seen[times >= _WRONG_ARCS]]), return_counts=True)
+        return FeatureIndex(keys), counts
+
+    def initial(self, random: np.random.Generator) -> Floats:
+        return np.zeros(self.size, np.float32)
+
+    def scales(self) -> Floats:
+        scales: Floats = (1.0 + self._counts) ** -0.25
+        return scales
+
+    def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
+        total, gradient = 0.0, np.zeros_like(weights)
+        for some in self._everything("Scoring the training trees") if batch is None else [batch.tolist()]:
+            total += self._add(weights, some, gradient, 0.0)[0]
+        return total, gradient
+
+    def sparse_loss(self, weights: Floats, batch: Ints) -> tuple[float, Ints, Floats]:
+        loss, places = self._add(weights, batch.tolist(), self._sums, _NEGLIGIBLE)
+        places.sort()
+        touched = places[1:][places[1:] != places[:-1]]
+        gradient = self._sums[touched]
+        self._sums[touched] = 0
+        return loss, touched, gradient
+
+    def observed(self, weights: Floats) -> Floats:
+        counts = np.zeros_like(weights)
+        for batch in self._everything("Counting features"):
+            facts, heads, labels = self._gather(batch)
+            uncrossed = facts.nodes.roots + np.concatenate([self._heads[one] for one in batch])
+            labelled = label_keys(facts, heads, facts.nodes.words) + self._label_hashes[labels]
+            for keys in [*arc_keys(facts, uncrossed, facts.nodes.words), labelled]:
+                np.add.at(counts, self.index.places(keys), 1)
+        counts[0] = 0
+        return counts
+
+    def _add(
+        self, weights: Floats, batch: list[int], gradient: Floats, negligible: float
+    ) -> tuple[float, Ints]:
+        """The loss, and the places at which it has added to the gradient; those include place 0."""
+        facts, heads, labels = self._gather(batch)
+        arc_places = np.hstack([self.index.places(keys) for keys in arc_keys(facts, *all_arcs(facts.nodes))])
+        keys = label_keys(facts, heads, facts.nodes.words)[:, :, None] + self._label_hashes
+        label_places = np.stack([self.index.places(row).ravel() for row in keys])
+
+        def summed(places: Ints) -> Floats:
+            return np.add.reduce([weights.take(row, mode="clip") * (row > 0) for row in places])
+
+        loss, d_labels = softmax_loss(summed(label_places).reshape(len(labels), -1), labels)
+        d_arcs = []
+        for one, arcs in zip(batch, arc_tables(facts.nodes, summed(arc_places)), strict=True):
+            log_partition, expected = self._sum_over_trees(arcs, self._multi_root)
+            right = self._heads[one], np.arange(1, len(arcs))
+            loss += float(log_partition - arcs[right].sum())
+            expected[right] -= 1
+            d_arcs.append(expected[:, 1:].ravel())
+
+        touched = [np.zeros(1, np.int32)]
+        for places, amounts in (arc_places, np.concatenate(d_arcs)), (label_places, d_labels.ravel()):
+            counted = np.flatnonzero(abs(amounts) > negligible)
+            touched.append(places.take(counted, axis=1).ravel())
+            np.add.at(gradient, touched[-1], np.tile(amounts[counted].astype(gradient.dtype), len(places)))
+        gradient[0] = 0
+        return loss, np.concatenate(touched)

@@ -1,0 +1,152 @@
+"""What both parsers offer: arc scores, a label for any arc, and tags."""
+
+from abc import ABC, abstractmethod
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core import limits
+from engine.core.arrays import FORBIDDEN, Floats, Ints, offsets_of
+from engine.core.errors import DecodelabError
+from engine.core.scores import Feature
+from engine.data.model_file import ModelFile
+from engine.data.treebank import Tree
+from engine.inference.tree.batch import best_tree
+
+Words = Sequence[str]
+
+# Enough for fast matrix products, and few enough to stay in the processor's cache.
+BATCH_WORDS = 1024
+
+
+class Parse(NamedTuple):
+    heads: list[int]
+    """For each word; words count from 1, and 0 is the root."""
+    labels: list[str]
+    tags: dict[str, list[str]]
+    """By column: "upos", "xpos" and "feats", as far as the model learned them."""
+
+
+class Labels:
+    """The labels of arcs. One that training saw only from the root, or never from it, stays that way."""
+
+    def __init__(self, from_words: list[str], from_root: list[str]) -> None:
+        self.header = [from_words, from_root]
+        self.names = sorted({*from_words, *from_root})
+        self._barred = np.array(
+            [[0 if name in seen else FORBIDDEN for name in self.names] for seen in self.header], np.float32
+        )
+
+    @classmethod
+    def of(cls, trees: Sequence[Tree]) -> "Labels":
+        seen = {(head == 0, label) for tree in trees for head, label in zip(*tree[1:], strict=True)}
+        from_words, from_root = (sorted(name for root, name in seen if root == kind) for kind in (0, 1))
+        limits.LABELS.check(len(seen), "The DEPREL column")
+        return cls(from_words or ["dep"], from_root)
+
+    def numbers(self, trees: Iterable[Tree]) -> Ints:
+        number_of = {name: number for number, name in enumerate(self.names)}
+        return np.array([number_of[label] for tree in trees for label in tree.labels])
+
+    def best(self, scores: Floats, heads: Ints) -> list[str]:
+        allowed = scores + self._barred[(heads == 0).astype(np.intp)]
+        return [self.names[number] for number in allowed.argmax(axis=1).tolist()]
+
+
+class Nodes:
+    """The numbering of a batch: each sentence's root and then its words, sentence after sentence."""
+
+    def __init__(self, lengths: Sequence[int] | Ints) -> None:
+        self.lengths = np.asarray(lengths, dtype=np.int64)
+        self.offsets = offsets_of(self.lengths + 1)
+        self.count = int(self.offsets[-1])
+        self.words = np.delete(np.arange(self.count), self.offsets[:-1])
+        """The node of each word."""
+        self.roots = np.repeat(self.offsets[:-1], self.lengths)
+        """The node of each word's root."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    """A batch of sentences, scored."""
+
+    nodes: Nodes
+    arcs: list[Floats]
+    """[head, dependent] for each sentence."""
+    tags: dict[str, list[str]]
+    """By column, for all the words of the batch."""
+    label_scores: Callable[[Ints, Ints], Floats]
+    """[arc, label], given the nodes of the heads and of the dependents."""
+    explain: Callable[[int, int], list[Feature]] | None = None
+    """The features of the arc between two nodes."""
+
+
+@dataclass(frozen=True)
+class ParseDetail:
+    """What the parsing lab shows of a sentence besides its arc scores."""
+
+    label: Callable[[int, int], str]
+    """The best label of any (head, dependent); words count from 1, and 0 is the root."""
+    tags: list[str]
+    gold_labels: list[str] | None = None
+
+
+class Parser(ABC):
+    labels: Labels
+    decoder: str
+    """The one that did best on dev data."""
+
+    @abstractmethod
+    def score(self, sentences: Sequence[Words]) -> Scored: ...
+
+    @abstractmethod
+    def to_file(self) -> ModelFile: ...
+
+    def parse(
+        self, sentences: Sequence[Words], decoder: str | None = None, multi_root: bool = False
+    ) -> list[Parse]:
+        """The best tree of each sentence, by `eisner` or `mst`."""
+        parses: dict[int, Parse] = {}
+        for numbers, scored in self.score_in_batches(sentences):
+            heads = [best_tree(arcs, decoder or self.decoder, multi_root) for arcs in scored.arcs]
+            parses.update(zip(numbers, self.labelled(scored, heads), strict=True))
+        return [parses.get(number) or Parse([], [], {}) for number in range(len(sentences))]
+
+    def score_in_batches(self, sentences: Sequence[Words]) -> Iterator[tuple[list[int], Scored]]:
+        """Sentences of like length together, each batch with its sentences' numbers."""
+        if any(isinstance(words, str) for words in sentences):
+            raise DecodelabError("Give each sentence as a list of words, not as one string.")
+        limits.TREE_LENGTH.check(max(map(len, sentences), default=0), "A sentence")
+        for numbers in batches_by_length([len(words) for words in sentences]):
+            yield numbers, self.score([sentences[number] for number in numbers])
+
+    def labelled(self, scored: Scored, trees: Sequence[Sequence[int] | Ints]) -> list[Parse]:
+        """Labels and tags for one tree of each sentence."""
+        nodes, heads = scored.nodes, np.concatenate(trees)
+        labels = self.labels.best(scored.label_scores(nodes.roots + heads, nodes.words), heads)
+        starts, listed = offsets_of(nodes.lengths).tolist(), heads.tolist()
+        return [
+            Parse(listed[words], labels[words], {column: tags[words] for column, tags in scored.tags.items()})
+            for words in map(slice, starts, starts[1:])
+        ]
+
+    def label(self, scored: Scored, sentence: int, head: int, dependent: int) -> str:
+        root = scored.nodes.offsets[sentence : sentence + 1]
+        return self.labels.best(scored.label_scores(root + head, root + dependent), np.array([head]))[0]
+
+
+def batches_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """The numbers of the sentences that have words, shortest first, in batches."""
+    batch: list[int] = []
+    words = 0
+    for number in sorted(filter(lengths.__getitem__, range(len(lengths))), key=lengths.__getitem__):
+        batch.append(number)
+        words += lengths[number]
+        if words >= BATCH_WORDS:
+            yield batch
+            batch, words = [], 0
+    if batch:
+        yield batch

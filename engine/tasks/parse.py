@@ -1,0 +1,287 @@
+"""Dependency parsing: a labelled tree for each sentence."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any, NamedTuple, TypeVar
+
+from engine.core import limits
+from engine.core.arc_scores import ArcScores
+from engine.core.case import Case
+from engine.core.lazy import load
+from engine.core.options import option
+from engine.core.scores import Cell, Feature
+from engine.core.settings import Settings
+from engine.data.conllu import DEPREL, HEAD, TAG_COLUMNS, read_conllu
+from engine.data.model_file import ModelFile
+from engine.data.plain_text import read_text, words_of
+from engine.data.sentence import Sentence
+from engine.data.source import Source
+from engine.data.treebank import Tree, check_length, read_trees, tree_of
+from engine.inference.table import find_marginals, run_decoder
+from engine.inference.tree.batch import best_tree, tree_scores
+from engine.learning.settings import TrainSettings
+from engine.metrics.alignment import score_trees
+from engine.metrics.attachment import AttachmentScores
+from engine.models.parser.parser import Parse, ParseDetail, Parser, Scored
+from engine.tasks.task import Prediction, Report, Table, Task, TaskOptions, Training
+
+_SCORERS = {
+    "network": "engine.models.parser.biaffine:BiaffineParser",
+    "linear": "engine.models.parser.linear:LinearParser",
+}
+_EXACT = ("eisner", "mst")
+_FORMATS = {".conllu": "conllu", ".conll": "conllu"}
+# Sentences are read ahead by up to this many words, so that those of like length can be scored together.
+_READ_AHEAD = 16_000
+
+
+@dataclass(frozen=True)
+class ParseOptions(TaskOptions):
+    format: str | None = option(
+        None, "The input's format, if its name does not say.", choices=("conllu", "text")
+    )
+    scorer: str = option(
+        "network",
+        "A small recurrent network, or a linear model whose scores can be explained.",
+        choices=tuple(_SCORERS),
+        commands=("train",),
+    )
+    split: bool = option(
+        False,
+        "The text has a sentence on each line, with spaces between its words.",
+        commands=("predict", "explore"),
+    )
+    tags: bool = option(
+        False, "Replace the tags of CoNLL-U input with predicted ones.", commands=("predict",)
+    )
+    multi_root: bool = option(False, "Let a tree have several roots.", commands=("train", "eval"))
+
+
+class Reading(NamedTuple):
+    parse: Parse
+    score: float
+    probability: float | None = None
+    """Among the trees that the decoder searches. Found only when several are asked for."""
+    remarks: Sequence[str] = ()
+
+
+class ParseTask(Task[Parser, ParseOptions]):
+    name = "parse"
+    kind = "tree"
+    default_model = "en-parse"
+    options = ParseOptions
+
+    def build(self, file: ModelFile) -> Parser:
+        parser: Parser = load(_SCORERS[file.header["scorer"]]).from_file(file)
+        if parser.decoder not in _EXACT:
+            raise ValueError(f"unknown decoder {parser.decoder}")
+        return parser
+
+    def training(
+        self, data: Source, dev: Source | None, options: ParseOptions, settings: TrainSettings
+    ) -> Training:
+        from engine.tasks.parse_training import parser_training
+
+        trees = list(_gold_trees(data, options))
+        dev_trees = list(_gold_trees(dev, options)) if dev else []
+        return parser_training(trees, dev_trees, options.scorer, options.multi_root, settings)
+
+    def predict(
+        self, model: Parser, source: Source, options: ParseOptions, decoder: str | None, settings: Settings
+    ) -> Iterator[Prediction]:
+        with_tags = options.tags or _is_text(source, options)
+        for chunk in _chunks(_sentences(source, options)):
+            for sentence, readings in zip(chunk, _decode(model, chunk, decoder, settings), strict=True):
+                yield Prediction(
+                    partial(_written, sentence, readings, with_tags), partial(_record, sentence, readings)
+                )
+
+    def evaluate(
+        self, model: Parser, gold: Source, options: ParseOptions, decoder: str | None, settings: Settings
+    ) -> Report:
+        scores, no_trees = AttachmentScores(), 0
+        options = replace(options, multi_root=options.multi_root or settings.multi_root)
+        for trees in _chunks(_gold_trees(gold, options)):
+            decoded = _decode(model, [tree.sentence for tree in trees], decoder, replace(settings, k=1))
+            for tree, (best, *_) in zip(trees, decoded, strict=True):
+                scores.add(tree.heads, tree.labels, best.parse.heads, best.parse.labels)
+                no_trees += bool(best.remarks)
+        report = _report(scores)
+        report.figures["decoder"] = decoder or model.decoder
+        if no_trees and decoder == "independent":
+            report.figures["invalid_trees"] = no_trees
+            report.summary.append(f"{no_trees:,} sentences got heads that form no tree.")
+        return report
+
+    def evaluate_file(self, gold: Source, predicted: Source, options: ParseOptions) -> Report:
+        return _report(
+            score_trees(_gold_trees(gold, options), read_trees(predicted, options.multi_root), predicted)
+        )
+
+    def case(self, model: Parser, text: str, options: ParseOptions) -> Case:
+        words = words_of(text, options.split)
+        limits.TREE_LENGTH.check(len(words), "The sentence")
+        return _case(model, model.score([words]), 0, words)
+
+    def cases(self, model: Parser, source: Source, options: ParseOptions) -> Iterator[Case]:
+        for chunk in _chunks(_sentences(source, options), most=2_000):
+            cases: dict[int, Case] = {}
+            for numbers, scored in model.score_in_batches([sentence.words for sentence in chunk]):
+                for index, number in enumerate(numbers):
+                    sentence = chunk[number]
+                    has_tree = any(row[HEAD] != "_" for row in sentence.rows)
+                    gold = tree_of(sentence, source, multi_root=True) if has_tree else None
+                    cases[number] = _case(model, scored, index, sentence.words, gold)
+            yield from (cases[number] for number in range(len(chunk)))
+
+
+def _is_text(source: Source, options: ParseOptions) -> bool:
+    return source.format(options.format, _FORMATS, "text") == "text"
+
+
+def _sentences(source: Source, options: ParseOptions) -> Iterator[Sentence]:
+    is_text = _is_text(source, options)
+    for number, sentence in enumerate(
+        read_text(source, options.split) if is_text else read_conllu(source), 1
+    ):
+        check_length(sentence, source)
+        if is_text:
+            sentence.other_lines.insert(0, (0, f"# sent_id = {number}"))
+        yield sentence
+
+
+def _gold_trees(source: Source, options: ParseOptions) -> Iterator[Tree]:
+    if options.format == "text":
+        raise source.error("plain text holds no trees. Give a CoNLL-U file.")
+    tree = None
+    for tree in read_trees(source, options.multi_root):
+        yield tree
+    if tree is None:
+        raise source.error("there are no sentences here.")
+
+
+Item = TypeVar("Item", Sentence, Tree)
+
+
+def _chunks(items: Iterable[Item], most: int = _READ_AHEAD) -> Iterator[list[Item]]:
+    """The first chunks are small, so that the first answers come at once."""
+    chunk: list[Item] = []
+    words, enough = 0, 1
+    for item in items:
+        chunk.append(item)
+        words += len(item.heads if isinstance(item, Tree) else item)
+        if words >= enough:
+            yield chunk
+            chunk, words, enough = [], 0, min(4 * words, most)
+    if chunk:
+        yield chunk
+
+
+def _decode(
+    model: Parser, sentences: list[Sentence], decoder: str | None, settings: Settings
+) -> list[list[Reading]]:
+    decoder = decoder or model.decoder
+    readings: dict[int, list[Reading]] = {}
+    for numbers, scored in model.score_in_batches([sentence.words for sentence in sentences]):
+        if decoder in _EXACT and settings.k == 1 and not settings.projective:
+            trees = [best_tree(arcs, decoder, settings.multi_root) for arcs in scored.arcs]
+            for number, arcs, heads, parse in zip(
+                numbers, scored.arcs, trees, model.labelled(scored, trees), strict=True
+            ):
+                readings[number] = [Reading(parse, float(tree_scores(arcs, heads)))]
+            continue
+        runs = [
+            run_decoder(ArcScores(arcs, sentences[number].words), decoder, settings)
+            for number, arcs in zip(numbers, scored.arcs, strict=True)
+        ]
+        log_partitions = [
+            find_marginals(run.scores, decoder, settings).log_partition if len(run.results) > 1 else None
+            for run in runs
+        ]
+        for rank in range(max(len(run.results) for run in runs)):
+            results = [run.results[min(rank, len(run.results) - 1)] for run in runs]
+            parses = model.labelled(scored, [result.output for result in results])
+            for number, run, log_partition, parse in zip(numbers, runs, log_partitions, parses, strict=True):
+                if rank < len(run.results):
+                    score = run.results[rank].score
+                    probability = None if log_partition is None else math.exp(score - log_partition)
+                    readings.setdefault(number, []).append(Reading(parse, score, probability, run.remarks()))
+    return [readings[number] for number in range(len(sentences))]
+
+
+def _written(sentence: Sentence, readings: list[Reading], with_tags: bool) -> str:
+    texts = []
+    for rank, (parse, score, probability, remarks) in enumerate(readings, 1):
+        columns = {HEAD: list(map(str, parse.heads)), DEPREL: parse.labels}
+        if with_tags:
+            columns.update((TAG_COLUMNS[name], tags) for name, tags in parse.tags.items())
+        rows = [row.copy() for row in sentence.rows]
+        for column, values in columns.items():
+            for row, value in zip(rows, values, strict=True):
+                row[column] = value
+        notes = [f"# remark = {remark}" for remark in remarks]
+        if probability is not None:
+            notes += [f"# rank = {rank}", f"# score = {score:.4f}", f"# probability = {probability:.4g}"]
+        lines = sentence.other_lines
+        if notes:
+            # Each copy of a sentence needs an id of its own.
+            suffix = f"-rank{rank}" if rank > 1 else ""
+            lines = [
+                (before, line + suffix * line.lstrip("# ").startswith("sent_id")) for before, line in lines
+            ]
+            comments = sum(not before and line[0] == "#" for before, line in lines)
+            lines[comments:comments] = [(0, note) for note in notes]
+        texts.append(Sentence(sentence.words, rows, lines).written())
+    return "".join(texts)
+
+
+def _record(sentence: Sentence, readings: list[Reading]) -> dict[str, Any]:
+    results = [
+        {"output": parse.heads, "labels": parse.labels, "score": score}
+        | ({} if probability is None else {"probability": probability})
+        | ({"remarks": remarks} if remarks else {})
+        for parse, score, probability, remarks in readings
+    ]
+    return {"tokens": sentence.words, **readings[0].parse.tags, "results": results}
+
+
+def _report(scores: AttachmentScores) -> Report:
+    words = scores.gold.total()
+    rows = [
+        (
+            label,
+            scores.gold[label],
+            scores.right[label] / max(scores.predicted[label], 1),
+            scores.right[label] / max(scores.gold[label], 1),
+            2 * scores.right[label] / (scores.gold[label] + scores.predicted[label]),
+        )
+        for label in sorted(scores.gold | scores.predicted, key=lambda label: (-scores.gold[label], label))
+    ]
+    return Report(
+        {"uas": scores.uas, "las": scores.las, "words": words},
+        [f"UAS {scores.uas:.2%}  LAS {scores.las:.2%}  on {words:,} words"],
+        [Table("Arcs with the right head and label", ("label", "gold", "precision", "recall", "F1"), rows)],
+    )
+
+
+def _case(model: Parser, scored: Scored, index: int, words: list[str], gold: Tree | None = None) -> Case:
+    root = int(scored.nodes.offsets[index])
+    first_word = root - index
+    tags = scored.tags.get("upos", [])[first_word : first_word + len(words)] or ["_"] * len(words)
+    detail = ParseDetail(cache(partial(model.label, scored, index)), tags, gold.labels if gold else None)
+
+    def explain(cell: Cell) -> list[Feature]:
+        head, dependent = cell.at
+        assert scored.explain is not None
+        return scored.explain(root + head, root + dependent) if dependent not in (0, head) else []
+
+    return Case(
+        " ".join(words),
+        ArcScores(scored.arcs[index], words),
+        model.decoder,
+        gold=tuple(gold.heads) if gold else None,
+        explain=explain if scored.explain else None,
+        detail=detail,
+    )

@@ -1,0 +1,81 @@
+"""From a treebank to a parser that needs nothing but words."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+from engine.core import progress
+from engine.core.arrays import Floats
+from engine.data.conllu import UPOS
+from engine.data.model_file import ModelFile
+from engine.data.treebank import Tree
+from engine.inference.tree.shape import is_projective
+from engine.learning.fit import fit
+from engine.learning.objective import Objective
+from engine.learning.settings import TrainSettings
+from engine.metrics.attachment import AttachmentScores
+from engine.models.parser.biaffine import BiaffineParser, Widths
+from engine.models.parser.biaffine_objective import BiaffineObjective, network_for
+from engine.models.parser.parser import Parser
+from engine.tasks.task import Training
+
+_FOLDS = 3
+# With no dev data to decide, Eisner's algorithm is used if fewer than this share of the trees cross.
+_FEW_CROSSING = 0.15
+
+Plan = tuple[Objective, TrainSettings, Callable[[Floats], Parser]]
+
+
+def parser_training(
+    trees: list[Tree], dev: list[Tree], scorer: str, multi_root: bool, settings: TrainSettings
+) -> Training:
+    projective = sum(not is_projective(tree.heads) for tree in trees) < _FEW_CROSSING * len(trees)
+    decoders = ["eisner", "mst"] if projective else ["mst", "eisner"]
+    objective, defaults, parser_of = (
+        _linear(trees, projective, multi_root, settings) if scorer == "linear" else _network(trees, settings)
+    )
+
+    def attachment(parser: Parser, gold: Sequence[Tree], decoder: str) -> AttachmentScores:
+        scores = AttachmentScores()
+        parses = parser.parse([tree.sentence.words for tree in gold], decoder, multi_root)
+        for tree, parse in zip(gold, parses, strict=True):
+            scores.add(tree.heads, tree.labels, parse.heads, parse.labels)
+        return scores
+
+    def finish(weights: Floats) -> ModelFile:
+        parser = parser_of(weights)
+        las = {decoder: attachment(parser, dev, decoder).las for decoder in decoders}
+        parser.decoder = max(decoders, key=las.__getitem__)
+        figures = ", ".join(f"{decoder} {score:.2%}" for decoder, score in las.items())
+        reason = (
+            f"LAS on dev: {figures}" if dev else f"{'few' if projective else 'many'} training trees cross"
+        )
+        progress.note(f"The model's decoder is {parser.decoder} ({reason}).")
+        return parser.to_file()
+
+    def las_on(gold: Sequence[Tree]) -> Callable[[Floats], float]:
+        return lambda weights: attachment(parser_of(weights), gold, decoders[0]).las
+
+    return Training(objective, defaults, finish, las_on(dev) if dev else None, las_on(trees), "LAS")
+
+
+def _network(trees: list[Tree], settings: TrainSettings) -> Plan:
+    network = network_for(trees, Widths())
+    words = sum(len(tree.heads) for tree in trees)
+    defaults = TrainSettings(
+        optimizer="stochastic",
+        l2=0.0,
+        max_iterations=min(max(12_000_000 // words, 10), 50),
+        # The best weights come as the rate falls to nothing, so stopping early would only lose them.
+        patience=0,
+        batch_size=min(max(len(trees) // 100, 8), 56),
+        rate=0.005,
+    )
+    objective = BiaffineObjective(network, trees, settings.seed)
+    return objective, defaults, lambda weights: BiaffineParser(network, weights)
+
+
+def _linear(trees: list[Tree], projective: bool, multi_root: bool, settings: TrainSettings) -> Plan:
+    from engine.models.parser.linear import LinearParser
+    from engine.models.parser.linear_objective import LinearObjective
+
+    raise NotImplementedError
