@@ -1,0 +1,68 @@
+"""Documents from a file in any format that can hold them, and back again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from engine.data.conll2012 import as_columns, read_conll2012, speaker_of, write_conll2012
+from engine.data.conllu import from_words
+from engine.data.corefud import read_corefud, write_corefud
+from engine.data.document import Document, Mention
+from engine.data.plain_text import read_text
+from engine.data.source import STANDARD_INPUT, Source
+
+FORMATS = ("conllu", "columns", "text")
+_BY_SUFFIX = {
+    ".conllu": "conllu",
+    **dict.fromkeys((".conll", ".conll2012", ".key", ".response"), "columns"),
+    ".txt": "text",
+}
+
+
+def format_of(source: Source, asked: str | None, annotated: bool = False) -> str:
+    """Plain text cannot be annotated, so an annotated file with an unknown name is taken to be columns."""
+    columns = source.suffix.endswith("_conll") or (annotated and source.name != STANDARD_INPUT)
+    found = source.format(asked, _BY_SUFFIX, "columns" if columns else "text")
+    if annotated and found == "text":
+        raise source.error("plain text marks no mentions. Name the format with --format conllu or columns.")
+    return found
+
+
+def read_documents(source: Source, format: str) -> Iterator[Document]:
+    """A file of plain text is one document."""
+    if format != "text":
+        return read_corefud(source) if format == "conllu" else read_conll2012(source)
+    sentences = list(read_text(source))
+    return iter([Document("", sentences, [])] if sentences else [])
+
+
+def as_conllu(document: Document, format: str) -> Document:
+    """The document with CoNLL-U rows, which are blank if its format had none."""
+    if format != "columns":
+        return document
+    sentences = [from_words(sentence.words, sentence.line) for sentence in document.sentences]
+    for sentence, original in zip(sentences, document.sentences, strict=True):
+        if speaker := speaker_of(original):
+            sentence.other_lines.append((0, f"# speaker = {speaker}"))
+    return replace(document, sentences=sentences)
+
+
+def write_document(document: Document, mentions: Sequence[Mention], read_as: str, format: str) -> str:
+    if format == "columns":
+        return write_conll2012(document if read_as == "columns" else as_columns(document), mentions)
+    return write_corefud(as_conllu(document, read_as), mentions)
+
+
+def document_record(document: Document, mentions: Sequence[Mention]) -> dict[str, Any]:
+    """For JSON. A mention's `start` and `end` slice `tokens`."""
+    entities = replace(document, mentions=list(mentions)).entities()
+    return {
+        "name": document.name,
+        "tokens": document.words,
+        "sentences": document.offsets[:-1],
+        "clusters": [
+            [{"start": one.start, "end": one.end, "text": document.text(one.span)} for one in entity]
+            for entity in entities
+        ],
+        "types": [entity[0].type or None for entity in entities],
+    }

@@ -1,0 +1,74 @@
+"""A knowledge base as a plain file: one entry to a line, in columns between tabs.
+
+identifier, title, aliases between bars, description, and how often each alias was seen, between bars.
+Columns after the title may be left out. A line that starts with # is a comment.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from engine.data.source import Source
+
+HEADER = ("identifier", "title", "aliases", "description", "counts")
+_COUNT = re.compile(r"[0-9]{1,12}")
+
+
+class Entry(NamedTuple):
+    identifier: str
+    title: str
+    aliases: dict[str, int]
+    """Each with the number of times that it named this entry."""
+    description: str = ""
+
+
+def read_entries(source: Source) -> list[Entry]:
+    entries = parse_entries(source.lines(), source)
+    if not entries:
+        raise source.error("this knowledge base has no entries.")
+    return entries
+
+
+def parse_entries(lines: Iterable[tuple[int, str]], source: Source) -> list[Entry]:
+    entries, first_lines = [], dict[str, int]()
+    for number, line in lines:
+        if not line.strip() or line.startswith("#"):
+            continue
+        fields = [_unquoted(field.strip()) for field in line.rstrip().split("\t")]
+        if not entries and [field.lower() for field in fields[:2]] in (list(HEADER[:2]), ["id", "title"]):
+            continue
+        if not 2 <= len(fields) <= len(HEADER):
+            raise source.error(
+                f"an entry has 2 to 5 columns between tabs ({', '.join(HEADER)}), and this has {len(fields)}.",
+                number,
+            )
+        identifier, title, aliases, description, counts = fields + [""] * (len(HEADER) - len(fields))
+        if not (identifier and title):
+            raise source.error(f"this entry has no {'title' if identifier else 'identifier'}.", number)
+        if first_lines.setdefault(identifier, number) != number:
+            raise source.error(f"'{identifier}' is already on line {first_lines[identifier]}.", number)
+        names = [name.strip() for name in aliases.split("|") if name.strip()]
+        seen = [count.strip() for count in counts.split("|")] if counts else ["1"] * len(names)
+        if counts and (len(seen) != len(names) or not all(map(_COUNT.fullmatch, seen))):
+            raise source.error(
+                f"'{counts}' should be a whole number for each of {len(names)} aliases.", number
+            )
+        entries.append(Entry(identifier, title, dict(zip(names, map(int, seen), strict=True)), description))
+    return entries
+
+
+def _unquoted(field: str) -> str:
+    """A spreadsheet puts quotes around a field that holds a comma or a quote."""
+    inner = field[1:-1]
+    quoted = len(field) > 1 and field[0] == field[-1] == '"' and '"' not in inner.replace('""', "")
+    return inner.replace('""', '"') if quoted else field
+
+
+def write_entries(entries: Iterable[Entry]) -> str:
+    def line(entry: Entry) -> str:
+        counts = "|".join(map(str, entry.aliases.values()))
+        fields = (entry.identifier, entry.title, "|".join(entry.aliases), entry.description, counts)
+        quoted = ('"' + one.replace('"', '""') + '"' if one.startswith(('"', "#")) else one for one in fields)
+        return "\t".join(quoted).rstrip() + "\n"
+
+    return "\t".join(HEADER) + "\n" + "".join(map(line, entries))

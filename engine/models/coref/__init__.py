@@ -1,0 +1,1 @@
+"""Coreference: propose and filter mentions, then rank the antecedents of each."""

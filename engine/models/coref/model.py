@@ -1,0 +1,180 @@
+"""The coreference model: from a parsed document to mentions, and scores for clustering them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.core import limits
+from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.cluster_scores import ClusterScores
+from engine.core.scores import Cell, Feature, Output
+from engine.data.document import Mention
+from engine.data.model_file import ModelFile
+from engine.learning.candidates import grouped_best, grouped_softmax
+from engine.models.coref.pairs import find_antecedents, ranker_choices
+from engine.models.coref.proposal import Proposal, filter_choices, propose
+from engine.models.coref.traits import Traits, describe, listed_types, type_choices
+from engine.models.coref.words import Words
+from engine.models.templates import Choices, restored_table, stored_table
+
+SORTS = ("other", "he", "she", "it", "they", "a man", "a woman", "I", "we")
+# Large enough to rule a link out, yet finite, so that a user can still force one.
+NEVER = -100.0
+_CLASHES = (
+    ("he", "she", NEVER),
+    ("he", "a woman", -3.0),
+    ("she", "a man", -3.0),
+    ("a man", "a woman", -3.0),
+    *((one, "it", -2.0) for one in ("he", "she", "a man", "a woman", "they", "I")),
+    *((one, many, -2.0) for one in ("he", "she", "I") for many in ("they", "we")),
+)
+
+
+class Candidates:
+    """The spans that a document's parse proposes, in groups of rivals."""
+
+    def __init__(self, words: Words) -> None:
+        self.words = words
+        self.groups = propose(words)
+        self.choices = filter_choices(words, self.groups)
+
+    def judged(self, table: Floats) -> list[tuple[Proposal, float, int]]:
+        """Each group's best span, its probability, and its number among the choices."""
+        if not self.groups:
+            return []
+        offsets = self.choices.offsets
+        probabilities, _ = grouped_softmax(self.choices.scores(table), offsets)
+        probabilities[offsets[:-1]] = -1.0
+        best = grouped_best(probabilities, offsets)
+        places = zip(self.groups, (best - offsets[:-1] - 1).tolist(), best.tolist(), strict=True)
+        return [(group[place], float(probabilities[row]), row) for group, place, row in places]
+
+
+class Mentions:
+    """The spans that the filter keeps, in reading order."""
+
+    def __init__(self, candidates: Candidates, table: Floats, threshold: float) -> None:
+        self.candidates, self.words = candidates, candidates.words
+        self.judged = candidates.judged(table)
+
+        # Filter: keep each head's best span if it is likely enough, and no span twice.
+        likeliest_last = sorted(self.judged, key=lambda one: one[1])
+        kept = {(span.start, -span.end): (span, p) for span, p, _ in likeliest_last if p >= threshold}
+
+        limits.MENTIONS.check(len(kept), "The document", "Split it into several.")
+        self.spans = [kept[key][0] for key in sorted(kept)]
+        self.likelihoods = np.array([kept[key][1] for key in sorted(kept)])
+        self.traits = describe(self.words, self.spans)
+
+    def type_choices(self, types: Sequence[str]) -> Choices:
+        return type_choices(self.words, self.spans, self.traits, types)
+
+
+@dataclass(frozen=True)
+class MentionFinder:
+    filter: Floats
+    threshold: float
+    types: list[str]
+    """Empty if the training data marked none."""
+    typer: Floats
+
+    def find(self, candidates: Candidates) -> "Ranking":
+        mentions = Mentions(candidates, self.filter, self.threshold)
+        if not (self.types and mentions.spans):
+            return Ranking(mentions, listed_types(mentions.traits))
+        scores = mentions.type_choices(self.types).scores(self.typer).reshape(-1, len(self.types))
+        return Ranking(mentions, [self.types[best] for best in scores.argmax(axis=1)])
+
+
+class Ranking:
+    """Mentions with their candidate antecedents: all that the ranker's weights are applied to."""
+
+    def __init__(self, mentions: Mentions, types: list[str]) -> None:
+        self.mentions, self.types = mentions, types
+        parts = mentions.words, mentions.spans, mentions.traits
+        self.antecedents: Ints = find_antecedents(*parts)
+        self.choices = ranker_choices(*parts, types, mentions.likelihoods, self.antecedents)
+
+
+@dataclass(frozen=True)
+class CorefModel:
+    finder: MentionFinder
+    ranker: Floats
+    link_bonus: float
+    """Taken off the score of starting a new entity. Training alone leaves the ranker too shy of linking."""
+    singletons: bool
+    """Whether the training data marked entities that have one mention."""
+
+    def analyse(self, words: Words) -> "Analysis":
+        return Analysis(self, self.finder.find(Candidates(words)))
+
+    def to_file(self) -> ModelFile:
+        finder = self.finder
+        header = {"threshold": finder.threshold, "types": finder.types}
+        header |= {"link_bonus": self.link_bonus, "singletons": self.singletons}
+        arrays = stored_table("filter", finder.filter) | stored_table("typer", finder.typer)
+        return ModelFile("coref", header, arrays | stored_table("ranker", self.ranker))
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "CorefModel":
+        header = file.header
+        filter_, typer, ranker = (restored_table(name, file) for name in ("filter", "typer", "ranker"))
+        finder = MentionFinder(filter_, float(header["threshold"]), list(map(str, header["types"])), typer)
+        return cls(finder, ranker, float(header["link_bonus"]), bool(header["singletons"]))
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """One document, scored."""
+
+    model: CorefModel
+    ranking: Ranking
+
+    @cached_property
+    def scores(self) -> ClusterScores:
+        mentions, antecedents = self.ranking.mentions, self.ranking.antecedents
+        links = np.full(antecedents.shape, FORBIDDEN)
+        links[antecedents >= 0] = self.ranking.choices.scores(self.model.ranker)
+        links[:, 0] -= self.model.link_bonus
+        names = [" ".join(mentions.words.forms[span.start : span.end]) for span in mentions.spans]
+        return ClusterScores(links, antecedents, names, list(map(_sort, mentions.traits)), _clashes(), SORTS)
+
+    def explain(self, cell: Cell) -> list[Feature]:
+        if cell.table != "links":
+            return []
+        choices, (mention, choice) = self.ranking.choices, cell.at
+        reasons = choices.reasons(self.model.ranker, int(choices.offsets[mention]) + choice)
+        return reasons if choice else [*reasons, Feature("link bonus", 1.0, -self.model.link_bonus)]
+
+    def mentions(self, output: Output) -> list[Mention]:
+        """The answer. A mention that links to nothing stays only if the model's corpus would mark it."""
+        found, entities = self.ranking.mentions, self.scores.write_output(output)
+        sizes = np.bincount(np.array(entities, dtype=np.intp))
+        numbers: dict[int, int] = {}
+        types: dict[int, str] = {}
+        kept = []
+        for span, entity, p, type_ in zip(
+            found.spans, entities, found.likelihoods, self.ranking.types, strict=True
+        ):
+            if sizes[entity] > 1 or (self.model.singletons and p >= SINGLETON_THRESHOLD):
+                number = numbers.setdefault(entity, len(numbers) + 1)
+                type_ = types.setdefault(entity, type_ if self.model.finder.types else "")
+                kept.append(Mention(span.start, span.end, str(number), type_))
+        return kept
+
+
+SINGLETON_THRESHOLD = 0.4
+
+
+def _sort(traits: Traits) -> int:
+    name = traits.form if traits.kind == "pronoun" else f"a {traits.gender}"
+    return SORTS.index(name) if name in SORTS else 0
+
+
+def _clashes() -> Floats:
+    table = np.zeros((len(SORTS), len(SORTS)))
+    for one, other, penalty in _CLASHES:
+        table[SORTS.index(one), SORTS.index(other)] = table[SORTS.index(other), SORTS.index(one)] = penalty
+    return table

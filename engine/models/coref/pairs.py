@@ -1,0 +1,295 @@
+"""Stage 2: each mention's possible antecedents, and the facts that the ranker weighs for each pair."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.arrays import Bools, Floats, Ints, offsets_of
+from engine.models.coref.proposal import Proposal
+from engine.models.coref.traits import Traits, mention_facts
+from engine.models.coref.words import Words
+from engine.models.templates import Block, Choices, Fact, binned, code_of, yes_or_no
+
+# A mention sees the NEAR mentions before it, and up to FAR earlier ones that share a word or could be meant.
+# A fixed number keeps the work in proportion to the length of the document.
+NEAR, FAR = 24, 14
+_PER_KEY = 5
+
+# "Its" marks a fact about the antecedent.
+PAIR_TEMPLATES = """
+form + its form; form + sentences apart; kind + its kind + sentences apart; form + mentions apart
+match + kind + its kind; match + form + its form; match + sentences apart + kind; match + size + its size + form
+match + words shared + kind + its kind; match + number + its number + form; match + role + its role
+match + head; match + type + kind; match + nearer matches + form; words shared + same type + form + its kind
+form + its gender + its kind; gender + its gender + kind + its kind; form + its number + its kind
+form + its type + its kind; type + its type + kind + its kind; form + its class; class + its class + its kind
+same type + form + size + its kind + match; same type + form + its kind + nearer fits
+head + its head; head + its type + its kind; word + its role + syntax; syntax + form + its kind
+syntax + kind + its kind + same type; syntax + between + kind + its kind
+form + its role + sentences apart; kind + role + its role + sentences apart; form + fits + nearer fits
+kind + fits + nearer fits + its role; kind + its kind + fits + sentences apart + its role
+voice + form + its form; voice + match + form + sentences apart; form + its size + its form
+kind + its likelihood + match; kind + its repeats + its kind + fits; kind + its depth + its role
+same governor + kind + its kind + fits; its case + kind + its role; its first + kind; its head + kind
+governor + role + its type + form; names speaker + form; its governor + its role + kind
+form + size + type + its type + its kind; fits + form + size + its form + sentences apart
+"""
+NEW_TEMPLATES = """
+kind; form; head; first; word + role; form + size; form + role; form + type; form + class + size
+form + before; form + after; word + governor; word + before; word + after; kind + case; form + number
+kind + likelihood; form + likelihood; form + best match; form + size + best match; best match + role + kind
+form + position; form + any fit + size; form + length; form + quoted; kind + depth + role
+"""
+_MATCHES = (
+    "none", "shared word", "head in it", "its head in this", "initials", "head", "head and modifiers", "exact"
+)  # fmt: skip
+_SYNTAX = (
+    "none", "same clause", "subject above", "contains it", "conjunct", "predicate", "apposition", "same head"
+)  # fmt: skip
+_VOICES = (
+    "unmarked",
+    "same speaker",
+    "other speaker",
+    "same quote",
+    "other quote",
+    "into quote",
+    "out of quote",
+)
+
+
+def find_antecedents(words: Words, mentions: Sequence[Proposal], traits: Sequence[Traits]) -> Ints:
+    """[mention, choice]: the mention itself, then its candidates from the nearest back, then -1."""
+    table = np.full((len(mentions), 1 + NEAR + FAR), -1)
+    table[:, : NEAR + 1] = np.maximum(np.arange(len(mentions))[:, None] - np.arange(NEAR + 1), -1)
+    filed: dict[str, list[int]] = defaultdict(list)
+    keys = [_keys(one, words.speakers[mention.head]) for mention, one in zip(mentions, traits, strict=True)]
+    for mention in range(NEAR + 1, len(mentions)):
+        for key in keys[mention - NEAR - 1][0]:
+            filed[key].append(mention - NEAR - 1)
+        found = dict.fromkeys(one for key in keys[mention][1] for one in filed[key][: -_PER_KEY - 1 : -1])
+        far = sorted(list(found)[:FAR], reverse=True)
+        table[mention, NEAR + 1 : NEAR + 1 + len(far)] = far
+    return table[:, : max(1, len(mentions))]
+
+
+def _keys(traits: Traits, speaker: str) -> tuple[list[str], list[str]]:
+    """What a mention is filed under, and what it looks up."""
+    if traits.kind == "pronoun":
+        own = [f"{traits.form}/{speaker if traits.form in ('I', 'we', 'you') else ''}"]
+        return own, own + {"he": ["/man", "/person"], "she": ["/woman", "/person"], "you": ["I/"]}.get(
+            traits.form, []
+        )
+    own = [f"={traits.text}", traits.head]
+    if traits.kind == "noun":
+        return own, [*own, f"/{traits.noun_class}"] if traits.form in ("the", "this") else own
+    own += [f"+{word}" for word in sorted(traits.content)[:4]]
+    own.append(f"+{traits.initials}" if len(traits.initials) > 1 else "+" + traits.head)
+    own = list(dict.fromkeys(own))
+    return [*own, f"/{traits.gender}", f"/{traits.noun_class}"], own
+
+
+def _signature(words: Sequence[str] | frozenset[str]) -> int:
+    """A set of words as 64 bits, two for each, so that whole columns of sets can be compared at once."""
+    bits = 0
+    for word in words:
+        code = code_of(word)
+        bits |= 1 << (code & 63) | 1 << (code >> 6 & 63)
+    return bits
+
+
+class _Pairs:
+    """Every (mention, antecedent), mention by mention, with the nearest antecedent first."""
+
+    def __init__(self, words: Words, mentions: Sequence[Proposal], traits: Sequence[Traits], table: Ints):
+        self.words, self.traits = words, traits
+        self.this, choices = np.nonzero(table[:, 1:] >= 0)
+        self.other = table[self.this, choices + 1]
+        self.first_pair = np.arange(len(choices)) - choices
+        self.start, self.end, self.head = (
+            np.array([one[at] for one in mentions], dtype=np.intp) for at in range(3)
+        )
+        self.pronoun = self.having("kind", "pronoun")
+
+    def having(self, trait: str, *values: str) -> Bools:
+        return np.array([getattr(one, trait) in values for one in self.traits], dtype=bool)
+
+    def codes(self, trait: str) -> Ints:
+        return Fact([getattr(one, trait) for one in self.traits]).codes
+
+    def equal(self, values: NDArray[Any]) -> Bools:
+        same: Bools = values[self.this] == values[self.other]
+        return same
+
+    def either_way(self, one: Bools, another: Bools) -> Bools:
+        return one[self.this] & another[self.other] | another[self.this] & one[self.other]
+
+    def nearer(self, truths: Bools) -> Ints:
+        """How many of the same mention's nearer antecedents it is true of."""
+        before: Ints = np.cumsum(truths) - truths
+        return before - before[self.first_pair]
+
+    def most(self, values: NDArray[Any]) -> Ints:
+        """The largest value among each mention's pairs."""
+        most = np.zeros(len(self.traits), dtype=np.intp)
+        np.maximum.at(most, self.this, values.astype(np.intp))
+        return most
+
+    def matches(self) -> tuple[Ints, Fact]:
+        """How well the words match, as an index into `_MATCHES`, and whose words the other lacks."""
+        content = np.array([_signature(one.content) for one in self.traits], np.uint64)
+        heads = np.array([_signature([one.head]) for one in self.traits], np.uint64)
+        mine, its = content[self.this], content[self.other]
+        nouns = ~self.pronoun[self.this] & ~self.pronoun[self.other]
+        shared = nouns & (np.bitwise_count(mine & its) >= 2)
+        head, initials = self.codes("head"), self.codes("initials")
+        spelt_out = np.array([len(one.initials) > 1 for one in self.traits], dtype=bool)
+        tests = [
+            shared,
+            nouns & (heads[self.this] & ~its == 0),
+            nouns & (heads[self.other] & ~mine == 0),
+            nouns & (head[self.this] == initials[self.other]) & spelt_out[self.other]
+            | nouns & (initials[self.this] == head[self.other]) & spelt_out[self.this],
+            self.equal(head),
+            self.equal(self.codes("core")),
+            self.equal(self.codes("text")),
+        ]
+        overlap = np.where(shared, 1 + (mine & ~its == 0) + 2 * (its & ~mine == 0), 0)
+        return _last_true(tests), Fact(("none", "some", "all of this", "all of it", "all"), overlap)
+
+    def syntax(self) -> Ints:
+        """How the tree relates the two, as an index into `_SYNTAX`."""
+        above, roles = np.array(self.words.heads), np.array(self.words.roles)
+        head, its_head = self.head[self.this], self.head[self.other]
+        governor, its_governor = above[head], above[its_head]
+        subject = (roles == "nsubj")[its_head]
+        commands, ancestor = np.zeros(len(head), dtype=bool), governor
+        for _ in range(4):
+            ancestor = above[ancestor]
+            commands |= ancestor == its_governor
+        return _last_true(
+            [
+                (governor == its_governor) & (governor >= 0),
+                subject & commands & (its_governor >= 0),
+                self.end[self.this] <= self.end[self.other],
+                (roles == "conj")[head] & ((governor == its_head) | (governor == its_governor)),
+                subject & ((its_governor == head) | (roles == "xcomp")[head] & (governor == its_governor)),
+                (roles == "appos")[head] & (governor == its_head),
+                head == its_head,
+            ]
+        )
+
+    def voices(self) -> Fact:
+        speakers = [self.words.speakers[head] for head in self.head]
+        known = np.array([bool(one) for one in speakers], dtype=bool)[self.this]
+        same = self.equal(Fact(speakers).codes)
+        quote = np.array(self.words.quotations)[self.head]
+        mine, its = quote[self.this] > 0, quote[self.other] > 0
+        tests = [known, known & ~same, mine & its, mine & its & ~self.equal(quote), mine & ~its, its & ~mine]
+        return Fact(_VOICES, np.where(known & ~same, 2, _last_true(tests)))
+
+    def names_speaker(self) -> Fact:
+        """Whether one of the two is the name of the other's speaker, or the subject who is quoted."""
+        speakers = [self.words.speakers[head].lower() for head in self.head]
+        named = [one.head if one.kind == "name" else "" for one in self.traits]
+        found = np.zeros(len(self.this), dtype=np.intp)
+        if any(speakers):
+            is_name = self.having("kind", "name")
+            personal = self.having("form", "I", "you")
+            for pair in np.flatnonzero(self.either_way(is_name, personal)):
+                name, pronoun = sorted((self.this[pair], self.other[pair]), key=lambda one: personal[one])
+                found[pair] = 1 if named[name] in speakers[pronoun] else 0
+                if not found[pair] and any(
+                    named[name] in one for one in set(speakers[max(0, name - 60) : name + 60])
+                ):
+                    found[pair] = 2
+        words = self.words
+        says = np.array(
+            [words.roles[at] == "nsubj" and words.lower[words.heads[at]] in _SAYING for at in self.head], bool
+        )
+        quoted = np.array(words.quotations)[self.head] > 0
+        found[self.either_way(says & ~quoted, quoted)] = 3
+        return Fact(("no", "yes", "another speaker", "is quoted"), found)
+
+    def fits(self, types: Ints) -> Bools:
+        """Whether nothing in gender, number or type rules the pair out."""
+        man, woman, thing = (self.having("gender", one) for one in ("man", "woman", "thing"))
+        person = self.having("gender", "man", "woman", "person")
+        talking = self.having("form", "I", "we", "you")
+        clash = self.either_way(man, woman) | self.either_way(person, thing)
+        clash |= self.either_way(self.having("number", "one"), self.having("number", "plural"))
+        clash |= self.either_way(talking, ~talking)
+        return ~clash & (self.equal(types) | self.either_way(self.pronoun & ~person, self.pronoun | True))
+
+
+_SAYING = frozenset(("said", "says", "say", "told", "asked", "added", "replied", "wrote", "stated", "cried"))
+
+
+def _last_true(tests: Sequence[Bools]) -> Ints:
+    """For each pair, the number from 1 of the last test that holds, or 0."""
+    found = np.zeros(len(tests[0]), dtype=np.intp)
+    for number, test in enumerate(tests, 1):
+        found[test] = number
+    return found
+
+
+def ranker_choices(
+    words: Words,
+    mentions: Sequence[Proposal],
+    traits: Sequence[Traits],
+    types: Sequence[str],
+    likelihoods: Floats,
+    table: Ints,
+) -> Choices:
+    """Each mention's candidates are its row of the table: "starts a new entity", then its antecedents."""
+    pairs = _Pairs(words, mentions, traits, table)
+    this, other = pairs.this, pairs.other
+    sentence = np.array(words.sentences)[pairs.head]
+    seen: dict[str, int] = defaultdict(int)
+    repeats, depths, open_ends = [], [], [0]
+    for mention, one in zip(mentions, traits, strict=True):
+        seen[one.head] += 1
+        repeats.append(seen[one.head])
+        open_ends = [end for end in open_ends if end > mention.start] + [mention.end]
+        depths.append(len(open_ends) - 1)
+    own = mention_facts(words, mentions, traits) | {
+        "type": Fact(types),
+        "likelihood": binned(likelihoods, 0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97),
+        "repeats": binned(repeats, 1, 2, 3, 5, 9),
+        "depth": binned(depths, 0, 1, 2),
+    }
+    match, shared = pairs.matches()
+    fits = pairs.fits(own["type"].codes)
+    gap = pairs.start[this] - pairs.end[other]
+    between = np.where(gap == 1, pairs.end[other], -1)
+    relation = {
+        "sentences apart": binned(sentence[this] - sentence[other], 0, 1, 2, 3, 5, 9, 20),
+        "mentions apart": binned(this - other, 1, 2, 3, 4, 6, 8, 11, 16, 25, 60, 150),
+        "match": Fact(_MATCHES, match),
+        "words shared": shared,
+        "nearer matches": binned(pairs.nearer(match >= _MATCHES.index("head")), 0, 1, 2, 4),
+        "fits": yes_or_no(fits),
+        "nearer fits": binned(pairs.nearer(fits), 0, 1, 2, 3, 5, 8),
+        "same type": yes_or_no(pairs.equal(own["type"].codes)),
+        "same governor": yes_or_no(pairs.equal(own["governor"].codes)),
+        "syntax": Fact(_SYNTAX, pairs.syntax()),
+        "between": words.facts["word"][between],
+        "voice": pairs.voices(),
+        "names speaker": pairs.names_speaker(),
+    }
+    alone = own | {
+        "best match": Fact(_MATCHES, pairs.most(match)),
+        "any fit": yes_or_no(pairs.most(fits & (sentence[this] - sentence[other] < 3))),
+        "position": binned(sentence, 0, 1, 2, 4, 10),
+        "length": binned(pairs.end - pairs.start, 1, 2, 3, 4, 6, 9, 14),
+        "quoted": yes_or_no(np.array(words.quotations)[pairs.head] > 0),
+    }
+    both = relation | {name: fact[this] for name, fact in own.items()}
+    both |= {f"its {name}": fact[other] for name, fact in own.items()}
+    offsets = offsets_of((table >= 0).sum(axis=1))
+    pair_rows = np.arange(len(this)) + this + 1
+    return Choices(
+        offsets, [Block(offsets[:-1], alone, NEW_TEMPLATES), Block(pair_rows, both, PAIR_TEMPLATES)]
+    )

@@ -1,0 +1,197 @@
+"""Stage 1: the spans that could be mentions, read off the parse, and the facts that the filter weighs.
+
+Each noun or pronoun heads a few rival spans, which differ in how many of its dependents they take in. The
+filter chooses one of them or none, so that a phrase that the parser misplaced need not cost the mention.
+"""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Ints, offsets_of
+from engine.data.document import Span
+from engine.models.coref.words import NAME_PARTS, Words
+from engine.models.templates import Block, Choices, Fact, binned, yes_or_no
+
+_NOMINAL = frozenset(("NOUN", "PROPN", "PRON", "NUM", "SYM", "X"))
+_BEFORE_NOUN = frozenset(("det", "amod", "compound", "nummod", "nmod", "poss", "flat"))
+_OUTSIDE = frozenset(("case", "cop", "mark", "cc", "nsubj", "aux"))
+_CLOSERS = {")": "(", "]": "[", '"': '"', "”": "“", "’": "‘", "'": "'"}
+MOST_ENDS = 6
+
+TEMPLATES = """
+tag; head; role + tag; head + role; class + role; head + governor; governor + role; case + tag; ending + tag
+first; last; before; after; first + tag; first + role; head + before; head + after; head + first
+length + tag; first tag + tag + role; tag before + first tag; last tag + tag after; before + first tag
+tag before + tag + tag after; role + governor tag + tag; role + governor role + tag; role + class + first tag
+start + tag; start + first; start + before; takes + leaves; takes + leaves + role; takes + leaves + tag
+leaves + after; leaves + after + second after; takes + opener; takes + opener + head; leaves + after + head
+takes + opener + governor; leaves + after + governor; takes + opener + role; takes + length; takes + last tag
+takes + leaves + copula; leaves + tag after + after; leaves + after + class; takes + opener + class
+coordination + takes + leaves; coordination + role + first tag; coordination + repeats; comma + takes + tag
+head count + tag; head count + tag + role; head count + first; repeats + tag + role; repeats + length
+repeats + takes + leaves; head count + repeats + first tag; capital + tag + role + governor tag
+head + governor tag + role; head + after + second after; head + clause; the later + first tag + role
+"""
+
+
+class Proposal(NamedTuple):
+    start: int
+    end: int
+    head: int
+    coordination: bool
+    """It is all of "A and B", whose head is also that of "A"."""
+    start_kind: str
+    takes: str
+    """The role of the last dependent inside it."""
+    opener: int
+    """The first word of that dependent."""
+    leaves: str
+    """The role of the first dependent after it."""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+
+def propose(words: Words) -> list[list[Proposal]]:
+    """Groups of rival spans."""
+    groups = []
+    for head in range(words.count):
+        # Propose: each noun or pronoun, with more or fewer of the phrases that hang from it.
+        if _may_head_a_mention(words, head):
+            starts = _starts(words, head)
+            for coordination, ends in enumerate(_ends(words, head, starts[0][0])):
+                rivals = [
+                    Proposal(start, end, head, bool(coordination), kind, takes, opener, leaves)
+                    for start, kind in starts
+                    for end, (takes, opener, leaves) in ends.items()
+                ]
+                groups += [rivals] if rivals else []
+
+    return groups
+
+
+def _may_head_a_mention(words: Words, word: int) -> bool:
+    tag, role = words.tags[word], words.roles[word]
+    if tag in _NOMINAL:
+        return role not in NAME_PARTS
+    if tag == "DET":
+        return role != "det"
+    if tag == "ADV":
+        return words.lower[word] in ("here", "there")
+    return tag in ("ADJ", "VERB") and any(words.roles[one] in ("det", "poss") for one in words.children[word])
+
+
+def _starts(words: Words, head: int) -> list[tuple[int, str]]:
+    start = head
+    for child in reversed(words.children[head]):
+        if child < head:
+            if words.roles[child] in _OUTSIDE:
+                break
+            if words.roles[child] in _BEFORE_NOUN:
+                start = words.firsts[child]
+    while start < head and words.tags[start] == "PUNCT":
+        start += 1
+    starts = [(start, "usual")]
+    before = start - 1
+    if words.sentences[before] == words.sentences[head] and words.tags[head] != "PRON":
+        if words.heads[before] == head and words.roles[before] == "advmod":
+            starts.append((words.firsts[before], "adverb"))
+        elif words.lower[before] in _CLOSERS.values() and words.heads[before] == head:
+            starts.append((before, "bracket"))
+        elif words.tags[before] in ("DET", "PROPN", "NOUN", "ADJ") and words.roles[head] != "compound":
+            starts.append((before, "wider"))
+    return starts
+
+
+_Ends = dict[int, tuple[str, int, str]]
+
+
+def _ends(words: Words, head: int, start: int) -> tuple[_Ends, _Ends]:
+    """The ends of the head's own phrase, and those of a coordination that it leads."""
+    roles = words.roles
+    later = [child for child in words.children[head] if child > head and roles[child] != "punct"]
+    own: _Ends = {}
+    joint: _Ends = {}
+    ends, end = own, head + 1
+    for child, following in zip([head, *later], [*later, -1], strict=True):
+        takes, opener = "nothing", -1
+        if child != head:
+            takes, opener, end = roles[child], words.firsts[child], words.lasts[child] + 1
+            ends = joint if takes == "conj" else ends
+        if roles[following] not in NAME_PARTS and len(ends) < MOST_ENDS:
+            ends[_trimmed(words, start, head, end)] = (takes, opener, roles[following])
+    if ends:
+        end = max(ends)
+        noun = words.heads[end]
+        if roles[end] == "case" and noun > end and words.sentences[end] == words.sentences[head]:
+            ends[_trimmed(words, start, noun, words.lasts[noun] + 1)] = ("other's phrase", end, "(none)")
+    return own, joint
+
+
+def _trimmed(words: Words, start: int, head: int, end: int) -> int:
+    """The end of a span without punctuation at its edge, unless that closes a bracket opened in it."""
+    while end - 1 > head and words.tags[end - 1] == "PUNCT":
+        end -= 1
+    inside = words.forms[start:end] if words.forms[end] in _CLOSERS else []
+    closer = words.forms[end]
+    if inside and words.sentences[end] == words.sentences[head]:
+        opened, closed = inside.count(_CLOSERS[closer]), inside.count(closer)
+        end += opened % 2 if closer == _CLOSERS[closer] else opened > closed
+    return end
+
+
+def filter_choices(words: Words, groups: list[list[Proposal]]) -> Choices:
+    """Each group's first candidate is "no mention here", and the rest are its spans."""
+    offsets = offsets_of([len(group) + 1 for group in groups])
+    spans = [one for group in groups for one in group]
+    rows = np.setdiff1d(np.arange(offsets[-1]), offsets[:-1], assume_unique=True)
+    start, end, head, opener = (
+        np.array([getattr(one, name) for one in spans], dtype=np.intp)
+        for name in ("start", "end", "head", "opener")
+    )
+    word, tag, of = words.facts["word"], words.facts["tag"], words.facts
+    sentences = np.array(words.sentences)
+
+    def beside(places: Ints) -> Ints:
+        places = np.minimum(places, words.count)
+        return np.where(sentences[places] == sentences[head], places, -1)
+
+    texts = [" ".join(words.lower[one.start : one.end]).removeprefix("the ") for one in spans]
+    text_counts, stem_counts = Counter(texts), Counter(words.stems)
+    last_definite = {words.stems[one.head]: one.head for one in spans if words.lower[one.start] == "the"}
+    below = [{words.roles[child] for child in words.children[one.head]} for one in spans]
+    clausal = {words.heads[at] for at, role in enumerate(words.roles) if role in ("ccomp", "csubj", "xcomp")}
+    facts = {
+        **{
+            name: of[name][head] for name in ("tag", "role", "class", "case", "governor tag", "governor role")
+        },
+        "head": word[head],
+        "governor": of["governor stem"][head],
+        "ending": Fact([words.lower[one.head][-3:] for one in spans]),
+        "capital": yes_or_no([words.forms[one.head][:1].isupper() for one in spans]),
+        "first": word[start],
+        "last": word[end - 1],
+        "before": word[beside(start - 1)],
+        "after": word[beside(end)],
+        "second after": word[beside(end + 1)],
+        "first tag": tag[start],
+        "last tag": tag[end - 1],
+        "tag before": tag[beside(start - 1)],
+        "tag after": tag[beside(end)],
+        "length": binned(end - start, 1, 2, 3, 4, 6, 9, 14, 22),
+        "start": Fact([one.start_kind for one in spans]),
+        "takes": Fact([one.takes for one in spans]),
+        "leaves": Fact([one.leaves for one in spans]),
+        "opener": word[opener],
+        "coordination": yes_or_no([one.coordination for one in spans]),
+        "copula": yes_or_no(["cop" in roles for roles in below]),
+        "comma": yes_or_no(["," in words.forms[one.start : one.end] for one in spans]),
+        "clause": yes_or_no([words.heads[one.head] in clausal for one in spans]),
+        "head count": binned([stem_counts[words.stems[one.head]] for one in spans], 1, 2, 3, 5, 9),
+        "repeats": binned([text_counts[text] for text in texts], 1, 2, 3, 5),
+        "the later": yes_or_no([last_definite.get(words.stems[one.head], 0) > one.head for one in spans]),
+    }
+    return Choices(offsets, [Block(rows, facts, TEMPLATES)])

@@ -1,0 +1,103 @@
+"""Training coreference: the mention filter and the typer first, then the ranker on what they find."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import Bools, Floats
+from engine.data.document import Document, Mention, Span
+from engine.learning.fit import fit
+from engine.learning.settings import TrainSettings
+from engine.models.coref.model import Candidates, CorefModel, MentionFinder, Mentions, Ranking
+from engine.models.coref.words import Words
+from engine.models.templates import HASH_BITS, Examples, Learnable
+
+RANKER_DEFAULTS = TrainSettings(l2=3.0, max_iterations=80)
+_FINDER_SETTINGS = TrainSettings(l2=2.0, max_iterations=60)
+_TYPER_SETTINGS = TrainSettings(l2=0.7, max_iterations=40)
+# Weights smaller than this are left out of the file.
+SMALLEST_WEIGHT = 0.01
+_FOLDS = 3
+
+Gold = dict[Span, Mention]
+
+
+class CorefTraining:
+    def __init__(self, documents: Sequence[tuple[Document, Words]], threads: int | None) -> None:
+        self._threads = threads
+        entities = [entity for document, _ in documents for entity in document.entities()]
+        self.singletons = sum(len(entity) == 1 for entity in entities) > 0.1 * len(entities)
+        self._types = sorted({entity[0].type for entity in entities} - {""})
+        data = [
+            (Candidates(words), {mention.span: mention for mention in document.mentions})
+            for document, words in documents
+        ]
+        self.finder = self._fitted_finder(data)
+
+        # The ranker must learn from mentions as doubtful as those of a new text, so each document's come
+        # from a finder that has not seen it.
+        examples = Examples()
+        folds = _FOLDS if len(data) >= 2 * _FOLDS else 1
+        for fold in range(folds):
+            others = [one for number, one in enumerate(data) if number % folds != fold]
+            finder = self._fitted_finder(others) if others else self.finder
+            for number in range(fold, len(data), folds):
+                progress.report("Pairing mentions", fold * len(data) // folds + number // folds, len(data))
+                ranking = finder.find(data[number][0])
+                examples.add(ranking.choices, right_links(ranking, data[number][1]))
+        self.ranker: Learnable = examples.learnable(least_right=2, least_seen=40)
+
+    def model(self, weights: Floats, link_bonus: float) -> CorefModel:
+        table = self.ranker.table(weights, SMALLEST_WEIGHT)
+        return CorefModel(self.finder, table, link_bonus, self.singletons)
+
+    def _fitted_finder(self, data: Sequence[tuple[Candidates, Gold]]) -> MentionFinder:
+        examples = Examples()
+        for candidates, gold in data:
+            examples.add(candidates.choices, _right_spans(candidates, gold))
+        table = self._fitted(examples, _FINDER_SETTINGS)
+        # Where only linked mentions are marked, the filter cannot tell them well, and the ranker decides.
+        finder = MentionFinder(
+            table, 0.2 if self.singletons else 0.06, [], np.zeros(1 << HASH_BITS, np.float32)
+        )
+        if not self._types:
+            return finder
+        examples = Examples()
+        for candidates, gold in data:
+            mentions = Mentions(candidates, table, finder.threshold)
+            marked = [gold[one.span].type if one.span in gold else "" for one in mentions.spans]
+            right = np.array(marked, dtype=str)[:, None] == np.array(self._types)
+            # Any type is right for a span that has none, so it teaches nothing.
+            right[~right.any(axis=1)] = True
+            examples.add(mentions.type_choices(self._types), right.ravel())
+        return replace(finder, types=self._types, typer=self._fitted(examples, _TYPER_SETTINGS))
+
+    def _fitted(self, examples: Examples, settings: TrainSettings) -> Floats:
+        learnable = examples.learnable(least_right=2, least_seen=4 if settings is _FINDER_SETTINGS else 40)
+        weights = fit(learnable.objective, replace(settings, threads=self._threads)).weights
+        return learnable.table(weights, SMALLEST_WEIGHT)
+
+
+def _right_spans(candidates: Candidates, gold: Gold) -> Bools:
+    right = []
+    for group in candidates.groups:
+        marked = [one.span in gold for one in group]
+        right += [not any(marked), *marked]
+    return np.array(right, dtype=bool)
+
+
+def gold_entities(ranking: Ranking, gold: Gold) -> list[int]:
+    """Each mention's entity in the file. One that the file does not mark is alone."""
+    numbers: dict[object, int] = {}
+    names = [gold[one.span].entity if one.span in gold else one.span for one in ranking.mentions.spans]
+    return [numbers.setdefault(name, len(numbers)) for name in names]
+
+
+def right_links(ranking: Ranking, gold: Gold) -> Bools:
+    """Every antecedent of the same entity is right. Starting an entity is right only if there is none."""
+    entities, table = np.array(gold_entities(ranking, gold), dtype=np.intp), ranking.antecedents
+    right: Bools = (entities[table] == entities[:, None]) & (table >= 0)
+    right[:, 0] = ~right[:, 1:].any(axis=1)
+    return right[table >= 0]

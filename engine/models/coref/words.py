@@ -1,0 +1,91 @@
+"""A parsed document as flat lists, with words numbered through the whole of it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from engine.data.conllu import DEPREL, HEAD, UPOS
+from engine.data.sentence import Sentence
+from engine.models.coref.lexicon import noun_class, singular
+from engine.models.templates import Fact
+
+_QUOTES = {"“": True, "``": True, "”": False, "''": False}
+NAME_PARTS = ("flat", "fixed", "goeswith")
+
+
+class Words:
+    """Every list has one more entry at its end, so that index -1 is "no word"."""
+
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self.forms = [word for sentence in sentences for word in sentence.words] + ["(none)"]
+        self.count = len(self.forms) - 1
+        self.lower = [form.lower().replace("’", "'") for form in self.forms]
+        rows = [row for sentence in sentences for row in sentence.rows]
+        self.tags = [row[UPOS] for row in rows] + ["(none)"]
+        self.roles = [_role(row[DEPREL]) for row in rows] + ["(none)"]
+        self.heads: list[int] = []
+        self.sentences: list[int] = []
+        self.speakers: list[str] = []
+        for number, sentence in enumerate(sentences):
+            before = len(self.heads) - 1
+            self.heads += [before + int(row[HEAD]) if row[HEAD] != "0" else -1 for row in sentence.rows]
+            self.sentences += [number] * len(sentence)
+            self.speakers += [sentence.comment("speaker") or ""] * len(sentence)
+        self.heads.append(-1)
+        self.sentences.append(-1)
+        self.children: list[list[int]] = [[] for _ in self.forms]
+        for word, head in enumerate(self.heads[:-1]):
+            self.children[head].append(word)
+        self.firsts, self.lasts = self._subtree_edges()
+        self.children[-1] = []
+
+    def _subtree_edges(self) -> tuple[list[int], list[int]]:
+        order = self.children[-1].copy()
+        for word in order:
+            order += self.children[word]
+        firsts, lasts = list(range(self.count + 1)), list(range(self.count + 1))
+        for word in reversed(order):
+            head = self.heads[word]
+            if firsts[word] < firsts[head]:
+                firsts[head] = firsts[word]
+            if lasts[word] > lasts[head]:
+                lasts[head] = lasts[word]
+        return firsts, lasts
+
+    @cached_property
+    def stems(self) -> list[str]:
+        pairs = zip(self.lower, self.tags, strict=True)
+        return [singular(word) if tag in ("NOUN", "PROPN") else word for word, tag in pairs]
+
+    @cached_property
+    def quotations(self) -> list[int]:
+        """The number of the quotation that each word is in, or 0. One left open ends in a few sentences."""
+        numbers, count, opened_in = [], 0, None
+        for form, sentence in zip(self.forms, self.sentences, strict=True):
+            if opened_in is not None and sentence - opened_in > 5:
+                opened_in = None
+            if form == '"' or form in _QUOTES:
+                opens = _QUOTES.get(form, opened_in is None)
+                count, opened_in = count + opens, sentence if opens else None
+            numbers.append(0 if opened_in is None else count)
+        return numbers
+
+    @cached_property
+    def facts(self) -> dict[str, Fact]:
+        classes = [
+            noun_class(form, tag == "PROPN") if tag in ("NOUN", "PROPN") else tag
+            for form, tag in zip(self.forms, self.tags, strict=True)
+        ]
+        cases = ["none"] * len(self.forms)
+        for word, role in enumerate(self.roles):
+            if role == "case":
+                cases[self.heads[word]] = self.lower[word]
+        facts = {"word": self.lower, "tag": self.tags, "role": self.roles, "class": classes, "case": cases}
+        own = {name: Fact(values) for name, values in facts.items()} | {"stem": Fact(self.stems)}
+        above = np.array(self.heads)
+        return own | {f"governor {name}": own[name][above] for name in ("stem", "tag", "role", "class")}
+
+
+def _role(relation: str) -> str:
+    return "poss" if relation == "nmod:poss" else relation.partition(":")[0]

@@ -1,0 +1,153 @@
+"""An entity's candidates in a knowledge base, and the facts of name, prior and context about each."""
+
+from collections import defaultdict
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import offsets_of
+from engine.data.document import Mention
+from engine.models.linker.index import KnowledgeBase
+from engine.models.linker.names import SMALL_WORDS, Context, Name, initials_of, normalised, stems_of
+from engine.models.templates import Block, Choices, Fact, binned
+
+_ENTRY_TEMPLATES = """
+name; name + capitals; name + part + capitals; title words found + capitals; title words found + name words used
+name words used + capitals; spelling + capitals; spelling + title length; title words found + title length
+prior + capitals; times seen + name; popularity; rank + capitals; title in text + title length
+qualifier in text; description words near; description words in text + capitals; last word + capitals
+title in text + title words found; name + name words used; last word + capitals + rank + title length
+"""
+_NONE_TEMPLATES = (
+    "capitals; capitals + mentions; capitals + name length; last name word; first word + capitals"
+)
+_MATCHES = ("differs", "initials", "alias", "short title", "title")
+_PARTS = ("inside", "start", "whole")
+_SHARES = (0, 0.01, 0.3, 0.5, 0.7, 0.99)
+_EDGES: dict[str, tuple[float, ...]] = {
+    **dict.fromkeys(("title words found", "name words used", "title in text", "prior"), _SHARES),
+    "spelling": (0, 0.2, 0.35, 0.5, 0.6, 0.7, 0.8, 0.99),
+    **dict.fromkeys(("times seen", "popularity"), (0, 1, 2, 5, 20)),
+    **dict.fromkeys(("description words near", "description words in text"), (0, 1, 2, 3, 5)),
+    **dict.fromkeys(("rank", "title length", "mentions", "name length"), (1, 2, 3, 5)),
+}
+_MOST_NAMES = 30
+
+Row = dict[str, str | float]
+
+
+class Evidence(NamedTuple):
+    candidates: list[list[int]]
+    """For each entity, the numbers of its entries."""
+    choices: Choices
+    """For each entity, "not in the knowledge base" and then those entries."""
+
+
+def gather(
+    base: KnowledgeBase, context: Context, entities: Sequence[Sequence[Mention]], hidden: Container[int] = ()
+) -> Evidence:
+    candidates, none_rows, entry_rows = [], [], []
+    for mentions in entities:
+        names = list(dict.fromkeys(context.names(mentions)))[:_MOST_NAMES]
+        numbers = base.look_up(names, hidden)
+        main = max(names, key=_prominence, default=Name("", "", "whole", False))
+        capitals = (
+            "none" if not any(one.capital for one in names) else main.part if main.capital else "inside"
+        )
+        first = context.normal[mentions[0].start]
+        none_rows.append(
+            {"capitals": capitals, "mentions": len(mentions), "name length": len(main.normal.split())}
+            | {"last name word": main.normal.rpartition(" ")[2], "first word": first}
+        )
+        near = context.around(mentions) if numbers else set()
+        for rank, number in enumerate(numbers, 1):
+            row = _name_facts(base, number, names) | _context_facts(base, number, names, context, near)
+            entry_rows.append(row | {"rank": rank, "capitals": capitals})
+        candidates.append(numbers)
+    offsets = offsets_of([len(numbers) + 1 for numbers in candidates])
+    rows = np.delete(np.arange(offsets[-1]), offsets[:-1])
+    blocks = (
+        Block(offsets[:-1], _facts(none_rows), _NONE_TEMPLATES),
+        Block(rows, _facts(entry_rows), _ENTRY_TEMPLATES),
+    )
+    return Evidence(candidates, Choices(offsets, blocks))
+
+
+def _prominence(name: Name) -> tuple[bool, int]:
+    return name.capital and name.part != "inside", _PARTS.index(name.part)
+
+
+def _facts(rows: Sequence[Row]) -> dict[str, Fact]:
+    facts: dict[str, Fact] = defaultdict(lambda: Fact([]))
+    for name in rows[0] if rows else ():
+        values = [row[name] for row in rows]
+        facts[name] = binned(values, *_EDGES[name]) if name in _EDGES else Fact(list(map(str, values)))
+    return facts
+
+
+def _name_facts(base: KnowledgeBase, number: int, names: Sequence[Name]) -> Row:
+    title = base.titles[number]
+    initials, title_words = initials_of(title.short), _content(title.short)
+
+    def match(name: Name) -> int:
+        tests = (
+            name.normal == initials,
+            number in base.uses.get(name.normal, ()),
+            name.normal == title.short,
+        )
+        return 4 if name.normal == title.normal else max(level * test for level, test in enumerate(tests, 1))
+
+    def share_found(words: Sequence[str], among: Sequence[str]) -> float:
+        """By rarity, and with part credit for a word that only starts alike."""
+        stems = stems_of(" ".join(among))
+        credit = [1.0 if word in among else 0.6 * (stems_of(word)[0] in stems) for word in words]
+        return float(sum(c * base.rarity(word) for c, word in zip(credit, words, strict=True))) / max(
+            sum(map(base.rarity, words)), 1e-9
+        )
+
+    best = max(names, key=lambda name: (bool(match(name)), name.part != "inside", match(name)))
+    own = [name for name in names if name.part != "inside"] or names
+    meanings = base.uses.get(best.normal, {})
+    return {
+        "name": _MATCHES[match(best)],
+        "part": best.part,
+        "title words found": share_found(title_words, [word for one in names for word in one.normal.split()]),
+        "name words used": max(share_found(_content(one.normal), title.normal.split()) for one in own),
+        "spelling": max(_likeness(one.normal, title.short) for one in own),
+        "last word": str(any(one.normal.split()[-1:] == title_words[-1:] for one in own)).lower(),
+        "title length": len(title_words),
+        "times seen": meanings.get(number, 0),
+        "prior": meanings.get(number, 0) / max(1, sum(meanings.values())),
+        "popularity": sum(base.entries[number].aliases.values()),
+    }
+
+
+def _context_facts(
+    base: KnowledgeBase, number: int, names: Sequence[Name], context: Context, near: set[str]
+) -> Row:
+    title = base.titles[number]
+    words = _content(title.short)
+    qualifier = set(_content(title.normal)) - set(words)
+    own = {word for name in names for word in name.normal.split()}
+    described = {word for word in normalised(base.entries[number].description).split() if len(word) > 3} - own
+    return {
+        "title in text": sum(word in context.vocabulary for word in words) / max(1, len(words)),
+        "qualifier in text": "has none"
+        if not qualifier
+        else "yes"
+        if qualifier & context.vocabulary
+        else "no",
+        "description words near": len(described & near),
+        "description words in text": len(described & context.vocabulary),
+    }
+
+
+def _content(normal: str) -> list[str]:
+    return [word for word in normal.split() if word not in SMALL_WORDS]
+
+
+def _likeness(one: str, other: str) -> float:
+    """Dice's coefficient over triples of letters."""
+    first, second = ({f" {text} "[at : at + 3] for at in range(len(text))} for text in (one, other))
+    return 2 * len(first & second) / max(1, len(first) + len(second))

@@ -1,0 +1,103 @@
+"""A knowledge base with its indexes, and one built from a linked corpus."""
+
+import heapq
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+from engine.data.knowledge_base import Entry
+from engine.models.linker.names import Context, Name, initials_of, normalised, stems_of
+
+MOST_CANDIDATES = 12
+# A word in more titles than this finds none of them by itself, which bounds the time of a look-up.
+_COMMON = 400
+_QUALIFIER = re.compile(r" \(|, ")
+_LONGEST_ALIAS, _KEYWORDS = 6, 15
+
+
+class Title(NamedTuple):
+    normal: str
+    short: str
+    """Without what follows a comma or a bracket: "paris" for "Paris, Texas"."""
+
+
+class KnowledgeBase:
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self.numbers = {entry.identifier: number for number, entry in enumerate(entries)}
+        self.titles: list[Title] = []
+        self.uses: dict[str, dict[int, int]] = {}
+        """For a name: the entries that it can mean, each with the times that it did."""
+        self._with_word: dict[str, list[int]] = defaultdict(list)
+        for number, entry in enumerate(entries):
+            normal, short = normalised(entry.title), _QUALIFIER.split(entry.title, 1)[0]
+            title = Title(normal, normal if short == entry.title else normalised(short))
+            self.titles.append(title)
+            for name in title:
+                self.uses.setdefault(name, {})[number] = 0
+            for alias, count in entry.aliases.items():
+                meanings = self.uses.setdefault(normalised(alias), {})
+                meanings[number] = meanings.get(number, 0) + count
+            for key in _keys(title.short):
+                self._with_word[key].append(number)
+
+    def rarity(self, word: str) -> float:
+        return math.log((len(self.entries) + 10) / (1 + len(self._with_word.get(word, ()))))
+
+    def look_up(self, names: Iterable[Name], hidden: Container[int] = ()) -> list[int]:
+        """The entries whose names are most like these, the likeliest first."""
+        votes: dict[int, float] = defaultdict(float)
+        keys: dict[str, None] = {}
+        for name in dict.fromkeys(names):
+            # Look up: an entry that has this very name, and then any whose title shares a rare word.
+            meanings = self.uses.get(name.normal, {})
+            for number in heapq.nlargest(_COMMON, meanings, key=meanings.__getitem__):
+                votes[number] += 10 + math.log1p(meanings[number])
+            keys |= dict.fromkeys(_keys(name.normal))
+
+        for key in keys:
+            if len(numbers := self._with_word.get(key, ())) <= _COMMON:
+                rarity = self.rarity(key)
+                for number in numbers:
+                    votes[number] += rarity / (2 + self.titles[number].short.count(" "))
+        visible = (number for number in votes if number not in hidden)
+        return heapq.nsmallest(MOST_CANDIDATES, visible, key=lambda number: (-votes[number], number))
+
+
+def _keys(normal: str) -> list[str]:
+    stems = ["~" + stem for stem in stems_of(normal)]
+    return list(dict.fromkeys(filter(None, [*normal.split(), *stems, initials_of(normal)])))
+
+
+def title_entry(identifier: str) -> Entry:
+    return Entry(identifier, " ".join(identifier.replace("_", " ").split()) or identifier, {})
+
+
+def entries_from(contexts: Sequence[Context], given: Iterable[Entry] = ()) -> list[Entry]:
+    """The given entries and those that the documents link to, with the names that the documents use.
+
+    An entry with no description gets the words that most set its surroundings apart.
+    """
+    entries = {entry.identifier: entry._replace(aliases=dict(entry.aliases)) for entry in given}
+    nearby: dict[str, Counter[str]] = defaultdict(Counter)
+    for context in contexts:
+        for mention in context.document.mentions:
+            if mention.identity:
+                aliases = entries.setdefault(mention.identity, title_entry(mention.identity)).aliases
+                short = (one for one in context.names([mention]) if len(one.text.split()) <= _LONGEST_ALIAS)
+                if (name := next(short, None)) and name.part != "inside" and "|" not in name.text:
+                    aliases[name.text] = aliases.get(name.text, 0) + 1
+                nearby[mention.identity].update(context.around([mention]))
+    spread = Counter(word for context in contexts for word in context.vocabulary)
+    for identifier, counts in nearby.items():
+        weights = {
+            word: math.log1p(count) * math.log((1 + len(contexts)) / spread[word])
+            for word, count in counts.items()
+            if word.isalpha() and len(word) > 3
+        }
+        keywords = sorted(sorted(weights, key=lambda word: (-weights[word], word))[:_KEYWORDS])
+        entry = entries[identifier]
+        entries[identifier] = entry._replace(description=entry.description or " ".join(keywords))
+    return list(entries.values())

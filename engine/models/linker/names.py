@@ -1,0 +1,89 @@
+"""Names in the form in which they are compared, and the names that an entity goes by in its document."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from engine.data.document import Document, Mention
+from engine.models.coref.lexicon import listed
+
+_WORD = re.compile(r"[^\W_]+")
+_IGNORED = re.compile(r"['’]s\b|\.|[\u0300-\u036f]")
+SMALL_WORDS = frozenset(("the", "a", "an", "of", "and", "in", "on", "for", "to", "at", "de", "s"))
+_ENDS_A_NAME = frozenset(
+    ", ( : ; – — of in on at for from with to by that which who whose where and as".split()  # noqa: SIM905
+)
+_CONTEXT_WORDS = 25
+
+
+def normalised(name: str) -> str:
+    """In lower case, without accents, punctuation, a leading "the" or a possessive ending."""
+    plain = name if name.isascii() else unicodedata.normalize("NFKD", name)
+    return " ".join(_WORD.findall(_IGNORED.sub("", plain.casefold()))).removeprefix("the ")
+
+
+def stems_of(normal: str) -> list[str]:
+    """Each word's first letters, so that "Cubans" meets "Cuba" halfway and "Italian" meets "Italy"."""
+    return [word[:4] if word.isalpha() else word for word in normal.split() if word not in SMALL_WORDS]
+
+
+def initials_of(normal: str) -> str:
+    letters = "".join(word[0] for word in normal.split() if word not in SMALL_WORDS)
+    return letters if len(letters) > 1 else ""
+
+
+class Name(NamedTuple):
+    text: str
+    normal: str
+    part: str
+    """Which part of a mention it is: "whole", its "start", or a capitalised run "inside"."""
+    capital: bool
+
+
+def names_in(words: Sequence[str]) -> list[Name]:
+    if len(words) == 1 and words[0].lower() in listed("pronouns") and words[0] not in ("US", "IT"):
+        return []
+    first = len(words) > 1 and words[0].lower() in listed("determiners")
+    cut = next((at for at in range(first + 1, len(words)) if words[at] in _ENDS_A_NAME), len(words))
+    parts = [(first, len(words), "whole"), (first, cut, "start")]
+    run = None
+    for at, word in enumerate([*words, ""]):
+        if at >= first and word[:1].isupper():
+            run = at if run is None else run
+        elif run is not None and not (
+            word in ("of", "-", "de") and "".join(words[at + 1 : at + 2])[:1].isupper()
+        ):
+            parts.append((run, at, "start" if run < cut <= at else "inside"))
+            run = None
+    names: dict[str, Name] = {}
+    for start, end, part in parts:
+        text = " ".join(words[start:end]).removesuffix(" 's").removesuffix(" ’s")
+        if normal := normalised(text):
+            last = text.rpartition(" ")[2]
+            names.setdefault(normal, Name(text, normal, part, not (text[:1].islower() or last[:1].islower())))
+    return list(names.values())
+
+
+class Context:
+    """A document's words, as the linker compares them with descriptions."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        forms = {word: normalised(word) for word in set(document.words)}
+        self.normal = [forms[word] for word in document.words]
+
+    @cached_property
+    def vocabulary(self) -> set[str]:
+        return {part for word in set(self.normal) for part in word.split()}
+
+    def around(self, mentions: Sequence[Mention]) -> set[str]:
+        spans = (
+            self.normal[max(0, one.start - _CONTEXT_WORDS) : one.end + _CONTEXT_WORDS] for one in mentions
+        )
+        return {word for span in spans for word in span}
+
+    def names(self, mentions: Sequence[Mention]) -> list[Name]:
+        """With a name as often as it is used."""
+        return [name for one in mentions for name in names_in(self.document.words[one.start : one.end])]

@@ -1,0 +1,187 @@
+"""Features as templates over named facts, hashed a whole column at a time.
+
+The template "role + head" gives each candidate one feature, such as "role: subject, head: company". Only
+its hash is stored, so a model holds no words; the name is worked out again when someone asks for a reason.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from engine.core.arrays import Bools, Floats, Ints, offsets_of
+from engine.core.scores import Feature
+from engine.data.model_file import ModelFile
+from engine.models.sparse_candidates import SparseCandidates
+
+HASH_BITS = 23
+_MIXER = np.uint32(0x9E3779B1)
+Codes = NDArray[np.uint32]
+
+
+@lru_cache(maxsize=1 << 16)
+def code_of(text: str) -> int:
+    return crc32(text.encode(errors="surrogatepass"), 1)
+
+
+class Fact:
+    """One text for each row: `values[index[row]]`."""
+
+    def __init__(self, values: Sequence[str], index: ArrayLike | None = None, hashes: Codes | None = None):
+        self._values = values
+        self._hashes = np.fromiter(map(code_of, values), np.uint32, len(values)) if hashes is None else hashes
+        self._index = np.arange(len(values)) if index is None else np.asarray(index, dtype=np.intp)
+        self.codes: Codes = self._hashes[self._index]
+
+    def __getitem__(self, rows: Ints) -> "Fact":
+        return Fact(self._values, self._index[rows], self._hashes)
+
+    def text(self, row: int) -> str:
+        return self._values[self._index[row]]
+
+
+def yes_or_no(truths: ArrayLike) -> Fact:
+    return Fact(("no", "yes"), truths)
+
+
+def binned(numbers: ArrayLike, *edges: float) -> Fact:
+    """Numbers as ranges, each of which starts at an edge."""
+    return Fact(_range_names(edges), np.maximum(np.searchsorted(edges, numbers, side="right") - 1, 0))
+
+
+@cache
+def _range_names(edges: tuple[float, ...]) -> list[str]:
+    step = all(isinstance(edge, int) for edge in edges)
+    ranges = [(low, high - step) for low, high in zip(edges, edges[1:], strict=False)]
+    return [f"{low}" if low == high else f"{low}-{high}" for low, high in ranges] + [f"{edges[-1]}+"]
+
+
+@cache
+def parse_templates(text: str) -> tuple[tuple[str, ...], ...]:
+    """Templates between semicolons or lines, each of facts joined by plus signs."""
+    written = (one.strip() for one in text.replace("\n", ";").split(";"))
+    return tuple(tuple(name.strip() for name in one.split("+")) for one in written if one)
+
+
+class Block(NamedTuple):
+    """Some candidates, and the features that they have."""
+
+    rows: Ints
+    facts: Mapping[str, Fact]
+    templates: str
+
+    def slots(self, which: slice = slice(None)) -> Iterator[Codes]:
+        """For each template, the place of each row's feature in a table of weights."""
+        for template in parse_templates(self.templates):
+            state = np.full(len(self.rows[which]), code_of("+".join(template)), np.uint32)
+            for name in template:
+                state ^= self.facts[name].codes[which]
+                state *= _MIXER
+            state >>= 32 - HASH_BITS
+            yield state
+
+
+class Choices(NamedTuple):
+    """Groups of candidates, end to end. A candidate that is in no block scores 0."""
+
+    offsets: Ints
+    blocks: Sequence[Block]
+
+    def scores(self, table: Floats) -> Floats:
+        scores = np.zeros(self.offsets[-1])
+        for block in self.blocks:
+            total = np.zeros(len(block.rows))
+            for slots in block.slots():
+                total += table.take(slots)
+            scores[block.rows] += total
+        return scores
+
+    def reasons(self, table: Floats, candidate: int) -> list[Feature]:
+        reasons = []
+        for block in self.blocks:
+            row = int(np.searchsorted(block.rows, candidate))
+            if row < len(block.rows) and block.rows[row] == candidate:
+                slots = block.slots(slice(row, row + 1))
+                for template, slot in zip(parse_templates(block.templates), slots, strict=True):
+                    name = ", ".join(f"{fact}: {block.facts[fact].text(row)}" for fact in template)
+                    reasons.append(Feature(name, 1.0, float(table[slot[0]])))
+        return reasons
+
+    def matrix(self) -> Codes:
+        """[candidate, template]: slots, padded with slot 0, which never has a weight."""
+        width = max(len(parse_templates(block.templates)) for block in self.blocks)
+        matrix = np.zeros((self.offsets[-1], width), np.uint32)
+        for block in self.blocks:
+            slots = np.array(list(block.slots()))
+            matrix[block.rows, : len(slots)] = slots.T
+        return matrix
+
+
+@dataclass(frozen=True)
+class Learnable:
+    """Choices with their right answers, ready to be fitted."""
+
+    objective: SparseCandidates
+    slots: Ints
+    """The slot of each weight."""
+
+    def table(self, weights: Floats, smallest: float = 0.0) -> Floats:
+        """The weights by slot, as a file would keep them."""
+        table = np.zeros(1 << HASH_BITS, np.float32)
+        table[self.slots] = np.where(np.abs(weights) > smallest, weights, 0).astype(np.float16)
+        return table
+
+
+class Examples:
+    """Collects training choices, and lets go of their facts."""
+
+    def __init__(self) -> None:
+        self._matrices: list[Codes] = []
+        self._sizes: list[Ints] = []
+        self._right: list[Bools] = []
+
+    def add(self, choices: Choices, right: Bools) -> None:
+        self._matrices.append(choices.matrix())
+        self._sizes.append(np.diff(choices.offsets))
+        self._right.append(right)
+
+    def learnable(self, least_right: int, least_seen: int) -> Learnable:
+        """A feature gets a weight if it is on so many right candidates, or on so many of any kind."""
+        seen, seen_right = np.zeros((2, 1 << HASH_BITS), np.int64)
+        for matrix, right in zip(self._matrices, self._right, strict=True):
+            np.add.at(seen, matrix.ravel(), 1)
+            np.add.at(seen_right, matrix[right].ravel(), 1)
+        seen[0] = seen_right[0] = 0
+        slots = np.flatnonzero((seen_right >= least_right) | (seen >= least_seen))
+        # Common features lie together, which keeps them in the processor's cache.
+        slots = slots[np.argsort(-seen[slots], kind="stable")]
+        numbers = np.zeros(1 << HASH_BITS, np.uint32)
+        numbers[slots] = np.arange(1, len(slots) + 1)
+        indices, lengths, filled = np.empty(seen[slots].sum(), np.uint32), [], 0
+        while self._matrices:
+            matrix = numbers.take(self._matrices.pop(0))
+            kept = matrix[matrix > 0] - 1
+            indices[filled : filled + len(kept)] = kept
+            filled += len(kept)
+            lengths.append(np.count_nonzero(matrix, axis=1))
+        offsets, starts = offsets_of(np.concatenate(self._sizes)), offsets_of(np.concatenate(lengths))
+        right = np.concatenate(self._right)
+        return Learnable(SparseCandidates(len(slots), offsets, right, starts, indices), slots)
+
+
+def stored_table(name: str, table: Floats) -> dict[str, NDArray[np.generic]]:
+    slots = np.flatnonzero(table)
+    gaps = np.diff(slots, prepend=0).astype(np.uint32)
+    return {f"{name}/gaps": gaps, f"{name}/weights": table[slots].astype(np.float16)}
+
+
+def restored_table(name: str, file: ModelFile) -> Floats:
+    table = np.zeros(1 << HASH_BITS, np.float32)
+    table[np.cumsum(file.arrays[f"{name}/gaps"], dtype=np.int64)] = file.arrays[f"{name}/weights"]
+    if not np.isfinite(file.arrays[f"{name}/weights"]).all():
+        raise ValueError(f"infinite weights in {name}")
+    return table
