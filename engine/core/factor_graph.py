@@ -252,3 +252,10 @@ class FactorGraph(TableScores):
             np.add.at(self.unary[:, : shape[0]], scopes[:, 0], tables)
         else:
             self.unary[0] += np.broadcast_to(tables, len(scopes)).sum()
+
+
+def grid_scopes(rows: int, columns: int) -> Ints:
+    """The pairs of neighbours in a grid whose variables are numbered row by row."""
+    at = np.arange(rows * columns).reshape(rows, columns)
+    across, down = np.stack((at[:, :-1], at[:, 1:]), axis=-1), np.stack((at[:-1], at[1:]), axis=-1)
+    return np.concatenate((across.reshape(-1, 2), down.reshape(-1, 2)))

@@ -67,4 +67,6 @@ class Settings(Checked):
     iterations: int = option(
         200, "The most rounds of BP.", low=1, high=1_000_000, notches=(*_COUNTS, 200, 500, 1000)
     )
-    product: str = option("max", "BP's messages: max-product or sum-product.", choices=("max", "sum"))
+    product: str | None = option(
+        None, "BP's messages: max-product, or sum-product as networks use.", choices=("max", "sum")
+    )

@@ -109,6 +109,7 @@ DECODERS = {
         "loopy belief propagation: fast and approximate",
         {"graph": "graph.bp:bp"},
         ("damping", "product", "iterations"),
+        defaults=(("product", "max"),),
     ),
     "sample": Decoder(
         "draw each token by its probability",

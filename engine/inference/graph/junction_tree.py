@@ -6,6 +6,8 @@ cliques and those messages are a junction tree. Time and memory are O(variables 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
+from math import prod
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -58,9 +60,9 @@ def too_wide(plan: Plan) -> str:
 class CliqueTree:
     """A graph's factors, shared out among the cliques of a plan. A clique goes by its first variable."""
 
-    def __init__(self, graph: FactorGraph, plan: Plan) -> None:
+    def __init__(self, graph: FactorGraph, plan: Plan, advice: str = "Use --decoder bp.") -> None:
         if not plan.fits:
-            raise LimitError(f"{too_wide(plan)} Use --decoder bp.")
+            raise LimitError(f"{too_wide(plan)} {advice}")
         self.graph, self.plan = graph, plan
         allowed = allowed_states(graph)
         self.sizes: list[int] = graph.sizes.tolist()
@@ -92,8 +94,8 @@ class CliqueTree:
 
             # Eliminate: add up all that mentions the variable, then maximise or sum it away.
             table = self._unary[variable, : sizes[variable]].reshape([-1] + [1] * (len(clique) - 1))
-            for scope, part in waiting[variable]:
-                table = table + part.reshape([sizes[one] if one in scope else 1 for one in clique])
+            for scope, part in sorted(waiting[variable], key=lambda held: held[1].size):
+                table = np.add(table, part.reshape([sizes[v] if v in scope else 1 for v in clique]), order="C")
             message = table.max(axis=0) if maximise else _summed_away(table)
             if len(clique) > 1:
                 waiting[clique[1]].append((clique[1:], message))
@@ -175,12 +177,19 @@ def _first_best(table: Floats, top: Floats) -> Ints:
 
 def _marginal(joint: Floats, clique: list[int], kept: list[int]) -> Floats:
     axes = [axis for axis, variable in enumerate(clique) if variable not in kept]
-    if joint.size <= SMALL_TABLE or axes == list(range(1, len(clique))):
+    if not axes or joint.size <= SMALL_TABLE:
         return np.add.reduce(joint, tuple(axes)) if axes else joint
-    # One axis at a time, the outermost first, keeps NumPy's inner loops long.
-    for gone, axis in enumerate(axes):
-        joint = sum((slices := np.moveaxis(joint, axis - gone, 0))[1:], slices[0])
-    return joint
+    # NumPy is slow to sum over many short axes. A product with ones takes each run of them at once.
+    shape, before = joint.shape, 1
+    for is_summed, run in groupby(range(len(clique)), axes.__contains__):
+        size = prod([shape[axis] for axis in run])
+        if not is_summed:
+            before *= size
+        elif joint.size == before * size:
+            joint = joint.reshape(before, size) @ np.ones(size)
+        else:
+            joint = np.ones(size) @ joint.reshape(before, size, -1)
+    return joint.reshape([size for axis, size in enumerate(shape) if axis not in axes])
 
 
 @dataclass(eq=False)

@@ -57,13 +57,11 @@ class _Block:
     def potentials(self) -> Floats:
         return np.exp(self.tables - self.tables.max())
 
-    def joint(self, heard: list[Floats], without: int = -1) -> Floats:
-        """[*states, factor]: the table plus what each variable says, but for the one at `without`."""
+    def joint(self, heard: list[Floats]) -> Floats:
+        """[*states, factor]: the table plus what each variable says."""
         total = np.broadcast_to(self.tables, (*self.shape, len(self.factors))).copy()
         for place, odds in enumerate(heard):
-            if place != without:
-                later = (None,) * (len(heard) - 1 - place)
-                total[(slice(None),) * place + (slice(1, None),)] += odds[:, *later]
+            np.moveaxis(total, place, -2)[..., 1:, :] += odds
         return total
 
     def answer(self, heard: list[Floats], answers: list[Floats], maximise: bool, largest: float) -> None:
@@ -71,15 +69,18 @@ class _Block:
         if not maximise and self.spread < SAFE_EXPONENT:
             self._sum_as_probabilities(heard, answers, largest)
             return
+        combine = np.maximum if maximise else np.logaddexp
         for place, answer in enumerate(answers):
-            scores = self.joint(heard, place)
-            others = tuple(axis for axis in range(len(heard)) if axis != place)
-            best = scores.max(axis=others, keepdims=True)
-            if not maximise:
-                scores -= best
-                best += np.log(np.exp(scores, out=scores).sum(axis=others, keepdims=True))
-            best = best.reshape(self.shape[place], -1)
-            np.subtract(best[1:], best[0], out=answer)
+            # With this place's axis last of the states, the others come off the front one by one.
+            others = [other for other in range(len(heard)) if other != place]
+            table = self.tables.transpose(*others, place, len(heard))
+            for other in others:
+                reduced = table[0]
+                for row, odds in zip(table[1:], heard[other], strict=True):
+                    scores = row + odds
+                    reduced = combine(reduced, scores, out=scores)
+                table = reduced
+            np.subtract(table[1:], table[0], out=answer)
 
     def _sum_as_probabilities(self, heard: list[Floats], answers: list[Floats], largest: float) -> None:
         """The same sums with an exp for each state, not for each entry of the table."""
