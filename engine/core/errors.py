@@ -16,10 +16,14 @@ class InfeasibleError(DecodelabError):
     """The scores and constraints forbid every structure."""
 
 
-def unknown(what: str, name: str, known: Iterable[str]) -> DecodelabError:
+class UnknownNameError(DecodelabError):
+    """A name is not one of those on offer."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> UnknownNameError:
     """The error for a name that is not one of a few."""
     names = list(known)
     close = get_close_matches(name, names, n=1)
     hint = f" Did you mean '{close[0]}'?" if close else ""
     listed = ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
-    return DecodelabError(f"Unknown {what} '{name}'.{hint} Choose from: {listed}.")
+    return UnknownNameError(f"Unknown {what} '{name}'.{hint} Choose from: {listed}.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 
 class Cancelled(BaseException):
@@ -45,3 +46,23 @@ def publish(snapshot: Callable[[], object]) -> None:
 
 def note(message: str) -> None:
     _watcher.get().note(message)
+
+
+@contextmanager
+def publishing_as(convert: Callable[[Any], object] | None) -> Iterator[None]:
+    """Pass what the work inside publishes through `convert`, or with None keep it back."""
+    outer = _watcher.get()
+
+    class Relay(Watcher):
+        def report(self, activity: str, done: int, total: int | None) -> None:
+            outer.report(activity, done, total)
+
+        def note(self, message: str) -> None:
+            outer.note(message)
+
+        def publish(self, snapshot: Callable[[], object]) -> None:
+            if convert is not None:
+                outer.publish(lambda: convert(snapshot()))
+
+    with watched_by(Relay()):
+        yield

@@ -65,6 +65,10 @@ class Run(ABC):
         steps = range(len(self) - 1, -1, -1)
         return next((index for index in steps if self.step(index).position == position), len(self) - 1)
 
+    def step_reaching(self, position: int) -> int:
+        """The step at which the work has got as far as a position."""
+        return self.step_deciding(position)
+
     def step_losing(self, output: Output) -> int:
         """The step at which an output that did not win fell out of the running."""
         return self.step_deciding(first_difference(output, self.best.output))

@@ -5,17 +5,13 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
+from explorer.drawing.junctions import DOWN, HEAVY, LEFT, RIGHT, UP, junction
 from explorer.drawing.text import cells_of, clip, width_of, wrap
 
 Target = Hashable
 """Whatever a part of a picture stands for. A user can select it by key or by mouse."""
 Row = list[tuple[str, str]]
 """Runs of (text, style)."""
-
-_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
-# Indexed by the directions that leave a cell.
-_LIGHT = " │││─╯╮┤─╰╭├─┴┬┼"
-_HEAVY = " ┃┃┃━┛┓┫━┗┏┣━┻┳╋"
 
 
 class Spot(NamedTuple):
@@ -25,6 +21,9 @@ class Spot(NamedTuple):
     y: int
     width: int
     target: Target
+    current: bool
+    """Whether it is what the step is about, and so where selecting starts."""
+    visible: bool = True
 
 
 class Canvas:
@@ -57,7 +56,7 @@ class Canvas:
         """Write text, which is never markup, and give the column after it."""
         cells = cells_of(text)
         if target is not None:
-            self.spots.append(Spot(x - self.left, y - self.top, len(cells), target))
+            self.spots.append(Spot(x - self.left, y - self.top, len(cells), target, "current" in style))
             if target == self.selected:
                 style += " selected"
         self._write(x - self.left, y - self.top, cells, [style] * len(cells))
@@ -84,16 +83,16 @@ class Canvas:
 
     def line(self, points: Sequence[tuple[int, int]], style: str = "", heavy: bool = False) -> None:
         """Join points by level and upright strokes. Where lines meet they get a junction."""
-        glyphs = _HEAVY if heavy else _LIGHT
+        weight = HEAVY if heavy else 1
         for (x1, y1), (x2, y2) in pairwise((x - self.left, y - self.top) for x, y in points):
             if y1 == y2 and x1 != x2 and 0 <= y1 < self.height:
                 low, high = sorted((x1, x2))
                 for x in range(max(low, 0), min(high + 1, self.width)):
-                    self._join(x, y1, (x > low) * _LEFT + (x < high) * _RIGHT, glyphs, style)
+                    self._join(x, y1, weight * ((x > low) * LEFT + (x < high) * RIGHT), style)
             elif x1 == x2 and y1 != y2 and 0 <= x1 < self.width:
                 low, high = sorted((y1, y2))
                 for y in range(max(low, 0), min(high + 1, self.height)):
-                    self._join(x1, y, (y > low) * _UP + (y < high) * _DOWN, glyphs, style)
+                    self._join(x1, y, weight * ((y > low) * UP + (y < high) * DOWN), style)
 
     def box(self, x: int, y: int, width: int, height: int, style: str = "") -> None:
         right, bottom = x + width - 1, y + height - 1
@@ -107,7 +106,7 @@ class Canvas:
         x, y = x - self.left, y - self.top
         for row, (glyphs, styles) in enumerate(zip(other._glyphs, other._styles, strict=True)):
             self._write(x, y + row, glyphs, styles)
-        self.spots += [Spot(spot.x + x, spot.y + y, spot.width, spot.target) for spot in other.spots]
+        self.spots += [other._placed(spot, x, y) for spot in other.spots]
         if scrolls:
             self.pan = other.pan
             for arrow, is_more, at in (
@@ -121,7 +120,7 @@ class Canvas:
 
     def target_at(self, x: int, y: int) -> Target | None:
         hits = (spot for spot in reversed(self.spots) if spot.y == y and spot.x <= x < spot.x + spot.width)
-        return next((spot.target for spot in hits), None)
+        return next((spot.target for spot in hits if spot.visible), None)
 
     def rows(self) -> list[Row]:
         return [
@@ -135,10 +134,14 @@ class Canvas:
     def plain(self) -> str:
         return "\n".join("".join(glyphs).rstrip() for glyphs in self._glyphs)
 
-    def _join(self, x: int, y: int, directions: int, glyphs: str, style: str) -> None:
+    def _placed(self, spot: Spot, x: int, y: int) -> Spot:
+        visible = spot.visible and 0 <= spot.y < self.height and -spot.width < spot.x < self.width
+        return Spot(spot.x + x, spot.y + y, spot.width, spot.target, spot.current, visible)
+
+    def _join(self, x: int, y: int, directions: int, style: str) -> None:
         directions |= self._joins.get((x, y), 0)
         self._joins[x, y] = directions
-        self._write(x, y, glyphs[directions], [style])
+        self._write(x, y, junction(directions), [style])
 
     def _write(self, x: int, y: int, cells: Sequence[str], styles: list[str]) -> None:
         start, end = max(x, 0), min(x + len(cells), self.width)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.core.case import Case
 from engine.core.scores import Cell
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.text import bar, clip, number, width_of, wrap
+from explorer.drawing.text import bar, clip, score_text, width_of, wrap
 
 COLUMN_WIDTH = 37
 
@@ -28,6 +28,8 @@ class Panel(NamedTuple):
     title: str
     parts: Sequence[Part]
     """The most important first: what does not fit is left out."""
+    probabilities: bool = False
+    """Show each score as exp(score), so that the parts multiply."""
 
 
 def cell_part(case: Case, cell: Cell, label: str = "") -> Part:
@@ -52,46 +54,57 @@ class _Line(NamedTuple):
 
 def draw_panel(canvas: Canvas, panel: Panel) -> None:
     """Flow the panel down one column or, in a wide and low space, down several."""
-    columns = max(1, (canvas.width + 2) // (COLUMN_WIDTH + 2)) if canvas.height < 10 else 1
-    if columns > 1 and len(_lines(panel.parts, canvas.width, 999)) <= canvas.height:
-        columns = 1 + any(part.value is not None for part in panel.parts[:1]) * (columns - 1)
+    has_numbers = any(part.value is not None for part in panel.parts)
+    columns = max(1, (canvas.width + 2) // (COLUMN_WIDTH + 2)) if has_numbers and canvas.height < 10 else 1
     width = (canvas.width + 2) // columns - 2
     room = columns * canvas.height
-    most = next(
-        (n for n in (40, 24, 16, 12, 9, 7, 6, 5, 4, 3, 2) if len(_lines(panel.parts, width, n)) <= room), 0
-    )
-    lines = _lines(panel.parts, width, most)[:room]
+    lines = _fitted(panel, width, room)
     sizes = [abs(line.part.value or 0.0) for line in lines if line.has_bar]
     largest = max((size for size in sizes if math.isfinite(size)), default=0.0)
-    for row, (part, depth, has_bar) in enumerate(lines):
+    for row, line in enumerate(lines):
         column, y = divmod(row, canvas.height)
-        x = column * (width + 2)
-        if part.value is None:
-            canvas.put(x, y, part.label, part.style, part.target)
-            continue
-        end = canvas.put_right(
-            x + width, y, part.shown or number(part.value), part.style or "bold" * (not depth)
-        )
-        label = ("  " * (depth - 1) + "+ " * (depth == 1) + "  " * (depth > 1)) * bool(depth) + part.label
-        bar_width = max(0, min(width // 5, end - x - 3 - width_of(label))) if has_bar and largest else 0
-        canvas.put(x, y, clip(label, end - x - 1), part.style or "dim" * (depth > 1), part.target)
-        if bar_width == width // 5 and math.isfinite(part.value):
-            glyphs = bar(abs(part.value) / largest, bar_width)
-            start = min(end, x + width - 6) - 1 - bar_width
-            canvas.put(start, y, glyphs, "accent" if part.value > 0 else "bad")
+        if line.part.value is None:
+            canvas.put(column * (width + 2), y, line.part.label, line.part.style, line.part.target)
+        else:
+            _draw_number(canvas, line, column * (width + 2), y, width, largest, panel.probabilities)
 
 
-def _lines(parts: Sequence[Part], width: int, most: int, depth: int = 0) -> list[_Line]:
+def _draw_number(
+    canvas: Canvas, line: _Line, x: int, y: int, width: int, largest: float, multiply: bool
+) -> None:
+    part, depth, value = line.part, line.depth, line.part.value or 0.0
+    text = part.shown or score_text(value, multiply)
+    end = min(canvas.put_right(x + width, y, text, part.style or "bold" * (not depth)), x + width - 6) - 1
+    label = ("", "× " if multiply else "+ ", "    ", "      ")[min(depth, 3)] + part.label
+    canvas.put(x, y, clip(label, end - x), part.style or "dim" * (depth > 1), part.target)
+    start = end - width // 5
+    if line.has_bar and largest and math.isfinite(value) and x + width_of(label) < start and not multiply:
+        canvas.put(start, y, bar(abs(value) / largest, width // 5), "accent" if value > 0 else "bad")
+
+
+def _fitted(panel: Panel, width: int, room: int) -> list[_Line]:
+    """The fullest layout that fits. The first part may take all the room before it loses its detail."""
+    for most in (24, 16, 12, 9, 7, 6, 5, 4):
+        if len(lines := _lines(panel.parts, width, most, not panel.probabilities)) <= room:
+            return lines
+    for most in (6, 5, 4, 3, 2, 0) if room < 12 else (4, 3, 2, 0):
+        if len(_lines(panel.parts[:1], width, most, not panel.probabilities)) <= room:
+            break
+    return _lines(panel.parts, width, most, not panel.probabilities)[:room]
+
+
+def _lines(parts: Sequence[Part], width: int, most: int, rounds: bool, depth: int = 0) -> list[_Line]:
     """The lines of the parts, with no sum below the first level spelt out in more than `most`."""
     lines = []
     for part in parts:
         if part.value is None:
             lines += [_Line(part._replace(label=text), depth, False) for text in wrap(part.label, width)]
             continue
-        lines.append(_Line(part, depth, not part.parts))
         limit = most if depth else max(most, 5)
+        lines.append(_Line(part, depth, not part.parts))
         if part.parts and limit:
-            lines += _lines(_rounded(_folded(part.parts, limit), part.value), width, most, depth + 1)
+            shown = _folded(part.parts, limit)
+            lines += _lines(_rounded(shown, part.value) if rounds else shown, width, most, rounds, depth + 1)
     return lines
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from engine.core.case import Case
@@ -10,6 +10,7 @@ from engine.core.run import Run
 from engine.core.scores import Cell, Choice, TableScores
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.panel import Panel
+from explorer.drawing.text import score_text
 
 
 class Option(NamedTuple):
@@ -54,6 +55,14 @@ class Story(ABC):
         """Equal for the neighbouring steps that Shift and an arrow skip together, such as one word's."""
         return index
 
+    def chapter_end(self, index: int, by: int) -> int:
+        """The last step of this chapter or the next (`by` is 1), or of the one before (`by` is -1)."""
+        index += by > 0 and index + 1 < len(self)
+        chapter = self.chapter(index)
+        while 0 <= index + by < len(self) and self.chapter(index + by) == chapter:
+            index += by
+        return max(0, index - (by < 0))
+
     def status(self, index: int) -> str:
         """A few words beside the timeline, such as the work done so far."""
         return ""
@@ -65,6 +74,10 @@ class Story(ABC):
     def move(self, index: int) -> Move | None:
         """What a student could be asked before seeing this step."""
         return None
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        """The picture that goes with `move(index)`. It must not give the answer away."""
+        self.draw(canvas, max(0, index - 1))
 
     def choice(self, target: Target) -> Choice | None:
         """What pinning or banning a target means."""
@@ -88,6 +101,10 @@ class RunStory(Story, Generic[SomeRun]):
 
     case: Case
     run: SomeRun
+    probabilities: bool = field(default=False, kw_only=True)
+
+    def shown(self, score: float) -> str:
+        return score_text(score, self.probabilities)
 
     def __len__(self) -> int:
         return max(1, len(self.run))

@@ -1,5 +1,6 @@
 """Words and numbers made fit for a grid of terminal cells."""
 
+import math
 import re
 from functools import lru_cache
 
@@ -70,6 +71,15 @@ def number(value: float, places: int = 2) -> str:
     if value in (float("-inf"), float("inf")):
         return "-∞" if value < 0 else "∞"
     return f"{value:.{places}e}" if abs(value) >= 1e7 else f"{round(value, places) + 0.0:.{places}f}"
+
+
+def score_text(score: float, as_probability: bool = False) -> str:
+    """A log score, or the probability or weight that it is the log of."""
+    if not as_probability:
+        return number(score)
+    if score == float("-inf") or abs(score) < 700:
+        return f"{math.exp(score):.3g}".replace("e-0", "e-").replace("e+0", "e")
+    return f"e^{score:.4g}"
 
 
 def percent(fraction: float) -> str:

@@ -1,25 +1,34 @@
 """The base of every lab that decodes. Pins, edits, comparison and the verdict come with it."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+from itertools import islice
 
+from engine.analysis.compare import compare, contenders, usual_rivals
+from engine.analysis.verdict import judge
+from engine.core import limits, progress
 from engine.core.case import Case
+from engine.core.errors import DecodelabError, UnknownNameError
 from engine.core.options import Checked, from_mapping
 from engine.core.run import Run
 from engine.inference.table import default_decoder, run_decoder
 from engine.tasks.table import task_named
+from explorer.drawing.compare import CompareStory
+from explorer.drawing.contrast import predicted_story, verdict_story, why_not_story
+from explorer.drawing.story import Story
+from explorer.labs.inputs import holds_scores, loaded_model, stored_cases
 from explorer.labs.lab import Lab, Session, Views
 from explorer.labs.state import LabState
 
-
-@lru_cache(maxsize=4)
-def loaded_model(task: str, name: str | None) -> Any:
-    return task_named(task).load(name)
+__all__ = ["DecodingLab", "loaded_model"]
 
 
 class DecodingLab(Lab):
+    given: Sequence[Case] = ()
+    """Cases that are at hand already, from the corpus browser or a user's program."""
+    _latest: tuple[object, Case] | None = None
+
     @abstractmethod
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         """The pictures of a run. `searches.search_views` has those of the general searches."""
@@ -30,11 +39,82 @@ class DecodingLab(Lab):
     def typed_case(self, state: LabState) -> Case:
         """The case for `state.text`. Score files and corpora do not come through here."""
         options = from_mapping(self.options(), state.options)
-        return task_named(self.task).case(loaded_model(self.task, state.model), state.text or "", options)
+        text = self.opening.get("text", "") if state.text is None else state.text
+        return task_named(self.task).case(loaded_model(self.task, state.model), text, options)
 
     def open(self, state: LabState) -> Session:
-        free = self.typed_case(state)
-        case = replace(free, scores=free.scores.constrained(state.constraints))
+        free = _with_answer(self._scored(state), state.answer)
+        if state.edits:
+            free = replace(free, scores=free.scores.edited(dict(state.edits)))
+        case = replace(free, scores=free.scores.constrained(state.constraints)) if state.constraints else free
         decoder = state.decoder or case.decoder or default_decoder(case.scores)
-        run = run_decoder(case.scores, decoder, state.settings, record=True)
-        return Session(self.views(case, run, state), case.text, state.model or "", decoder, case, run, free)
+        from_model = not holds_scores(state) and bool(self.task) and not (self.given and state.file is None)
+        model = (state.model or task_named(self.task).default_model) if from_model else ""
+
+        def session_of(run: Run) -> Session:
+            views = self.views(case, run, state)
+            return Session(
+                views, case.text, model, decoder, case, run, free, takes_options=from_model or not self.task
+            )
+
+        with progress.publishing_as(session_of):
+            run = run_decoder(case.scores, decoder, state.settings, record=True)
+        if not len(run):
+            raise DecodelabError(f"There is no {case.scores.position_noun} here to decide on.")
+        with progress.publishing_as(None):
+            return self._with_questions(session_of(run), case, free, run, state)
+
+    def _with_questions(self, session: Session, case: Case, free: Case, run: Run, state: LabState) -> Session:
+        """Add the views that every decoding lab has."""
+        views, main = dict(session.views), next(iter(session.views))
+        names = state.compared or usual_rivals(case.scores, session.decoder, state.settings)
+
+        def picture_of(other: Run) -> Story:
+            return next(iter(self.views(case, other, state).values()))()
+
+        def compared() -> Story:
+            rivals = contenders(names, case.scores.kind, state.settings)
+            return CompareStory(case, compare(case.scores, rivals, record=True), picture_of)
+
+        views["compare"] = compared
+        if case.gold is not None or case.unreachable:
+            views["verdict"] = lambda: verdict_story(case, run, judge(case, run), session.decoder, main)
+        if case.predicted is not None:
+            views["your decoder"] = lambda: predicted_story(free, state.settings)
+        if not state.constraints:
+            return replace(session, views=views, compared=names)
+        why_not = why_not_story(free, run_decoder(free.scores, session.decoder, state.settings), run)
+        return replace(
+            session, views={**views, "why not": lambda: why_not}, compared=names, notice=why_not.notice()
+        )
+
+    def _scored(self, state: LabState) -> Case:
+        """The input's case, kept so that a new decoder, pin or dial does not run the model again."""
+        key = (state.text, state.file, id(state.table), state.item, state.model, dict(state.options))
+        if self._latest is None or self._latest[0] != key:
+            self._latest = (key, self._read(state))
+            self._table = state.table  # Held, so that no other table can get its id.
+        return self._latest[1]
+
+    def _read(self, state: LabState) -> Case:
+        if state.text is None and state.table is None and state.item < len(self.given):
+            case = self.given[state.item]
+        elif state.table is not None or state.file is not None:
+            found = next(islice(stored_cases(state, self.task), state.item, None), None)
+            if found is None:
+                raise DecodelabError(f"{state.file or 'The table'} has no input number {state.item + 1}.")
+            case = found
+        else:
+            case = self.typed_case(state)
+        if case.scores.kind in ("chain", "tree"):
+            limits.LAB_LENGTH.check(len(case.scores.choices), "This input", "Use `decodelab predict` for it.")  # type: ignore[attr-defined]
+        return case
+
+
+def _with_answer(case: Case, answer: tuple[str, ...] | None) -> Case:
+    if answer is None:
+        return case
+    try:
+        return replace(case, gold=case.scores.read_output(answer), unreachable="")
+    except UnknownNameError as problem:
+        return replace(case, gold=None, unreachable=str(problem))

@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from engine.core.case import Case
 from engine.core.options import Checked
 from engine.core.run import Run
+from explorer.drawing.scene import Notice
 from explorer.drawing.story import Story
 from explorer.labs.state import LabState
 
@@ -29,6 +30,13 @@ class Session:
     run: Run | None = None
     unconstrained: Case | None = None
     """With the edits but not the pins and bans."""
+    compared: tuple[str, ...] = ()
+    """The decoders in the "compare" view."""
+    takes_options: bool = True
+    """False where the lab's own options mean nothing, as for a score file."""
+    notice: Notice | None = None
+    """What the pins and bans did."""
+    finished: bool = True
 
 
 class Example(NamedTuple):
@@ -49,6 +57,8 @@ class Lab(ABC):
     """The fields of the `LabState` that a fresh lab starts with."""
     prompt: ClassVar[str] = ""
     """What `e` asks for; empty if the lab takes no text."""
+    shows_probabilities: ClassVar[bool] = False
+    """Whether its stories follow `state.probabilities`."""
     examples: ClassVar[Sequence[Example]] = ()
 
     def options(self) -> type[Checked]:

@@ -1,0 +1,78 @@
+"""Several decoders on the same scores."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from engine.analysis.judging import beats, best_result, exact_decoder, same_answer, worth
+from engine.core import progress
+from engine.core.errors import DecodelabError
+from engine.core.run import Run, first_difference
+from engine.core.scores import Scores
+from engine.core.settings import Settings
+from engine.inference.table import check_decoder, run_decoder, settings_of
+
+
+class Contender(NamedTuple):
+    name: str
+    """As the user wrote it: a decoder, or `beam:K`."""
+    decoder: str
+    settings: Settings
+
+
+def contenders(names: Iterable[str], kind: str, settings: Settings) -> list[Contender]:
+    found = []
+    for name in dict.fromkeys(name.strip() for name in names):
+        decoder, colon, width = name.partition(":")
+        check_decoder(kind, decoder)
+        if colon and not (decoder == "beam" and width.isdecimal() and len(width) < 10):
+            raise DecodelabError(f"'{name}' is no decoder. Only a beam takes a number, as in beam:2.")
+        own = replace(settings, beam=int(width)) if colon else settings
+        found.append(Contender(name, decoder, settings_of(decoder, own)))
+    return found
+
+
+def usual_rivals(scores: Scores, decoder: str, settings: Settings) -> tuple[str, ...]:
+    """Greedy, a beam and the exact decoder, with the one in use among them."""
+    exact = exact_decoder(scores, settings_of(decoder, settings))
+    if exact == "junction-tree" and decoder == "bp" and best_result(scores, settings) is None:
+        exact = None
+    return tuple(dict.fromkeys(name for name in ("greedy", "beam", exact, decoder) if name))
+
+
+class Entry(NamedTuple):
+    name: str
+    run: Run
+    score: float
+    """What its output is worth; minus infinity if that is no valid structure."""
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    entries: list[Entry]
+    best_score: float
+    """Of the best structure if that can be found, and otherwise of the best that any entry found."""
+    parting: int | None
+    """The first position at which their outputs differ."""
+
+    def search_error(self, entry: Entry) -> bool:
+        return beats(self.best_score, entry.score)
+
+
+def compare(scores: Scores, rivals: Sequence[Contender], record: bool = False) -> Comparison:
+    entries = []
+    for name, decoder, settings in rivals:
+        started = time.perf_counter()
+        with progress.publishing_as(None):
+            run = run_decoder(scores, decoder, settings, record)
+        seconds = time.perf_counter() - started
+        entries.append(Entry(name, run, worth(scores, run.best.output, settings), seconds))
+    best = best_result(
+        scores, replace(rivals[0].settings, projective=all(r.settings.projective for r in rivals))
+    )
+    first, *others = (entry.run.best.output for entry in entries)
+    partings = [first_difference(first, other) for other in others if not same_answer(scores, first, other)]
+    best_score = max([entry.score for entry in entries] + ([best.score] if best else []))
+    return Comparison(entries, best_score, min(partings, default=None))

@@ -1,0 +1,74 @@
+"""Why one output outscores another, and the learning step that would change that."""
+
+import math
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from engine.core.case import Case
+from engine.core.errors import DecodelabError
+from engine.core.scores import Cell, Feature, Output
+
+# How much of the gap between the two outputs one learning step closes.
+LEARNING_STEP = 2.0
+
+
+class Reason(NamedTuple):
+    name: str
+    amount: float
+    """How much it adds to the first output's score, less what it adds to the second's."""
+    cell: Cell
+
+
+def reasons(case: Case, one: Output, other: Output) -> list[Reason]:
+    """The features that two outputs do not share, heaviest first. They add up to the gap between them."""
+    amounts: dict[str, float] = defaultdict(float)
+    cells: dict[str, Cell] = {}
+    for cell, times in _cell_counts(case, one, other).items():
+        parts = [(feature.name, feature.value * feature.weight) for feature in _features(case, cell)]
+        rest = case.scores.value(cell) - sum(amount for _, amount in parts if math.isfinite(amount))
+        if math.isfinite(parts[0][1]) and abs(rest) > 1e-4:
+            parts.append((f"your change to {case.scores.cell_name(cell)}", rest))
+        for name, amount in parts:
+            amounts[name] += times * amount
+            cells.setdefault(name, cell)
+    found = [Reason(name, amount, cells[name]) for name, amount in amounts.items() if abs(amount) > 1e-9]
+    return sorted(found, key=lambda reason: -abs(reason.amount))
+
+
+def learning_step(case: Case, wanted: Output, found: Output) -> dict[Cell, float]:
+    """The new scores after a perceptron update: features of `wanted` go up, and those of `found` down.
+
+    A weight is shared, so every cell that has one of those features moves.
+    """
+    counts = _cell_counts(case, wanted, found)
+    gradient: dict[object, float] = defaultdict(float)
+    for cell, times in counts.items():
+        for key, value in _shared_weights(case, cell):
+            gradient[key] += times * value
+    length = sum(value * value for value in gradient.values())
+    if length < 1e-12:
+        raise DecodelabError("The two answers have the same features, so no change of weights can part them.")
+    moved = {}
+    for cell in {*counts, *(case.scores.all_cells() if case.explain else ())}:
+        change = sum(gradient.get(key, 0.0) * value for key, value in _shared_weights(case, cell))
+        if change and math.isfinite(score := case.scores.value(cell)):
+            moved[cell] = score + LEARNING_STEP * change / length
+    return moved
+
+
+def _cell_counts(case: Case, one: Output, other: Output) -> dict[Cell, int]:
+    counts = Counter(case.scores.cells(one))
+    counts.subtract(case.scores.cells(other))
+    return {cell: times for cell, times in counts.items() if times}
+
+
+def _features(case: Case, cell: Cell) -> list[Feature]:
+    value = case.scores.value(cell)
+    features = case.explain(cell) if case.explain and math.isfinite(value) else []
+    return features or [Feature(case.scores.cell_name(cell), 1.0, value)]
+
+
+def _shared_weights(case: Case, cell: Cell) -> list[tuple[object, float]]:
+    """A cell with no features is its own weight."""
+    features = case.explain(cell) if case.explain else []
+    return [(feature.name, feature.value) for feature in features] or [(cell, 1.0)]

@@ -1,0 +1,82 @@
+"""Is a user's own decoder right, and if it is not, which of the usual bugs gives its answers?"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.analysis.judging import beats, best_result, same_answer, worth
+from engine.core.case import Case
+from engine.core.chain_scores import ChainScores
+from engine.core.errors import DecodelabError
+from engine.core.scores import Scores
+from engine.core.settings import Settings
+from engine.data.score_file import Padded
+
+TRANSPOSED = "transposed transitions"
+NO_START_OR_END = "dropped start and end scores"
+PADDING = "decoded padding"
+
+
+class Audit(NamedTuple):
+    is_best: bool
+    gap: float
+    """How far the prediction's score is below the best."""
+    faults: tuple[str, ...]
+    """The bugs that would give exactly this prediction, whether or not it is the best."""
+
+
+def audit(case: Case, settings: Settings) -> Audit | None:
+    """None if the case has no prediction, or its best structure cannot be found."""
+    scores, predicted = case.scores, case.predicted
+    if predicted is None or (best := best_result(scores, settings)) is None:
+        return None
+    score = worth(scores, predicted, settings)
+    faults = []
+    for fault, faulty in _faulty_scores(case):
+        with suppress(DecodelabError):
+            found = best_result(faulty, settings)
+            if found is None:
+                continue
+            # Their decoder may break ties another way.
+            ties = len(found.output) == len(predicted) and not beats(
+                found.score, worth(faulty, predicted, settings)
+            )
+            if ties or found.output[: len(predicted)] == predicted:
+                faults.append(fault)
+    is_best = same_answer(scores, predicted, best.output) or not beats(best.score, score)
+    return Audit(is_best, 0.0 if is_best else best.score - score, tuple(dict.fromkeys(faults)))
+
+
+def likeliest_faults(audits: Sequence[Audit]) -> list[str]:
+    """The bugs that reproduce the most predictions. One wrong answer can fit several by chance."""
+    wrong = {fault for one in audits if not one.is_best for fault in one.faults}
+    counts = Counter(fault for one in audits for fault in one.faults if fault in wrong)
+    return [fault for fault, count in counts.items() if count == max(counts.values())]
+
+
+def summary(audits: Sequence[Audit]) -> str:
+    wrong = [one for one in audits if not one.is_best]
+    if not wrong:
+        return f"Every prediction ({len(audits):,}) has the best score."
+    sentence = f"Predictions that are not the best: {len(wrong):,} of {len(audits):,}."
+    faults = likeliest_faults(audits)
+    if not faults:
+        return f"{sentence} None of the usual bugs reproduces them."
+    explained = sum(faults[0] in one.faults for one in wrong)
+    return f"{sentence} A decoder with {' or '.join(faults)} reproduces {explained:,} of those."
+
+
+def _faulty_scores(case: Case) -> Iterator[tuple[str, Scores]]:
+    scores = case.scores
+    if isinstance(scores, ChainScores):
+        transposed, bare = copy(scores), copy(scores)
+        transposed.transitions = scores.transitions.swapaxes(-1, -2)
+        bare.start = bare.end = np.zeros_like(scores.start)
+        yield TRANSPOSED, transposed
+        yield NO_START_OR_END, bare
+    # A decoder that runs on into the padding is harmless on an input that has none.
+    yield PADDING, case.detail.scores if isinstance(case.detail, Padded) else scores

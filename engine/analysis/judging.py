@@ -1,0 +1,48 @@
+"""What an output is worth to a search, and what the best output is."""
+
+from dataclasses import replace
+
+from engine.core import progress
+from engine.core.errors import LimitError
+from engine.core.run import Result
+from engine.core.scores import Output, Scores
+from engine.core.settings import Settings
+from engine.inference.table import STRUCTURES, decoders_for, problem_for, run_decoder
+
+# Sums taken in another order, or in float32, differ by less than this share.
+_ROUNDING = 1e-6
+
+
+def beats(score: float, other: float) -> bool:
+    return score - other > _ROUNDING * max(1.0, abs(score))
+
+
+def worth(scores: Scores, output: Output, settings: Settings) -> float:
+    """The score that a search maximises: minus infinity if the output is no valid structure."""
+    problem = problem_for(scores, settings)
+    return problem.normalised(problem.replay(output), len(output), settings.length_penalty)
+
+
+def same_answer(scores: Scores, one: Output, other: Output) -> bool:
+    """Different choices can give one answer: a mention joins its entity through any earlier member."""
+    return one == other or scores.write_output(one) == scores.write_output(other)
+
+
+def exact_decoder(scores: Scores, settings: Settings) -> str | None:
+    """The decoder that finds the best structure quickly, if this kind of scores has one."""
+    if settings.projective and "eisner" in decoders_for(scores.kind):
+        return "eisner"
+    default = STRUCTURES[scores.kind].default
+    return None if default in decoders_for("lm") else default
+
+
+def best_result(scores: Scores, settings: Settings) -> Result | None:
+    """The best structure, or None where finding it would take too long."""
+    decoder = exact_decoder(scores, settings)
+    if decoder is None and not 0 < (problem_for(scores, settings).count() or 0) <= 100_000:
+        return None
+    try:
+        with progress.publishing_as(None):
+            return run_decoder(scores, decoder or "exhaustive", replace(settings, k=1)).best
+    except LimitError:
+        return None

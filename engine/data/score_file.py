@@ -1,0 +1,189 @@
+"""Score files: JSON or `.npz` tables of one input or of a padded batch, and `.uai` graphs."""
+
+import json
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import FORBIDDEN
+from engine.core.case import Case
+from engine.core.errors import DecodelabError, unknown
+from engine.core.lazy import load
+from engine.core.scores import Output, Scores, checked_scores
+from engine.data.archive import read_arrays
+from engine.data.source import Source
+
+SUFFIXES = (".json", ".npz", ".uai")
+_COMMON_KEYS = ("kind", "about", "probabilities", "lengths", "gold", "predicted")
+
+
+class _Kind(NamedTuple):
+    code: str
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    names: str = "tokens"
+    square: bool = False
+    """Whether both axes of the first table run over the input."""
+    extra_rows: int = 0
+
+
+_KINDS = {
+    "chain": _Kind("engine.core.chain_scores:ChainScores", ("emissions", "transitions"), ("start", "end")),
+    "tree": _Kind("engine.core.arc_scores:ArcScores", ("arcs",), square=True, extra_rows=1),
+    "links": _Kind("engine.core.link_scores:LinkScores", ("links",), names="mentions", square=True),
+    "lm": _Kind("engine.data.lm_table:read_lm_table", ("next",)),
+}
+
+
+class Padded(NamedTuple):
+    """The `detail` of a case from a padded batch: its scores with the padding left on."""
+
+    scores: Scores
+
+
+def read_score_file(source: Source, evidence: Source | None = None) -> list[Case]:
+    if source.suffix == ".uai":
+        return [Case(source.path.name, load("engine.data.uai:read_uai")(source, evidence))]
+    if evidence is not None:
+        raise DecodelabError("--evidence goes with a .uai file.")
+    content = read_content(source)
+    try:
+        return cases_from(content)
+    except DecodelabError as problem:
+        raise type(problem)(f"{source}: {problem}") from None
+
+
+def read_content(source: Source) -> dict[str, Any]:
+    if source.suffix == ".npz":
+        arrays = read_arrays(source, "an .npz archive of plain arrays")
+        return {name: one if one.dtype.kind == "f" else one.tolist() for name, one in arrays.items()}
+    text = source.text()
+    if not text.strip():
+        raise source.error("the file is empty.")
+    try:
+        content = json.loads(text)
+    except json.JSONDecodeError as problem:
+        raise source.error(
+            f"this is not JSON: {problem.msg} at column {problem.colno}.", problem.lineno
+        ) from None
+    except (RecursionError, ValueError):
+        raise source.error("this JSON is nested too deeply, or holds too long a number.") from None
+    if not isinstance(content, dict):
+        raise source.error('a score file is one JSON object, such as {"kind": "chain", ...}.')
+    return content
+
+
+def cases_from(content: Mapping[str, Any]) -> list[Case]:
+    """The inputs in the content of a score file, whose tables may be lists or arrays."""
+    content = {key: value for key, value in content.items() if value is not None}
+    name = content.get("kind") or next((n for n, kind in _KINDS.items() if kind.required[0] in content), None)
+    if not isinstance(name, str) or name not in _KINDS:
+        raise unknown("'kind'", str(name or ""), _KINDS)
+    kind = _KINDS[name]
+    for key in kind.required:
+        if key not in content:
+            raise DecodelabError(f"'{key}' is missing, and {name} scores need it.")
+    if name == "lm":
+        return [_with_answers(load(kind.code)(content), content)]
+    shared = {"labels": content["labels"]} if name == "chain" and "labels" in content else {}
+    _check_keys(content, (*_COMMON_KEYS, *kind.required, *kind.optional, kind.names, *shared))
+    tables = {key: _table(content, key) for key in kind.required + kind.optional if key in content}
+    if tables[kind.required[0]].ndim == 3:
+        return _batch(kind, tables, shared, content)
+    if "lengths" in content:
+        raise DecodelabError(f"'lengths' goes with a batch, whose '{kind.required[0]}' has three axes.")
+    return [
+        _with_answers(load(kind.code)(**tables, **shared, **{kind.names: content.get(kind.names)}), content)
+    ]
+
+
+def _check_keys(content: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    absent = [key for key in (*known, "labels") if key not in content]
+    for key in content:
+        if key not in known:
+            if get_close_matches(str(key), absent, cutoff=0.55):
+                raise unknown("key", str(key), dict.fromkeys((*known, *absent)))
+            progress.note(f"The key '{key}' means nothing in a score file, and was passed over.")
+
+
+def _table(content: Mapping[str, Any], key: str) -> Any:
+    as_probabilities = content.get("probabilities") is True
+    try:
+        table = np.asarray(_without_nulls(content[key], 0.0 if as_probabilities else FORBIDDEN), dtype=float)
+    except (TypeError, ValueError, OverflowError, RecursionError):
+        raise DecodelabError(f"'{key}' must hold only numbers, in rows of equal length.") from None
+    if as_probabilities:
+        if (table < 0).any():
+            raise DecodelabError(f"'{key}' holds a negative number, but the table is of probabilities.")
+        with np.errstate(divide="ignore"):
+            table = np.log(table)
+    return table
+
+
+def _without_nulls(value: Any, forbidden: float) -> Any:
+    if isinstance(value, list):
+        return [_without_nulls(one, forbidden) for one in value]
+    return forbidden if value is None else value
+
+
+def _batch(
+    kind: _Kind, tables: dict[str, Any], shared: dict[str, Any], content: Mapping[str, Any]
+) -> list[Case]:
+    main = kind.required[0]
+    count, longest = len(tables[main]), tables[main].shape[1] - kind.extra_rows
+    if not count:
+        raise DecodelabError("The batch is empty.")
+    lengths = checked_scores(content.get("lengths", [longest] * count), "lengths")
+    if lengths.shape != (count,) or not np.isin(lengths, np.arange(1, longest + 1)).all():
+        raise DecodelabError(f"'lengths' must give each of the {count} inputs a length from 1 to {longest}.")
+    by_input = {key: content[key] for key in (kind.names, "gold", "predicted") if key in content}
+    for key, rows in by_input.items():
+        if not _is_list(rows) or len(rows) != count or not all(row is None or _is_list(row) for row in rows):
+            raise DecodelabError(f"'{key}' must have a list for each of the {count} inputs.")
+    if any(table.ndim == 4 and len(table) != count for table in tables.values()):
+        raise DecodelabError(f"'transitions' has four axes, so the first must be for the {count} inputs.")
+
+    def scores_of(item: int, length: int, names: Any) -> Scores:
+        rows = slice(length + kind.extra_rows)
+        own = {main: tables[main][item, rows, rows if kind.square else slice(None)]}
+        for key, table in tables.items():
+            if key != main and table.ndim >= 3:
+                own[key] = (table[item] if table.ndim == 4 else table)[: length - 1]
+        scores: Scores = load(kind.code)(**{**tables, **own}, **shared, **{kind.names: names})
+        return scores
+
+    cases = []
+    for item, length in enumerate(lengths.astype(int).tolist()):
+        own = {key: rows[item][:length] for key, rows in by_input.items() if rows[item] is not None}
+        try:
+            padded = Padded(scores_of(item, longest, None)) if length < longest else None
+        except DecodelabError:
+            padded = None  # Padding may hold anything, NaN too.
+        try:
+            cases.append(_with_answers(scores_of(item, length, own.get(kind.names)), own, padded))
+        except DecodelabError as problem:
+            raise type(problem)(f"input {item + 1} of the batch: {problem}") from None
+    return cases
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _with_answers(scores: Scores, content: Mapping[str, Any], detail: Padded | None = None) -> Case:
+    def answer(key: str) -> Output | None:
+        if key not in content:
+            return None
+        if not _is_list(content[key]):
+            raise DecodelabError(f"'{key}' must be a list.")
+        written = [int(one) if isinstance(one, float) and one.is_integer() else one for one in content[key]]
+        try:
+            return scores.read_output(written)
+        except DecodelabError as problem:
+            raise DecodelabError(f"'{key}': {problem}") from None
+
+    words = map(scores.position_name, range(len(scores))) if hasattr(scores, "__len__") else ["score table"]
+    return Case(" ".join(words), scores, gold=answer("gold"), predicted=answer("predicted"), detail=detail)

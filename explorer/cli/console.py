@@ -1,0 +1,151 @@
+"""What headless commands print: results on standard output, progress on standard error."""
+
+import json
+import math
+import sys
+import threading
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.core.progress import Watcher, watched_by
+from explorer.drawing.text import printable, width_of
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 0.4
+_LOG_SECONDS = 10
+
+
+class _ProgressBar(Watcher):
+    """A bar on a terminal, and an occasional line in a log. Short work shows nothing."""
+
+    def __init__(self) -> None:
+        self.bar: Progress | None = None
+        self.on_terminal = sys.stderr.isatty()
+        self.due = time.monotonic() + (_QUIET_SECONDS if self.on_terminal else _LOG_SECONDS)
+        self.lock = threading.RLock()
+
+    def report(self, activity: str, done: int, total: int | None) -> None:
+        # A report with no count announces one long wait, so it cannot be left to the next.
+        if time.monotonic() < self.due and not (self.on_terminal and not done and total is None):
+            return
+        with self.lock:
+            self.due = time.monotonic() + (0.1 if self.on_terminal else _LOG_SECONDS)
+            count = f"{done:,}/{total:,}" if total else f"{done:,}" if done else ""
+            if not self.on_terminal:
+                print(f"{printable(activity)} {count}", file=sys.stderr, flush=True)
+                return
+            bar = self.bar or self._open()
+            bar.tasks[0].total = total
+            bar.update(bar.task_ids[0], description=printable(activity), completed=done, count=count)
+
+    def note(self, message: str) -> None:
+        self.clear()
+        print(printable(message), file=sys.stderr)
+
+    def clear(self) -> None:
+        with self.lock:
+            if self.bar is not None:
+                self.bar.stop()
+                self.bar = None
+                self.due = time.monotonic() + _QUIET_SECONDS
+
+    def _open(self) -> "Progress":
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+        self.bar = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TextColumn("{task.fields[count]}"),
+            TimeElapsedColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            refresh_per_second=5,
+        )
+        self.bar.add_task("", count="")
+        self.bar.start()
+        return self.bar
+
+
+_bars: list[_ProgressBar] = []
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    _bars.append(_ProgressBar())
+    try:
+        with watched_by(_bars[-1]):
+            yield
+    finally:
+        _bars.pop().clear()
+
+
+def write(text: str) -> None:
+    """Data, unchanged in a file or a pipe. A terminal gets its control codes as symbols."""
+    if sys.stdout.isatty():
+        for bar in _bars:
+            bar.clear()
+        text = "\n".join("\t".join(map(printable, line.split("\t"))) for line in text.split("\n"))
+    sys.stdout.write(text)
+
+
+def say(*lines: str) -> None:
+    """Lines for a person to read."""
+    write("".join(printable(line) + "\n" for line in lines))
+
+
+def to_json(value: Any) -> str:
+    """Strict JSON, in which minus infinity is null."""
+    return json.dumps(_plain(value), allow_nan=False)
+
+
+def print_json(value: Any) -> None:
+    write(to_json(value) + "\n")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(one) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(one) for one in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> None:
+    """Text to the left and numbers to the right. A float is a fraction, shown as a percentage."""
+    rows = list(rows)
+    texts = [list(header)] + [
+        [
+            f"{cell:.2%}" if isinstance(cell, float) else f"{cell:,}" if isinstance(cell, int) else cell
+            for cell in row
+        ]
+        for row in rows
+    ]
+    columns = []
+    for index, column in enumerate(zip(*texts, strict=True)):
+        width = max(map(width_of, column))
+        is_text = any(
+            isinstance(row[index], str) and not _is_number(column[n]) for n, row in enumerate(rows, 1)
+        )
+        pads = [" " * (width - width_of(text)) for text in column]
+        columns.append(
+            [text + pad if is_text else pad + text for text, pad in zip(column, pads, strict=True)]
+        )
+    say(
+        *[""] * bool(title),
+        *[title] * bool(title),
+        *("  ".join(row).rstrip() for row in zip(*columns, strict=True)),
+    )
+
+
+def _is_number(text: str) -> bool:
+    return not text.strip("0123456789.,-+e%∞ ")

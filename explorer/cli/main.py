@@ -1,0 +1,86 @@
+"""The entry point. Only the command that is run gets imported."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from engine.core.errors import DecodelabError
+from engine.core.lazy import load
+from explorer.drawing.text import printable
+
+COMMANDS = {
+    "explore": ("Open a lab on some text, a corpus or a score file.", "explore:explore"),
+    "lesson": ("Take a guided lesson, or check one that you wrote.", "lesson:lesson"),
+    "train": ("Train a model.", "train:train"),
+    "sweep": ("Train at penalties a factor of ten apart, and keep the best on dev.", "train:sweep"),
+    "predict": ("Apply a model to a file or to standard input.", "predict:predict"),
+    "eval": ("Score a model, several decoders or another system's output.", "evaluate:evaluate"),
+    "decode": ("Decode a score file or a .uai file.", "decode:decode"),
+    "generate": ("Continue a prompt with a language model.", "generate:generate"),
+    "export": ("Write the steps of a run as HTML, SVG, text, JSON Lines or TikZ.", "explore:export"),
+    "models": ("List the ready models, or show one's card.", "models:models"),
+}
+USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
+
+def _build(arguments: Sequence[str]) -> typer.Typer:
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+    @app.callback(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+    def home(
+        context: typer.Context, version: bool = typer.Option(False, "--version", help="Show the version.")
+    ) -> None:
+        """Watch decoders search, step by step. With no command, open the home screen."""
+        if version:
+            print(f"decodelab {load('importlib.metadata:version')('decodelab')}")
+            raise typer.Exit
+        if context.invoked_subcommand is None:
+            load("explorer.app:open_home")()
+
+    for name, (summary, code) in COMMANDS.items():
+        if name in arguments[:1]:
+            command = load("explorer.cli.flags:with_flags")(load(f"explorer.cli.{code}"), arguments)
+            app.command(name)(command)
+        else:
+            app.command(name, short_help=summary)(lambda: None)
+    return app
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and give its exit status."""
+    try:
+        try:
+            _build(arguments)(list(arguments), prog_name="decodelab")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except DecodelabError as problem:
+        return _fail(str(problem))
+    except MemoryError:
+        return _fail("There is not enough memory for this input.")
+    except OSError as problem:
+        # What is still buffered can never be written, and would fail again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(problem, BrokenPipeError):
+            return BROKEN_PIPE
+        return _fail(f"{problem.filename or 'The output'} cannot be written: {problem.strerror}.")
+    return 0
+
+
+def _fail(message: str) -> int:
+    print("Error: " + "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    return USER_ERROR
+
+
+def main() -> None:
+    # A redirected stream would otherwise take the system's code page, and lose characters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))

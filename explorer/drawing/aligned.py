@@ -1,0 +1,87 @@
+"""Outputs in rows, lined up under the positions that they are choices for."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+
+from engine.core.scores import Choice, Output, Scores
+from explorer.drawing.canvas import Canvas, window
+from explorer.drawing.text import clip, width_of
+
+WIDEST_COLUMN = 16
+
+
+def choice_text(scores: Scores, position: int, choice: int) -> str:
+    """A choice's name, with the spaces of a word piece made visible where they are all it has."""
+    name = scores.choice_name(position, choice)
+    return name.strip(" ") or "␣" * len(name)
+
+
+def prefix_text(scores: Scores, output: Output, last: int = 40) -> str:
+    start = max(0, len(output) - last)
+    names = (choice_text(scores, at, output[at]) for at in range(start, len(output)))
+    return "… " * bool(start) + " ".join(names)
+
+
+class Aligned:
+    """The columns are measured once, and only those that fit are drawn."""
+
+    def __init__(self, scores: Scores, outputs: Sequence[Output]) -> None:
+        self.scores = scores
+        self.length = max(map(len, outputs), default=0)
+        self.names = [scores.position_name(position) for position in range(self.length)]
+        if scores.kind == "lm":
+            self.names = [str(position + 1) for position in range(self.length)]
+        widths = [
+            max(
+                [width_of(name)]
+                + [width_of(choice_text(scores, at, one[at])) + 1 for one in outputs if at < len(one)]
+            )
+            for at, name in enumerate(self.names)
+        ]
+        self.starts = [0, *accumulate(min(width, WIDEST_COLUMN) + 2 for width in widths)]
+
+    def columns(self, x: int, width: int, focus: int) -> list[tuple[int, int, int]]:
+        """(position, x, width) for the columns that show in this room with `focus` among them."""
+        focus = max(0, min(focus, self.length - 1))
+        left = window(self.starts[focus] + 4, self.starts[-1], width)
+        first = min(focus, bisect_right(self.starts, left - 1))
+        shown = []
+        for position in range(first, self.length):
+            start = self.starts[position] - self.starts[first]
+            if start >= width - 2:
+                break
+            shown.append(
+                (
+                    position,
+                    x + start,
+                    min(self.starts[position + 1] - self.starts[position] - 1, width - start),
+                )
+            )
+        return shown
+
+    def draw_names(
+        self, canvas: Canvas, y: int, columns: Sequence[tuple[int, int, int]], current: int = -1
+    ) -> None:
+        for position, x, width in columns:
+            canvas.put(x, y, clip(self.names[position], width), "current" if position == current else "bold")
+        if columns and columns[0][0] > 0:
+            canvas.put(columns[0][1] - 1, y, "◂", "accent")
+        if columns and columns[-1][0] < self.length - 1:
+            canvas.put(canvas.width - 1, y, "▸", "accent")
+
+    def draw_output(
+        self,
+        canvas: Canvas,
+        y: int,
+        columns: Sequence[tuple[int, int, int]],
+        output: Output,
+        look: Callable[[int], tuple[str, str]],
+        selectable: bool = True,
+    ) -> None:
+        """`look` gives a position's mark, of one cell or none, and its style."""
+        for position, x, width in columns:
+            if position < len(output):
+                mark, style = look(position)
+                text = clip(mark + choice_text(self.scores, position, output[position]), width)
+                canvas.put(x, y, text, style, Choice(position, output[position]) if selectable else None)

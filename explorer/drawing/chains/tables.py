@@ -1,0 +1,111 @@
+"""A chain's emissions and transitions as two heat maps, in which any number can be selected and changed."""
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats
+from engine.core.case import Case
+from engine.core.chain_scores import ChainScores
+from engine.core.scores import Cell, Choice
+from explorer.drawing.canvas import Canvas, Target, window
+from explorer.drawing.explain import selected_score
+from explorer.drawing.palette import heat
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.story import Story
+from explorer.drawing.text import clip, score_text, width_of
+
+_CELL = 7
+
+
+def tables_height(chain: ChainScores) -> int:
+    return max(len(chain), len(chain.labels) + 2) + 2
+
+
+def draw_tables(canvas: Canvas, chain: ChainScores, focus: Choice, probabilities: bool) -> None:
+    selected = canvas.selected if isinstance(canvas.selected, Cell) else None
+    moves = max(1, focus.position)
+    transitions = (
+        chain.transitions_into(moves) if chain.transitions.size else np.zeros((0, len(chain.labels)))
+    )
+    by_row = [chain.transition_cell(moves, row, 0)[1][:-1] for row in range(len(transitions))]
+    tables = (
+        (
+            "emission: word × label",
+            [(token, "emissions", (at,)) for at, token in enumerate(chain.tokens)],
+            chain.emissions,
+        ),
+        (
+            "transition: from a row to a column",
+            [(chain.labels[row], "transitions", at) for row, at in enumerate(by_row)]
+            + [("start", "start", ()), ("end", "end", ())],
+            np.vstack([transitions, chain.start, chain.end]),
+        ),
+    )
+    half = min(canvas.width // 2, 16 + _CELL * len(chain.labels) + 8)
+    for side, (title, rows, values) in enumerate(tables):
+        pane = canvas.child(half - 2, canvas.height)
+        mine = [n for n, row in enumerate(rows) if selected and (selected.table, selected.at[:-1]) == row[1:]]
+        at = (mine[0], selected.at[-1]) if selected and mine else (focus.position * (not side), focus.choice)
+        pane.put(0, 0, title, "dim")
+        _draw_table(pane, chain, rows, values, at, probabilities, marks_row=not side)
+        canvas.paste(pane, side * half, 0)
+
+
+def _draw_table(
+    canvas: Canvas,
+    chain: ChainScores,
+    rows: list[tuple[str, str, tuple[int, ...]]],
+    values: Floats,
+    at: tuple[int, int],
+    probabilities: bool,
+    marks_row: bool,
+) -> None:
+    left = min(10, max(width_of(row[0]) for row in rows)) + 1
+    across, down = (canvas.width - left) // _CELL, canvas.height - 2
+    first_row, first = window(at[0], len(rows), down), window(at[1], len(chain.labels), across)
+    labels = range(first, min(len(chain.labels), first + across))
+    finite = values[np.isfinite(values)]
+    low, span = (finite.min(), np.ptp(finite) or 1.0) if finite.size else (0.0, 1.0)
+    for label in labels:
+        style = "current" if label == at[1] else "bold"
+        canvas.put_right(left + (label - first + 1) * _CELL, 1, clip(chain.labels[label], _CELL - 1), style)
+    if labels.stop < len(chain.labels):
+        canvas.put(canvas.width - 1, 0, "▸", "accent")
+    for row in range(first_row, min(len(rows), first_row + down)):
+        name, table, leading = rows[row]
+        y = 2 + row - first_row
+        canvas.put(0, y, clip(name, left - 1), "current" if marks_row and row == at[0] else "bold")
+        for label in labels:
+            value = float(values[row, label])
+            text = "✗" if value == FORBIDDEN else clip(score_text(value, probabilities), _CELL)
+            style = "bad" if value == FORBIDDEN else heat(max(0.02, float((value - low) / span) ** 3))
+            canvas.put(
+                left + (label - first) * _CELL, y, text.rjust(_CELL), style, Cell(table, (*leading, label))
+            )
+
+
+class TablesStory(Story):
+    legend = "brighter is higher  ✗ forbidden  select one, and n changes it"
+
+    def __init__(self, case: Case, probabilities: bool) -> None:
+        assert isinstance(case.scores, ChainScores)
+        self.case, self.chain, self.probabilities = case, case.scores, probabilities
+
+    def __len__(self) -> int:
+        return len(self.chain)
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        draw_tables(
+            canvas, self.chain, Choice(index, int(self.chain.emissions[index].argmax())), self.probabilities
+        )
+
+    def narrate(self, index: int) -> str:
+        verb = "the product" if self.probabilities else "the sum"
+        return f"These numbers are all that a decoder sees. A path's score is {verb} of an emission for each word and a transition between neighbours."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        best = Choice(index, int(self.chain.emissions[index].argmax()))
+        panels = (selected_score(self.case, target, self.probabilities) for target in (selected, best))
+        return next((panel for panel in panels if panel), Panel("", [Part("")]))
+
+    def choice(self, target: Target) -> Choice | None:
+        return Choice(*target.at) if isinstance(target, Cell) and target.table == "emissions" else None

@@ -1,0 +1,148 @@
+"""Several decoders stepping through one input together."""
+
+import math
+from collections.abc import Callable
+
+from engine.analysis.compare import Comparison, Entry
+from engine.core.case import Case
+from engine.core.run import Run
+from engine.core.scores import Choice
+from explorer.drawing.aligned import Aligned, choice_text
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.explain import selected_score
+from explorer.drawing.palette import series
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.story import Story
+from explorer.drawing.text import bar, clip, number, width_of
+
+_SMALLEST_TILE = (50, 11)
+
+
+class CompareStory(Story):
+    """A step for each position. Each row shows what its decoder favoured on getting there."""
+
+    legend = "▼ where they part  ≠ differs from the best  d changes the decoders"
+
+    def __init__(self, case: Case, comparison: Comparison, picture_of: Callable[[Run], Story]) -> None:
+        self.case, self.comparison, self.entries = case, comparison, comparison.entries
+        self.winner = max(self.entries, key=lambda entry: entry.score)
+        outputs = [entry.run.best.output for entry in self.entries]
+        self.length = max(map(len, outputs))
+        held = [entry.run.leading(at) for entry in self.entries for at in range(min(self.length, 80))]
+        self.aligned = Aligned(case.scores, list({*outputs, *held, case.gold or ()}))
+        self.pictures = [picture_of(entry.run) for entry in self.entries]
+        self.names = [
+            f"beam {entry.run.settings.beam}" if entry.name.startswith("beam") else entry.name
+            for entry in self.entries
+        ]
+
+    def __len__(self) -> int:
+        return max(1, self.length)
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        left = max(map(width_of, self.names)) + 2
+        parting, last = self.comparison.parting, index == len(self) - 1
+        focus = parting if last and parting is not None else index
+        focus = canvas.selected.position if isinstance(canvas.selected, Choice) else focus
+        columns = self.aligned.columns(left, canvas.width - left, focus + canvas.pan[0] // 6)
+        for position, x, _ in columns:
+            if position == parting:
+                canvas.put(x, 0, "▼ they part here" if x + 16 < canvas.width else "▼", "bad bold")
+        self.aligned.draw_names(canvas, 1, columns, -1 if last else index)
+        best = self.winner.run.best.output
+        for row, entry in enumerate(self.entries):
+            output = entry.run.best.output if last else entry.run.leading(index)
+            canvas.put(0, 2 + row, self.names[row], f"{series(row)} bold")
+            self.aligned.draw_output(
+                canvas,
+                2 + row,
+                columns,
+                output,
+                lambda at, mine=output: ("", "") if mine[at : at + 1] == best[at : at + 1] else ("≠", "bad"),  # type: ignore[misc]
+            )
+        y = 2 + len(self.entries)
+        if self.case.gold is not None:
+            canvas.put(0, y, "right", "good")
+            self.aligned.draw_output(canvas, y, columns, self.case.gold, lambda at: ("", "good"))
+            y += 1
+        y = self._draw_table(canvas, y + (canvas.height > y + len(self.entries) + 1), left)
+        self._draw_tiles(canvas, y + 1, index, last)
+
+    def _draw_table(self, canvas: Canvas, y: int, left: int) -> int:
+        room = max(4, min(24, (canvas.width - left - 34) // 2))
+        gap_x, work_x = left + 10, left + 20 + room
+        for x, title in ((left + 3, "score"), (gap_x, "gap to the best"), (work_x, "scores read")):
+            canvas.put(x, y, title, "dim")
+        gaps = [max(0.0, self.comparison.best_score - entry.score) for entry in self.entries]
+        widest = max([gap for gap in gaps if math.isfinite(gap)] + [1e-9])
+        most = max(entry.run.work for entry in self.entries) or 1
+        for row, (entry, gap) in enumerate(zip(self.entries, gaps, strict=True), 1):
+            canvas.put(0, y + row, self.names[row - 1], f"{series(row - 1)} bold")
+            canvas.put_right(left + 8, y + row, number(entry.score))
+            if not math.isfinite(gap):
+                canvas.put(gap_x, y + row, f"✗ no valid {self.case.scores.structure_noun}", "bad")
+            elif self.comparison.search_error(entry):
+                canvas.put(gap_x, y + row, f"{bar(gap / widest, room)} {number(gap)}", "bad")
+            else:
+                canvas.put(gap_x, y + row, "✓ none", "good")
+            canvas.put(
+                work_x, y + row, f"{bar(entry.run.work / most, room)} {entry.run.work:,}", series(row - 1)
+            )
+        return y + len(self.entries) + 1
+
+    def _draw_tiles(self, canvas: Canvas, top: int, index: int, last: bool) -> None:
+        """Each decoder's own picture at this position, where there is room."""
+        across = 1 if (canvas.height - top) // len(self.entries) >= _SMALLEST_TILE[1] else 2
+        width, height = canvas.width // across, (canvas.height - top) // math.ceil(len(self.entries) / across)
+        if width < _SMALLEST_TILE[0] or height < _SMALLEST_TILE[1]:
+            return
+        for number_, (entry, story) in enumerate(zip(self.entries, self.pictures, strict=True)):
+            x, y = number_ % across * width, top + number_ // across * height
+            tile = Canvas(width - 2, height - 1)
+            in_step = not last and len(story) == len(entry.run)
+            story.draw(
+                tile, min(entry.run.step_reaching(index), len(story) - 1) if in_step else len(story) - 1
+            )
+            tile.spots.clear()
+            canvas.line([(x, y), (x + width - 2, y)], "faint")
+            canvas.put(x + 1, y, f" {self.names[number_]} ", f"{series(number_)} bold")
+            canvas.paste(tile, x, y + 1)
+
+    def narrate(self, index: int) -> str:
+        scores, parting = self.case.scores, self.comparison.parting
+        if index < len(self) - 1 and (parting is None or index < parting):
+            return f"Up to {scores.place(index)}, all {len(self.entries)} decoders end with the same choices."
+        if parting is None:
+            return "All the decoders find the same answer here. They differ only in how much work it took."
+        if index == parting < len(self) - 1:
+            return f"They part at {scores.place(index)}: {self._choices(parting)}."
+        losers = [
+            name
+            for name, one in zip(self.names, self.entries, strict=True)
+            if self.comparison.search_error(one)
+        ]
+        outcome = f"{' and '.join(losers)} missed the best score" if losers else "their answers tie"
+        return (
+            f"They parted at {scores.place(parting)}, where {self._choices(parting)}. In the end {outcome}."
+        )
+
+    def _choices(self, position: int) -> str:
+        takers: dict[str, list[str]] = {}
+        for name, entry in zip(self.names, self.entries, strict=True):
+            taken = entry.run.best.output[position : position + 1]
+            text = choice_text(self.case.scores, position, taken[0]) if taken else "nothing"
+            takers.setdefault(clip(text, 16), []).append(name)
+        return ", ".join(f"{' and '.join(names)} took {text}" for text, names in takers.items())
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        parts = [
+            Part(f"{name}: {_time(entry)}") for name, entry in zip(self.names, self.entries, strict=True)
+        ]
+        remarks = [Part(remark, style="bad") for entry in self.entries for remark in entry.run.remarks()]
+        return selected_score(self.case, selected) or Panel(
+            "time taken, with the steps recorded", parts + remarks
+        )
+
+
+def _time(entry: Entry) -> str:
+    return f"{entry.seconds * 1000:,.1f} ms"

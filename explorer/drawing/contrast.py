@@ -1,0 +1,195 @@
+"""Two answers face to face, with the features that pull each way: the verdict, and "why not this?"."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from engine.analysis.difference import Reason, reasons
+from engine.analysis.faults import audit
+from engine.analysis.judging import beats, best_result, same_answer, worth
+from engine.analysis.verdict import Blame, Verdict
+from engine.core.case import Case
+from engine.core.errors import DecodelabError
+from engine.core.run import Run, first_difference
+from engine.core.scores import Choice, Output
+from engine.core.settings import Settings
+from explorer.drawing.aligned import Aligned
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.explain import selected_score
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.scene import Notice
+from explorer.drawing.story import Story
+from explorer.drawing.text import clip, number, plural, width_of, wrap
+
+
+class Side(NamedTuple):
+    name: str
+    output: Output
+    score: float
+
+
+@dataclass(eq=False)
+class ContrastStory(Story):
+    case: Case
+    headline: str
+    style: str
+    sentence: str
+    found: Side
+    wanted: Side | None
+    on_enter: dict[str, Any] | None = None
+    advice: str = ""
+    reasons: list[Reason] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.sides = [self.found] + ([self.wanted] if self.wanted else [])
+        self.aligned = Aligned(self.case.scores, [side.output for side in self.sides])
+        self.reasons = reasons(self.case, self.found.output, self.wanted.output) if self.wanted else []
+        self.legend = "≠ they differ" + "  Enter goes to that step" * bool(self.on_enter)
+
+    def __len__(self) -> int:
+        return 1
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        roomy = canvas.height > 16
+        canvas.put(0, 0, clip(self.headline, canvas.width), f"{self.style} bold")
+        labels = [f"{side.name} {number(side.score)}" for side in self.sides]
+        left, y = max(map(width_of, labels)) + 3, 1 + roomy
+        one, other = self.found.output, self.sides[-1].output
+        focus = (
+            canvas.selected.position if isinstance(canvas.selected, Choice) else first_difference(one, other)
+        )
+        columns = self.aligned.columns(left, canvas.width - left, focus * (one != other) + canvas.pan[0] // 6)
+        self.aligned.draw_names(canvas, y, columns)
+        for row, (side, style) in enumerate(zip(self.sides, ("series1", "series2"), strict=False), y + 1):
+            canvas.put(0, row, side.name, f"{style} bold")
+            canvas.put_right(left - 2, row, number(side.score), style)
+
+            def look(at: int, style: str = style) -> tuple[str, str]:
+                return ("", "dim") if one[at : at + 1] == other[at : at + 1] else ("≠", f"{style} bold")
+
+            self.aligned.draw_output(canvas, row, columns, side.output, look)
+        if self.wanted and self.reasons:
+            self._draw_tug(canvas, y + 3 + (canvas.height > 10), self.wanted)
+
+    def _draw_tug(self, canvas: Canvas, top: int, wanted: Side) -> None:
+        """A tug of war: each feature pulls to the side of the answer that it favours."""
+        middle, room = canvas.width // 2, canvas.height - top - 1
+        canvas.put_right(middle - 1, top, f"◀ speaks for {self.found.name}", "series1 bold")
+        canvas.put(middle + 2, top, f"speaks for {wanted.name} ▶", "series2 bold")
+        rows: list[tuple[str, float, Target | None]] = [(one.name, one.amount, None) for one in self.reasons]
+        if len(rows) > room > 0:
+            rest = rows[room - 1 :]
+            rows[room - 1 :] = [(f"{len(rest)} more, together", sum(amount for _, amount, _ in rest), None)]
+        largest = max([abs(amount) for _, amount, _ in rows if math.isfinite(amount)] + [1e-9])
+        for y, (name, amount, _) in enumerate(rows, top + 1):
+            length = max(1, round(min(1.0, abs(amount) / largest) * (middle - 10))) if amount == amount else 1
+            canvas.put(middle, y, "│", "faint")
+            if amount > 0:
+                canvas.put_right(middle, y, f"{number(amount)} {'█' * length}", "series1")
+                canvas.put(middle + 2, y, clip(name, middle - 2))
+            else:
+                canvas.put(middle + 1, y, f"{'█' * length} {number(-amount)}", "series2")
+                canvas.put_right(middle - 1, y, clip(name, middle - 2))
+
+    def narrate(self, index: int) -> str:
+        return self.sentence
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        advice = Panel("what would help", [Part(self.advice)])
+        return selected_score(self.case, selected) or (advice if self.advice else self.gap_panel())
+
+    def gap_panel(self) -> Panel:
+        if self.wanted is None or not self.reasons:
+            return Panel("", [])
+        parts = [Part(reason.name, reason.amount) for reason in self.reasons]
+        gap = sum(reason.amount for reason in self.reasons)
+        if not math.isfinite(gap):
+            return Panel("the difference", [part for part in parts if not math.isfinite(part.value or 0)])
+        return Panel("the difference", [Part(f"{self.found.name} less {self.wanted.name}", gap, parts)])
+
+    def activate(self, target: Target) -> dict[str, Any] | None:
+        return self.on_enter
+
+    def notice(self) -> Notice:
+        return Notice(wrap(self.sentence, 400)[0], self.gap_panel() if self.reasons else None)
+
+
+def verdict_story(case: Case, run: Run, verdict: Verdict, decoder: str, main_view: str) -> ContrastStory:
+    found = Side(decoder, run.best.output, verdict.found_score)
+    wanted = None if case.gold is None else Side("right", case.gold, verdict.gold_score)
+    gap = abs(verdict.gold_score - verdict.found_score)
+    on_enter = (
+        None if wanted is None or verdict.blame == Blame.NONE else {"view": main_view, "step": verdict.step}
+    )
+    if verdict.blame == Blame.NONE:
+        texts = (
+            "✓ Right",
+            "good",
+            f"The model ranks the right answer high enough, and {decoder} found it.",
+            "",
+        )
+    elif verdict.blame == Blame.OUT_OF_REACH:
+        advice = "Neither better weights nor a wider search can give this answer: the space must change."
+        texts = (
+            "∅ Out of reach",
+            "pinned",
+            f"No search here could find the right answer. {verdict.reason}",
+            advice,
+        )
+    elif verdict.blame == Blame.MODEL:
+        scored = f"scores {number(gap)} less than" if gap > 1e-9 else "ties with"
+        advice = "Better weights or features; no search can mend this. Press t to take one learning step."
+        sentence = f"The right answer {scored} what {decoder} found, so the search did its job."
+        texts = ("✗ Model error: the scores prefer a wrong answer", "bad", sentence, advice)
+    else:
+        lead = f"scores {number(gap)} more" if math.isfinite(gap) else "is valid and the one found is not"
+        sentence = (
+            f"The right answer {lead}, but {decoder} lost it in step {verdict.step + 1}, "
+            f"at {case.scores.place(verdict.position)}."
+        )
+        if verdict.smallest_beam:
+            advice = f"The smallest beam that keeps it is {verdict.smallest_beam}."
+        else:
+            advice = f"No beam up to {verdict.widest_tried} keeps it."
+        sentence += f" {advice}"
+        advice += " A third answer scores higher still, so the model is wrong too." * verdict.outscored
+        texts = ("✗ Search error: the scores prefer the right answer", "bad", sentence, advice)
+    return ContrastStory(case, *texts[:3], found, wanted, on_enter, texts[3])
+
+
+def why_not_story(free: Case, unconstrained: Run, constrained: Run) -> ContrastStory:
+    scores, settings = free.scores, constrained.settings
+    one, other = unconstrained.best.output, constrained.best.output
+    found, wanted = (
+        Side("its own", one, worth(scores, one, settings)),
+        Side("yours", other, worth(scores, other, settings)),
+    )
+    changed = plural(sum(a != b for a, b in zip(one, other, strict=False)), scores.position_noun)
+    if same_answer(scores, one, other):
+        sentence = "The decoder's own answer already obeys your pins and bans, so they cost nothing."
+    elif beats(wanted.score, found.score):
+        sentence = f"Obeying you changes {changed} and gains {number(wanted.score - found.score)}: the search had missed it."
+    else:
+        sentence = f"Obeying you changes {changed} and gives up {number(found.score - wanted.score)}."
+        sentence += " Press w for the reasons, t to teach it, u to undo."
+    return ContrastStory(free, "Why not this?", "pinned", sentence, found, wanted)
+
+
+def predicted_story(case: Case, settings: Settings) -> ContrastStory:
+    checked, best = audit(case, settings), best_result(case.scores, settings)
+    if checked is None or best is None or case.predicted is None:
+        raise DecodelabError(
+            "The best answer to these scores is too costly to find, so yours cannot be checked."
+        )
+    found = Side("yours", case.predicted, worth(case.scores, case.predicted, settings))
+    if checked.is_best:
+        texts = ("✓ Your decoder found the best", "good", "No answer scores more than your decoder's.")
+    else:
+        cause = f"A decoder with {' or '.join(checked.faults)} gives exactly this answer."
+        sentence = f"Your decoder's answer scores {number(checked.gap)} less than the best. "
+        texts = (
+            "✗ Your decoder missed the best",
+            "bad",
+            sentence + (cause if checked.faults else "No usual bug gives it."),
+        )
+    return ContrastStory(case, *texts, found, Side("the best", *best))

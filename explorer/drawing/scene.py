@@ -1,0 +1,61 @@
+"""What a frame shows, as a value. The screen, a lesson and an export each build one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from explorer.drawing.panel import Panel
+from explorer.drawing.story import Story
+
+
+@dataclass(frozen=True)
+class Control:
+    """A part of the frame that runs an action when it is clicked."""
+
+    action: str
+
+
+@dataclass(frozen=True)
+class Timeline:
+    x: int
+    width: int
+
+
+class Dial(NamedTuple):
+    name: str
+    value: str
+
+
+class Hint(NamedTuple):
+    key: str
+    label: str
+    action: str
+
+
+class Notice(NamedTuple):
+    """Takes the place of the narration and the inspector for a moment, to say what a change did."""
+
+    sentence: str
+    panel: Panel | None = None
+    style: str = "pinned"
+
+
+@dataclass(frozen=True)
+class Scene:
+    title: str
+    story: Story | None = None
+    index: int = 0
+    subject: str = ""
+    model: str = ""
+    decoder: str = ""
+    views: Sequence[str] = ()
+    view: str = ""
+    dials: Sequence[Dial] = ()
+    dial: int = 0
+    shows_code: bool = False
+    presenting: bool = False
+    speed: float = 0
+    """Steps a second while playing, and otherwise 0."""
+    busy: str = ""
+    notice: Notice | None = None
+    hints: Sequence[Hint] = ()

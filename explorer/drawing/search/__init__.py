@@ -1,0 +1,1 @@
+"""Pictures of the general searches, for any kind of scores."""

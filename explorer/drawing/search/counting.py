@@ -1,0 +1,127 @@
+"""Exhaustive search counting through every structure, like the wheels of an odometer."""
+
+import numpy as np
+
+from engine.core.scores import Choice
+from engine.inference.search.exhaustive import ExhaustiveRun, count_text, time_text
+from explorer.drawing.aligned import Aligned, prefix_text
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.explain import output_part
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.search.hypotheses import SearchStory, spread
+from explorer.drawing.story import Move, Option
+from explorer.drawing.text import bar, percent, plural
+
+_RISES = " ▁▂▃▄▅▆▇█"
+
+
+class CountingStory(SearchStory[ExhaustiveRun]):
+    legend = "★ a new best  ⇧→ skips to the next"
+
+    def chapter(self, index: int) -> object:
+        return int(np.searchsorted(self.run.records, index))
+
+    def chapter_end(self, index: int, by: int) -> int:
+        later = int(np.searchsorted(self.run.records, index + (by > 0))) - (by < 0)
+        return (
+            0
+            if later < 0
+            else int(self.run.records[later])
+            if later < len(self.run.records)
+            else len(self) - 1
+        )
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        step = self.run.step(index)
+        best = (
+            max(step.leader, step.tried, key=lambda one: one.score) if index == len(self) - 1 else step.leader
+        )
+        aligned = Aligned(self.run.scores, [step.tried.output, best.output, self.run.best.output])
+        columns = aligned.columns(22, canvas.width - 22, aligned.length)
+        before = self.run.structure(index - 1).output if index else ()
+        aligned.draw_names(canvas, 0, columns)
+        for y, name, result, style in (
+            (1, "trying", step.tried, "current"),
+            (2, "best so far", best, "best"),
+        ):
+            canvas.put(0, y, name, style)
+            canvas.put_right(20, y, self.shown(result.score), style)
+        turned = [at >= len(before) or before[at] != choice for at, choice in enumerate(step.tried.output)]
+        aligned.draw_output(
+            canvas, 1, columns, step.tried.output, lambda at: ("", "current" if turned[at] else "")
+        )
+        aligned.draw_output(canvas, 2, columns, best.output, lambda at: ("", "best"), selectable=False)
+        self._draw_history(canvas, index, 4, min(14, canvas.height - 6))
+        self.draw_progress(canvas, index, min(canvas.height - 1, 19))
+
+    def _draw_history(self, canvas: Canvas, index: int, top: int, tall: int) -> None:
+        """The scores of the latest structures, as bars."""
+        pitch = max(1, min(4, canvas.width // len(self)))
+        room = canvas.width // pitch
+        first = index - index % room
+        totals = self.run.totals[first : first + room].tolist()
+        heights = spread([*totals, self.run.best.score])
+        records = set(self.run.records.tolist())
+        for at in range(first, index + 1) if tall > 0 else ():
+            eighths, x = max(1, round(heights[at - first] * tall * 8)), (at - first) * pitch
+            style = "current" if at == index else "best" if at in records else "dim"
+            for level in range((eighths + 7) // 8):
+                canvas.put(
+                    x, top + tall - 1 - level, _RISES[min(8, eighths - 8 * level)] * max(1, pitch - 1), style
+                )
+            if at in records:
+                canvas.put(x, top + tall - 1 - (eighths + 7) // 8, "★", "best")
+
+    def draw_progress(self, canvas: Canvas, index: int, y: int) -> None:
+        text = f" {index + 1:,} of {plural(len(self), self.run.scores.structure_noun)} ({percent((index + 1) / len(self))})"
+        room = canvas.width - len(f" {len(self):,} of {len(self):,} structures (<0.1%)")
+        canvas.put(0, y, "░" * room, "faint")
+        canvas.put(0, y, bar((index + 1) / len(self), room), "accent")
+        canvas.put(max(0, room), y, text)
+
+    def narrate(self, index: int) -> str:
+        step, noun = self.run.step(index), self.run.scores.structure_noun
+        if index == len(self) - 1:
+            return f"All {plural(len(self), noun)} have been scored, so the best, at {self.shown(self.run.best.score)}, is certain. Nothing was shared between them."
+        if not index:
+            return f"Exhaustive search scores each of the {plural(len(self), noun)} in turn. The first scores {self.shown(step.tried.score)}."
+        if step.tried.score > step.leader.score:
+            return f"A new best: {self.shown(step.tried.score)} beats {self.shown(step.leader.score)}. Only trying the other {len(self) - index - 1:,} can show that it stays the best."
+        return f"This {noun} scores {self.shown(step.tried.score)}, which does not beat {self.shown(step.leader.score)}."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        tried, scores = self.run.step(index).tried, self.run.scores
+        parts = [output_part(self.case, *tried, f"this {scores.structure_noun}")]
+        if scores.kind == "chain":
+            labels = self.run.levels[0].width
+            parts += [Part(""), Part(f"With {labels} labels, at 100 million a second:", style="dim")]
+            parts += [
+                Part(f"{words} words: {count_text(labels**words)} paths, {time_text(labels**words)}")
+                for words in (4, 10, 20)
+            ]
+        return self.selected_cell(selected) or Panel(
+            f"{scores.structure_noun} {index + 1:,}", parts, self.probabilities
+        )
+
+    def status(self, index: int) -> str:
+        return f"the best has changed {plural(int(np.searchsorted(self.run.records, index, 'right')) - 1, 'time')}"
+
+    def move(self, index: int) -> Move | None:
+        if (
+            not index
+            or len(after := self.run.structure(index).output)
+            != len(before := self.run.structure(index - 1).output)
+            or len(after) < 2
+        ):
+            return None
+        scores = self.run.scores
+        turning = next(at for at in range(len(after)) if before[at] != after[at])
+        reason = f"Like an odometer, the last wheel that has a {scores.choice_noun} left turns, and those after it start again: {prefix_text(scores, after)}."
+        options = [
+            Option(Choice(at, choice), scores.position_name(at), at == turning, reason)
+            for at, choice in enumerate(before)
+        ]
+        return Move(
+            f"For the next {scores.structure_noun}, which is the leftmost {scores.position_noun} to change?",
+            options,
+        )

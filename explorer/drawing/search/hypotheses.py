@@ -1,0 +1,41 @@
+"""What the pictures of the general searches share: a hypothesis can be selected, pinned and explained."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.core.scores import Choice, Output
+from explorer.drawing.canvas import Target
+from explorer.drawing.explain import choice_title, last_move_part, selected_score
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.story import RunStory, SomeRun
+
+
+@dataclass(frozen=True)
+class Held:
+    """A hypothesis in a picture."""
+
+    output: Output
+
+
+class SearchStory(RunStory[SomeRun]):
+    def choice(self, target: Target) -> Choice | None:
+        if isinstance(target, Held):
+            return Choice(len(target.output) - 1, target.output[-1])
+        return super().choice(target)
+
+    def why(self, output: Output, score: float, more: Sequence[Part] = ()) -> Panel:
+        parts = [last_move_part(self.case, output, score), *more]
+        return Panel(f"why {choice_title(self.case, output)}", parts, self.probabilities)
+
+    def selected_cell(self, selected: Target | None) -> Panel | None:
+        return selected_score(self.case, selected, self.probabilities)
+
+
+def spread(scores: Sequence[float]) -> list[float]:
+    """Bar lengths from 0 to 1. Scores have no zero, so the lowest gets a stub."""
+    finite = [score for score in scores if math.isfinite(score)] or [0.0]
+    low, high = min(finite), max(finite)
+    return [
+        0.08 + 0.92 * (s - low) / (high - low) if high > low and s >= low else float(s >= low) for s in scores
+    ]

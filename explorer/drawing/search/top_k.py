@@ -1,0 +1,187 @@
+"""Top-K selection at work: a round's candidates as bars, compared and swapped until the best stand first."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.core.case import Case
+from engine.inference.search.beam_run import BeamRun, Fate, Hypothesis
+from engine.inference.search.selection import COMPARE, heap_select, quicksort_front, select
+from explorer.drawing.aligned import choice_text
+from explorer.drawing.canvas import Canvas, Target, window
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.search.hypotheses import Held, spread
+from explorer.drawing.story import Move, Option, Story
+from explorer.drawing.text import clip, number, plural
+
+METHODS = ("sort", "quickselect", "heap")
+_MOST_CANDIDATES, _MOST_ROUNDS, _LOGGED = 120, 60, 6000
+_RISES = " ▁▂▃▄▅▆▇█"
+_HOW = {
+    "heap": "The first {k} slots are a heap with the weakest on top, at the left. A candidate need only beat that one.",
+    "quickselect": "Each candidate is compared with a pivot. The side that cannot hold the top {k} is left unsorted.",
+    "sort": "A full sort puts every candidate in order, though only the first {k} matter.",
+}
+
+
+class _Contest(NamedTuple):
+    candidates: list[Hypothesis]
+    log: list[list[int]]
+    comparisons: list[int]
+    """The rows of the log that are comparisons."""
+
+
+class TopKStory(Story):
+    """For each round: the candidates as they come, a step for each comparison, and the outcome."""
+
+    legend = "▲ being compared  bar height is score"
+
+    def __init__(self, case: Case, run: BeamRun) -> None:
+        self.case, self.run, self.method = case, run, run.settings.selection
+        self.contests = []
+        for held in run.rounds[:_MOST_ROUNDS]:
+            rivals = [one for one in held.candidates if one.fate != Fate.MERGED]
+            cut = sorted((one.score for one in rivals), reverse=True)[:_MOST_CANDIDATES][-1]
+            rivals = [one for one in rivals if one.score >= cut][:_MOST_CANDIDATES]
+            log = self._select(rivals, self.method, _LOGGED).log.tolist()
+            self.contests.append(
+                _Contest(rivals, log, [n for n, event in enumerate(log) if event[0] == COMPARE])
+            )
+        self.starts = [0, *accumulate(len(contest.comparisons) + 2 for contest in self.contests)]
+        self._counts: dict[int, list[int]] = {}
+
+    def _select(self, rivals: Sequence[Hypothesis], method: str, logged: int = 0) -> Any:
+        return select(np.array([one.score for one in rivals]), self.run.settings.beam, method, logged)
+
+    def __len__(self) -> int:
+        return self.starts[-1]
+
+    def chapter(self, index: int) -> int:
+        return bisect_right(self.starts, index) - 1
+
+    def _moment(self, index: int) -> tuple[list[Hypothesis], tuple[int, ...], int, bool]:
+        """The order of the slots, the two being compared, the comparisons made, and whether all is done."""
+        contest, made = self.contests[self.chapter(index)], index - self.starts[self.chapter(index)]
+        done = made > len(contest.comparisons)
+        row = len(contest.log) if done else contest.comparisons[made - 1] if made else 0
+        slots = list(contest.candidates)
+        for event, one, other in contest.log[:row]:
+            if event != COMPARE:
+                slots[one], slots[other] = slots[other], slots[one]
+        return slots, tuple(contest.log[row][1:]) if made and not done else (), made - done, done
+
+    def _name(self, one: Hypothesis) -> str:
+        return choice_text(self.run.scores, len(one.output) - 1, one.output[-1])
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        slots, pair, _, done = self._moment(index)
+        k = min(self.run.settings.beam, len(slots))
+        pitch = max(1, min(9, (canvas.width - 2) // len(slots)))
+        labelled, thickness = pitch >= 5, max(1, pitch - 1)
+        tall = min(24, canvas.height - 2 - 2 * labelled)
+        room = (canvas.width - 2) // pitch
+        # The first K slots stay in view while the rest scroll past.
+        fixed = min(k, room // 2)
+        first = fixed + window(max(pair, default=0) - fixed, len(slots) - fixed, room - fixed)
+        heights = spread([one.score for one in slots])
+        for place, slot in enumerate([*range(fixed), *range(first, len(slots))][:room]):
+            x = place * pitch + (slot >= k)
+            style = (
+                "current"
+                if slot in pair
+                else ("best" if done else "accent")
+                if slot < k
+                else "faint"
+                if done
+                else "dim"
+            )
+            eighths = max(1, round(heights[slot] * tall * 8))
+            for level in range((eighths + 7) // 8):
+                target = Held(slots[slot].output) if not level else None
+                canvas.put(x, tall - level, _RISES[min(8, eighths - 8 * level)] * thickness, style, target)
+            if labelled:
+                canvas.put_centred(x, thickness, tall + 1, self._name(slots[slot]), style)
+                canvas.put_centred(x, thickness, tall + 2, number(slots[slot].score), style)
+            if slot in pair:
+                canvas.put_centred(x, thickness, tall + 1 + 2 * labelled, "▲", "current")
+        edge = min(k, room) * pitch
+        canvas.line([(edge, 0), (edge, tall)], "accent")
+        canvas.put(0, 0, clip(f"top {k}", edge), "accent bold")
+        place = self.run.scores.position_name(len(slots[0].output) - 1)
+        canvas.put(
+            edge + 2,
+            0,
+            clip(f'the other {len(slots) - k} candidates at "{place}"', canvas.width - edge - 2),
+            "dim",
+        )
+
+    def narrate(self, index: int) -> str:
+        slots, pair, made, done = self._moment(index)
+        k = min(self.run.settings.beam, len(slots))
+        if done:
+            return f"After {plural(made, 'comparison')} the best {k} of {len(slots)} stand first, in order. All three methods end with the same {k}."
+        if not pair:
+            return _HOW[self.method].format(k=k)
+        one, other = (slots[slot] for slot in pair)
+        role = "the pivot" if self.method != "heap" else "the weakest kept" if pair[0] >= k else ""
+        wins = one.score > other.score
+        outcome = ""
+        if role:
+            outcome = (
+                {True: ", so it takes that place", False: ", so it is out"}[wins]
+                if self.method == "heap"
+                else {True: ", so it goes to the left", False: ", so it stays to the right"}[wins]
+            )
+        verb = "beats" if wins else "ties with" if one.score == other.score else "loses to"
+        lead = "" if role else "The heap puts itself in order: "
+        return f"{lead}{self._name(one)} ({number(one.score)}) {verb} {role}{', ' * bool(role)}{self._name(other)} ({number(other.score)}){outcome * (one.score != other.score)}."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        chapter = self.chapter(index)
+        rivals = self.contests[chapter].candidates
+        if chapter not in self._counts:
+            self._counts[chapter] = [self._select(rivals, method).comparisons for method in METHODS]
+        parts = [
+            Part(method + " ◀" * (method == self.method), count, shown=f"{count:,}")
+            for method, count in zip(METHODS, self._counts[chapter], strict=True)
+        ]
+        parts += [
+            Part(f"selected: {self._name(one)}", one.score, style="accent")
+            for one in rivals
+            if Held(one.output) == selected
+        ]
+        parts.append(Part("The dial `selection` changes the method.", style="dim"))
+        return Panel(f"comparisons to find the top {self.run.settings.beam} of {len(rivals)}", parts)
+
+    def status(self, index: int) -> str:
+        return f"{self.method}: {plural(self._moment(index)[2], 'comparison')}"
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        return (heap_select if self.method == "heap" else quicksort_front,), "compare"
+
+    def move(self, index: int) -> Move | None:
+        slots, pair, _, _ = self._moment(index)
+        if (
+            self.method != "heap"
+            or not pair
+            or pair[0] < self.run.settings.beam
+            or self.run.settings.beam < 2
+        ):
+            return None
+        kept = sorted(slots[: self.run.settings.beam], key=lambda one: one.output)
+        options = [
+            Option(
+                Held(one.output),
+                f"{self._name(one)} {number(one.score)}",
+                one.score == slots[0].score,
+                f"The heap's top is the weakest that it holds, at {number(slots[0].score)}. Only that one can be pushed out.",
+            )
+            for one in kept
+        ]
+        return Move(
+            f"Next comes {self._name(slots[pair[0]])} at {number(slots[pair[0]].score)}. Which kept candidate must it beat?",
+            options,
+        )

@@ -1,0 +1,32 @@
+"""The pictures that greedy, beam, A* and exhaustive search have in every lab."""
+
+from collections.abc import Callable
+
+from engine.core.case import Case
+from engine.core.run import Run
+from engine.inference.search.astar import AStarRun
+from engine.inference.search.beam_run import BeamRun
+from engine.inference.search.exhaustive import ExhaustiveRun
+from engine.inference.search.greedy import WalkRun
+from explorer.drawing.search.beam_tree import BeamTreeStory
+from explorer.drawing.search.counting import CountingStory
+from explorer.drawing.search.frontier import FrontierStory
+from explorer.drawing.search.top_k import TopKStory
+from explorer.drawing.search.walk import WalkStory
+from explorer.drawing.story import Story
+
+
+def search_views(case: Case, run: Run, probabilities: bool = False) -> dict[str, Callable[[], Story]]:
+    """Empty for any other run. The first view has the run's own steps."""
+    if isinstance(run, BeamRun):
+        return {
+            "beam": lambda: BeamTreeStory(case, run, probabilities=probabilities),
+            "top K": lambda: TopKStory(case, run),
+        }
+    if isinstance(run, AStarRun):
+        return {"frontier": lambda: FrontierStory(case, run, probabilities=probabilities)}
+    if isinstance(run, ExhaustiveRun):
+        return {"counting": lambda: CountingStory(case, run, probabilities=probabilities)}
+    if isinstance(run, WalkRun):
+        return {"options": lambda: WalkStory(case, run, probabilities=probabilities)}
+    return {}

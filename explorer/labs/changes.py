@@ -1,0 +1,55 @@
+"""What a user can do to a decoding lab, each as the fields of the state that it changes."""
+
+from dataclasses import replace
+from typing import Any
+
+from engine.analysis.difference import learning_step
+from engine.analysis.judging import same_answer
+from engine.core.errors import DecodelabError
+from engine.core.scores import Cell, Choice, Constraint
+from engine.inference.table import run_decoder
+from explorer.labs.lab import Session
+from explorer.labs.state import LabState
+
+Changes = dict[str, Any]
+
+
+def new_input(**source: Any) -> Changes:
+    """Another text, file or table. What was said about the old one goes with it."""
+    blank: Changes = {"text": None, "file": None, "table": None, "item": 0}
+    return {**blank, **forgetting_scores(), "answer": None, **source}
+
+
+def forgetting_scores() -> Changes:
+    return {"constraints": (), "edits": ()}
+
+
+def toggled(state: LabState, choice: Choice, pinned: bool) -> Changes:
+    """Pin or ban a choice, or take that back. A pin replaces whatever it contradicts."""
+    wanted = Constraint(*choice, pinned)
+    kept = tuple(
+        old
+        for old in state.constraints
+        if old.position != choice.position or (old.choice != choice.choice and not (pinned and old.pinned))
+    )
+    return {"constraints": kept if wanted in state.constraints else (*kept, wanted)}
+
+
+def with_scores(state: LabState, scores: dict[Cell, float]) -> Changes:
+    return {"edits": tuple({**dict(state.edits), **scores}.items())}
+
+
+def learnt(state: LabState, session: Session) -> Changes:
+    """One learning step towards the pinned answer or, with no pins, the right one."""
+    free, run = session.unconstrained, session.run
+    wanted = run.best.output if run and state.constraints else free.gold if free else None
+    if free is None or wanted is None:
+        raise DecodelabError(
+            "A learning step needs an answer to move towards. Pin one with p, or give one with g."
+        )
+    found = run_decoder(free.scores, session.decoder, replace(state.settings, k=1)).best.output
+    if same_answer(free.scores, wanted, found):
+        raise DecodelabError(
+            "The scores now give this answer by themselves, so there is nothing left to learn."
+        )
+    return with_scores(state, learning_step(free, wanted, found))

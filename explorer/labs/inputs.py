@@ -1,0 +1,40 @@
+"""Where a decoding lab's cases come from, when they are not typed."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+from engine.core.case import Case
+from engine.core.options import from_mapping
+from engine.data import score_file
+from engine.data.source import Source
+from engine.tasks.table import task_named
+from explorer.labs.state import LabState
+
+FILE_OPTIONS = ("encoding", "evidence")
+
+
+@lru_cache(maxsize=4)
+def loaded_model(task: str, name: str | None) -> Any:
+    return task_named(task).load(name)
+
+
+def holds_scores(state: LabState) -> bool:
+    """Whether the input is a table of scores, which needs no model."""
+    return state.table is not None or (
+        state.file is not None and Source(state.file).suffix in score_file.SUFFIXES
+    )
+
+
+def stored_cases(state: LabState, task: str) -> Iterator[Case]:
+    """The inputs of the state's table, score file or corpus."""
+    if state.table is not None:
+        return iter(score_file.cases_from(state.table))
+    source = Source(state.file or "", state.options.get("encoding", "utf-8"))
+    if holds_scores(state) or not task:
+        evidence = state.options.get("evidence")
+        return iter(
+            score_file.read_score_file(source, Source(evidence, source.encoding) if evidence else None)
+        )
+    chosen = task_named(task)
+    return chosen.cases(loaded_model(task, state.model), source, from_mapping(chosen.options, state.options))

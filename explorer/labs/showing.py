@@ -1,0 +1,122 @@
+"""A lab opened on a state, with one of its stories built."""
+
+from dataclasses import fields, replace
+from typing import Any, NamedTuple
+
+from engine.core.errors import unknown
+from engine.core.options import Option, describe, from_mapping
+from engine.core.settings import Settings
+from engine.inference.table import settings_of, settings_read
+from explorer.drawing.scene import Dial, Scene
+from explorer.drawing.story import Story
+from explorer.labs.lab import Lab, Session
+from explorer.labs.state import LabState
+from explorer.labs.table import LABS
+
+INPUTS = ("text", "file", "table")
+
+
+class Setting(NamedTuple):
+    """A dial: one of the decoder's settings, or one of the lab's own options."""
+
+    name: str
+    value: Any
+    about: Option
+    of_decoder: bool
+    optional: bool = False
+
+    @property
+    def notches(self) -> tuple[Any, ...]:
+        return (False, True) if isinstance(self.value, bool) else self.about.choices or self.about.notches
+
+    def turned(self, by: int) -> Any:
+        notches = self.notches
+        if self.value is None:
+            return notches[-1 if by < 0 else 0]
+        if isinstance(self.value, bool | str):
+            return notches[(notches.index(self.value) + by) % len(notches)]
+        beyond = [notch for notch in notches[::by] if (notch - self.value) * by > 0]
+        # Past its last notch an optional setting is off again.
+        return beyond[0] if beyond else None if self.optional else self.value
+
+    def dial(self) -> Dial:
+        words: dict[Any, str] = {None: "auto", True: "on", False: "off"}
+        plain = isinstance(self.value, bool | None)
+        shown = (
+            words[self.value] if plain else self.value if isinstance(self.value, str) else f"{self.value:g}"
+        )
+        return Dial(self.name.replace("_", "-"), shown)
+
+    def set(self, state: LabState, value: Any) -> dict[str, Any]:
+        """The change to a state that gives this setting a value."""
+        if self.of_decoder:
+            return {"settings": replace(state.settings, **{self.name: value})}
+        return {"options": {**state.options, self.name: value}}
+
+
+class Showing(NamedTuple):
+    lab: Lab
+    state: LabState
+    session: Session
+    view: str
+    story: Story
+
+    @property
+    def index(self) -> int:
+        """The step that the state asks for."""
+        step = self.state.step
+        return max(0, min(step if step >= 0 else len(self.story) + step, len(self.story) - 1))
+
+    def settings(self) -> list[Setting]:
+        found = []
+        if self.session.case is not None and self.session.decoder:
+            decoders = [name.partition(":")[0] for name in self.session.compared if self.view == "compare"]
+            values = self.state.settings
+            declared = {field.name: describe(field) for field in fields(Settings)}
+            names = []
+            for decoder in decoders or [self.session.decoder]:
+                values = settings_of(decoder, values)
+                names += settings_read(self.session.case.scores.kind, decoder)
+            unset = settings_of(self.session.decoder, Settings())
+            found = [
+                Setting(name, getattr(values, name), declared[name], True, getattr(unset, name) is None)
+                for name in dict.fromkeys(names)
+            ]
+        if self.session.takes_options:
+            options = from_mapping(self.lab.options(), self.state.options)
+            own = [Setting(f.name, getattr(options, f.name), describe(f), False) for f in fields(options)]
+            found += [setting for setting in own if "explore" in setting.about.commands and setting.notches]
+        return found
+
+    def scene(self, index: int) -> Scene:
+        session = self.session
+        return Scene(
+            LABS[self.state.lab].title,
+            self.story,
+            index,
+            session.subject,
+            session.model,
+            "" if self.view == "compare" else session.decoder,
+            list(session.views),
+            self.view,
+            [setting.dial() for setting in self.settings()],
+        )
+
+
+def fresh_state(lab: Lab, **changes: Any) -> LabState:
+    """The state that a lab opens with. A new input takes the place of its own."""
+    opening = dict(lab.opening)
+    if any(changes.get(name) is not None for name in INPUTS):
+        opening = {name: value for name, value in opening.items() if name not in INPUTS}
+    return LabState(
+        lab.name, **{**opening, **{name: one for name, one in changes.items() if one is not None}}
+    )
+
+
+def show(lab: Lab, state: LabState, session: Session | None = None, strict: bool = False) -> Showing:
+    """Open a lab. A view that is not on offer gives way to the first, unless `strict`."""
+    session = session or lab.open(state)
+    if strict and state.view is not None and state.view not in session.views:
+        raise unknown("view", state.view, session.views)
+    view = state.view if state.view in session.views else next(iter(session.views))
+    return Showing(lab, state, session, view, session.views[view]())

@@ -1,0 +1,65 @@
+"""The tagging lab: a CRF's lattice, or any chain's, under every decoder."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from engine.core.case import Case
+from engine.core.chain_scores import ChainScores
+from engine.core.run import Run
+from engine.inference.chain.forward_backward import ForwardBackwardRun, forward_backward
+from engine.inference.chain.viterbi import ViterbiRun, viterbi
+from engine.inference.search.astar import AStarRun
+from engine.inference.search.beam_run import BeamRun
+from engine.inference.search.independent import IndependentRun
+from explorer.drawing.chains.forward_backward import ForwardBackwardStory, MarginalsStory
+from explorer.drawing.chains.k_best import KBestStory
+from explorer.drawing.chains.searches import ON_LATTICE, IndependentLattice
+from explorer.drawing.chains.tables import TablesStory
+from explorer.drawing.chains.viterbi import ViterbiStory
+from explorer.drawing.searches import search_views
+from explorer.drawing.story import Story
+from explorer.labs.decoding import DecodingLab
+from explorer.labs.lab import Views
+from explorer.labs.state import LabState
+
+PATHS_LISTED = 10
+
+
+class TaggingLab(DecodingLab):
+    name = task = "tag"
+    opening: ClassVar[dict[str, Any]] = {"text": "Fruit flies like a banana"}
+    prompt = "A sentence to tag"
+    shows_probabilities = True
+
+    def views(self, case: Case, run: Run, state: LabState) -> Views:
+        chain, scale = case.scores, {"probabilities": state.probabilities}
+        assert isinstance(chain, ChainScores)
+        general = search_views(case, run, state.probabilities)
+
+        def lattice() -> Story:
+            if isinstance(run, ViterbiRun):
+                return ViterbiStory(case, run, **scale)
+            if isinstance(run, ForwardBackwardRun):
+                return ForwardBackwardStory(case, run, **scale)
+            if isinstance(run, IndependentRun):
+                return IndependentLattice(case, run, **scale)
+            return ON_LATTICE[type(run)](case, run, next(iter(general.values()))(), **scale)
+
+        def k_best() -> Story:
+            settings = replace(run.settings, k=max(PATHS_LISTED, run.settings.k))
+            log_partition = forward_backward(chain, settings, record=False).log_partition
+            return KBestStory(case, viterbi(chain, settings, record=True), log_partition, **scale)
+
+        own = (
+            {**general, "lattice": lattice}
+            if isinstance(run, BeamRun | AStarRun)
+            else {"lattice": lattice, **general}
+        )
+        return {
+            **own,
+            "marginals": lambda: MarginalsStory(
+                case, forward_backward(chain, run.settings, record=True), **scale
+            ),
+            "k best": k_best,
+            "scores": lambda: TablesStory(case, state.probabilities),
+        }

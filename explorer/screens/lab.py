@@ -1,0 +1,247 @@
+"""The screen of every lab: the player, and the keys that change what is played."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from textual.binding import BindingType
+
+from engine.core.errors import DecodelabError
+from engine.core.progress import report
+from engine.data.ready import cards, ready_names
+from engine.inference.table import DECODERS, decoders_for
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.frame import draw_frame
+from explorer.labs.changes import forgetting_scores, new_input
+from explorer.labs.lab import Example, Lab
+from explorer.labs.showing import Setting, Showing, fresh_state
+from explorer.labs.state import LabState
+from explorer.labs.table import LABS, lab_named
+from explorer.screens.keys import COMMON, PLAYER, SELECTING, Key, bindings
+from explorer.screens.questions import QUESTIONS, QuestioningScreen
+
+MOST_COMPARED = 4
+
+CHANGING = (
+    Key("e", "e", "edit", "Edit the input; the picture follows as you type", "edit"),
+    Key("d", "d", "decoder", "Choose the decoder, or in the comparison the decoders", "decoder"),
+    Key("v", "v", "next_view(1)", "Show the next picture of this run; V goes back", "view"),
+    Key("V", "V", "next_view(-1)", ""),
+    Key("a", "a", "examples", "Show an example that makes a point", "examples"),
+    Key("plus,equals_sign", "+ -", "turn(1)", "Turn the dial that is lit in the top line"),
+    Key("minus", "-", "turn(-1)", ""),
+    Key("o", "o", "next_dial", "Light the next dial"),
+    Key("O", "O", "set_dial", "Type a value for the dial"),
+    Key("m", "m", "model", "Choose the model"),
+    Key("enter", "Enter", "activate", "Act on the selection, where the picture says that it can"),
+)
+TAKING_AWAY = (
+    Key("s", "s", "source", "Show the source code that is running", "source"),
+    Key("x", "x", "export", "Export the steps, or save the lab's state", "export"),
+    Key("percent_sign", "%", "probabilities", "Show scores as probabilities, or as logs again"),
+    Key("P", "P", "present", "Presenter mode: only the picture and its sentence"),
+)
+
+
+class LabScreen(QuestioningScreen):
+    KEYS = (*PLAYER, *CHANGING, *SELECTING, *QUESTIONS, *TAKING_AWAY, *COMMON)
+    BINDINGS: ClassVar[list[BindingType]] = bindings(KEYS)
+
+    def __init__(self, state: LabState, lab: Lab | None = None, presenting: bool = False) -> None:
+        super().__init__(lab or lab_named(state.lab), state)
+        self.presenting = presenting
+        self.shows_code = False
+        self.dial = 0
+
+    def on_mount(self) -> None:
+        self.load(self.state)
+
+    def draw(self, canvas: Canvas) -> None:
+        scene = self.scene()
+        draw_frame(
+            canvas, replace(scene, dial=self.dial % max(1, len(scene.dials)), shows_code=self.shows_code)
+        )
+
+    def about(self) -> str:
+        row = LABS[self.state.lab]
+        lines = [f"{row.title}: {row.summary}."]
+        if self.showing:
+            lines += [f"In this picture: {self.showing.story.legend}"] * bool(self.showing.story.legend)
+            lines += [f"Dial {one.dial().name}: {one.about.help}" for one in self.showing.settings()]
+        return "\n".join(lines)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        session = self.showing.session if self.showing else None
+        possible = {
+            "edit": self.lab.prompt or (session and self.lab.name == "tag"),
+            "decoder": session and session.case and session.decoder,
+            "next_view": session and len(session.views) > 1,
+            "examples": self.lab.examples,
+            "model": self.lab.task and session and session.takes_options,
+            "probabilities": self.lab.shows_probabilities,
+            "export": session,
+        }
+        return bool(possible.get(action, True)) and super().check_action(action, parameters)
+
+    def action_edit(self) -> None:
+        if self.showing and not self.showing.session.takes_options and self.lab.name == "tag":
+            self.action_table()
+            return
+        before = self.here()
+        text = (
+            self.state.text
+            if self.state.text is not None
+            else self.showing.session.subject
+            if self.showing
+            else ""
+        )
+
+        def state_for(typed: str) -> LabState:
+            return before if typed == text else replace(before, **new_input(text=typed))
+
+        def done(typed: str) -> None:
+            self.history.append(before)
+            self.load(state_for(typed), keep_place=True)
+
+        self.ask(self.lab.prompt, text, done, lambda typed: self.load(state_for(typed), keep_place=True))
+
+    def action_decoder(self) -> None:
+        if self.showing is None or self.showing.session.case is None:
+            return
+        session, names = self.showing.session, decoders_for(self.showing.session.case.scores.kind)
+        if self.showing.view == "compare":
+            self._choose_compared(list(dict.fromkeys([*names, "beam:2", "beam:10", *session.compared])))
+            return
+        keeps_view = self.showing.view if self.showing.view in ("verdict", "why not") else None
+        self.choose(
+            "Decoder",
+            [(name, DECODERS[name].summary) for name in names],
+            lambda row: self.change(decoder=names[row], view=keeps_view),
+            names.index(session.decoder),
+        )
+
+    def _choose_compared(self, names: list[str]) -> None:
+        chosen = self.showing.session.compared if self.showing else ()
+
+        def toggle(row: int) -> None:
+            now = (
+                tuple(one for one in chosen if one != names[row])
+                if names[row] in chosen
+                else (*chosen, names[row])
+            )
+            if 2 <= len(now) <= MOST_COMPARED:
+                self.change(compared=now)
+            else:
+                self.tell(f"A comparison takes two to {MOST_COMPARED} decoders.", "bad")
+
+        rows = [
+            (("✓ " if name in chosen else "  ") + name, DECODERS[name.partition(":")[0]].summary)
+            for name in names
+        ]
+        self.choose("Add or remove a decoder", rows, toggle)
+
+    def action_model(self) -> None:
+        names, known = ready_names(self.lab.task), cards()
+
+        def use(name: str) -> None:
+            self.lab = lab_named(self.state.lab)
+            self.change(model=name.strip() or None, answer=None, **forgetting_scores())
+
+        def chosen(row: int) -> None:
+            if row < len(names):
+                use(names[row])
+            else:
+                self.ask("The path of a model file", "", use)
+
+        self.choose("Model", [(name, known[name]["summary"]) for name in names] + [("another…", "")], chosen)
+
+    def action_view(self, number: int) -> None:
+        if self.showing and number < len(views := list(self.showing.session.views)):
+            self.selected, self.pan = None, (0, 0)
+            self.load(replace(self.state, view=views[number]), keep_place=True)
+
+    def action_next_view(self, by: int) -> None:
+        if self.showing:
+            views = list(self.showing.session.views)
+            here = self.state.view if self.state.view in views else self.showing.view
+            self.action_view((views.index(here) + by) % len(views))
+
+    def action_examples(self) -> None:
+        def opened(example: Example) -> LabState:
+            state = fresh_state(self.lab, **example.changes)
+            report("Checking the example")
+            if not example.holds(lab_named(state.lab).open(state)):
+                raise DecodelabError(f"The engine does not bear this example out: {example.point}")
+            return state
+
+        def chosen(row: int) -> None:
+            example = self.lab.examples[row]
+            self.compute(lambda: opened(example), lambda state: self.replace_state(state, example.point))
+
+        self.choose("Show me a case", [(example.point, "") for example in self.lab.examples], chosen)
+
+    def _setting(self) -> Setting | None:
+        # From the state that is wanted, so that quick presses of + all count.
+        settings = self.showing._replace(state=self.state).settings() if self.showing else []
+        return settings[self.dial % len(settings)] if settings else None
+
+    def _set(self, setting: Setting, value: Any) -> None:
+        if not setting.of_decoder and self.state.file is not None:
+            self.lab = lab_named(self.state.lab)
+        self.attempt(lambda: self.change(**setting.set(self.state, value)))
+
+    def action_turn(self, by: int) -> None:
+        if (setting := self._setting()) and setting.notches:
+            self._set(setting, setting.turned(by))
+
+    def action_dial(self, number: int) -> None:
+        self.dial = number
+        if setting := self._setting():
+            self.tell(f"{setting.dial().name}: {setting.about.help} Press + or - to change it.")
+
+    def action_next_dial(self) -> None:
+        self.action_dial(self.dial + 1)
+
+    def action_set_dial(self) -> None:
+        setting = self._setting()
+        if setting is None or isinstance(setting.value, bool | str):
+            self.action_turn(1)
+            return
+
+        def typed(text: str) -> None:
+            value = int(text) if text.strip().isdecimal() else self.read_number(text)
+            self._set(setting, value)
+
+        self.ask(setting.about.help, setting.dial().value, lambda text: self.attempt(lambda: typed(text)))
+
+    def action_activate(self) -> None:
+        if self.showing and (changes := self.showing.story.activate(self.selected)):
+            self.selected = None
+            self.change(**changes)
+
+    def clicked(self, target: Target | None) -> None:
+        if target is not None and target == self.selected:
+            self.action_activate()
+        else:
+            super().clicked(target)
+
+    def action_source(self) -> None:
+        self.shows_code = not self.shows_code
+        self.redraw()
+
+    def action_probabilities(self) -> None:
+        self.change(probabilities=not self.state.probabilities)
+
+    def action_present(self) -> None:
+        self.presenting = not self.presenting
+        self.redraw()
+
+    def action_export(self) -> None:
+        from explorer.screens.exporting import offer_export
+
+        if self.showing:
+            offer_export(self, self.showing._replace(state=replace(self.showing.state, step=self.index)))
+
+    def loaded(self, before: Showing | None) -> None:
+        if self.showing and before and before.session.decoder != self.showing.session.decoder:
+            self.dial = 0
+        super().loaded(before)

@@ -1,0 +1,203 @@
+"""The keys that question a decoder: compare, whose fault, why not this, and undo."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from engine.core.chain_scores import ChainScores
+from engine.core.errors import DecodelabError
+from engine.core.scores import Cell
+from explorer.drawing.scene import Notice
+from explorer.drawing.text import plural, score_text
+from explorer.labs import changes
+from explorer.labs.lab import Lab
+from explorer.labs.showing import Showing
+from explorer.labs.state import LabState
+from explorer.screens.keys import Key
+from explorer.screens.player import PlayerScreen
+from explorer.screens.work import Job
+
+Value = TypeVar("Value")
+
+QUESTIONS = (
+    Key("c", "c", "compare", "Compare decoders on this input", "compare"),
+    Key("p", "p", "constrain(True)", "Pin the selection, and see the best answer that obeys", "pin"),
+    Key("b", "b", "constrain(False)", "Ban the selection", "ban"),
+    Key("w", "w", "why", "Why not the pinned answer, or whose fault is a wrong one?", "why"),
+    Key("g", "g", "gold", "Give the right answer"),
+    Key("n", "n", "number", "Type a new number for the selected score"),
+    Key("N", "N", "table", "Type a whole table of scores"),
+    Key("t", "t", "teach", "Take one learning step towards the pinned or the right answer"),
+    Key("u,ctrl+z", "u", "undo", "Undo the last change"),
+    Key("U", "U", "reset", "Drop all pins, bans and changed scores"),
+)
+_NEED_A_RUN = {"compare", "constrain", "why", "gold", "number", "teach", "reset"}
+
+
+class QuestioningScreen(PlayerScreen):
+    def __init__(self, lab: Lab, state: LabState) -> None:
+        super().__init__(lab, state)
+        self.history: list[LabState] = []
+        self._announcement = ""
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        session = self.showing.session if self.showing else None
+        if action == "table":
+            return bool(session and session.case and isinstance(session.case.scores, ChainScores))
+        return action not in _NEED_A_RUN or bool(session and "compare" in session.views)
+
+    def here(self) -> LabState:
+        return replace(self.state, step=self.index)
+
+    def change(self, **fields: Any) -> None:
+        self.pause()
+        self.history.append(self.here())
+        self.load(replace(self.state, **fields), keep_place="step" not in fields)
+
+    def replace_state(self, state: LabState, announcement: str) -> None:
+        self.history.append(self.here())
+        self.selected, self._announcement = None, announcement
+        self.load(state)
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except DecodelabError as problem:
+            self.tell(str(problem), "bad")
+
+    def compute(self, work: Callable[[], Value], then: Callable[[Value], None]) -> None:
+        """Run something slow off the screen's thread."""
+
+        def ending(receiver: Callable[[Any], None]) -> Callable[[Any], None]:
+            def end(value: Any) -> None:
+                self.job, self.busy = None, ""
+                receiver(value)
+
+            return end
+
+        self.stop_work()
+        self.job = Job(self, work, done=ending(then), failed=ending(self.failed), busy=self.set_busy)
+
+    def failed(self, message: str) -> None:
+        self._announcement = ""
+        super().failed(message)
+
+    def loaded(self, before: Showing | None) -> None:
+        if self.showing is None:
+            return
+        state, notice = self.showing.state, self.showing.session.notice
+        asked = before and (before.state.constraints, before.state.edits) != (state.constraints, state.edits)
+        if asked and notice and self.showing.view != "why not":
+            self.notice = notice._replace(sentence=f"{self._announcement} {notice.sentence}".strip())
+        elif self._announcement:
+            self.notice = Notice(self._announcement)
+        self._announcement = ""
+
+    def _toggle_view(self, view: str, **fields: Any) -> None:
+        if self.showing:
+            self.selected, self.pan = None, (0, 0)
+            leaving = self.showing.view == view and not fields
+            self.load(replace(self.state, view=None if leaving else view, step=-1, **fields))
+
+    def action_compare(self) -> None:
+        self._toggle_view("compare")
+
+    def action_why(self) -> None:
+        views = self.showing.session.views if self.showing else {}
+        view = next((name for name in ("why not", "verdict") if name in views), None)
+        if view is None:
+            self.action_gold()
+        else:
+            self._toggle_view(view)
+
+    def action_gold(self) -> None:
+        case, run = (self.showing.session.case, self.showing.session.run) if self.showing else (None, None)
+        if case is not None and run is not None:
+            self.ask(
+                f"The right answer: a {case.scores.choice_noun} for each {case.scores.position_noun}",
+                case.scores.output_text(case.gold or run.best.output),
+                lambda text: self.change(answer=tuple(text.split()), view="verdict", step=-1),
+            )
+
+    def action_constrain(self, pinned: bool) -> None:
+        choice = (
+            self.showing.story.choice(self.selected) if self.showing and self.selected is not None else None
+        )
+        if choice is None or self.showing is None or self.showing.session.case is None:
+            self.tell("First select a choice in the picture, with ↑↓ and Tab or with the mouse.")
+            return
+        # A text is read as it grows; any other structure is read off its last step.
+        place = {} if self.showing.session.case.scores.kind == "lm" else {"step": -1}
+        self.change(**changes.toggled(self.state, choice, pinned), **place)
+
+    def action_number(self) -> None:
+        cell = self.showing.story.cell(self.selected) if self.showing and self.selected is not None else None
+        free = self.showing.session.unconstrained if self.showing else None
+        if cell is None or free is None:
+            self.tell("First select a score, in the picture or in the inspector.")
+            return
+        kind = "probability" if self.state.probabilities else "score (x forbids it)"
+        try:
+            name, value = free.scores.cell_name(cell), free.scores.value(cell)
+        except IndexError:  # The selection was made on another input.
+            self.tell("First select a score, in the picture or in the inspector.")
+            return
+        self.ask(
+            f"A new {kind} for {name}",
+            score_text(value, self.state.probabilities),
+            lambda text: self.attempt(lambda: self._set_score(cell, text)),
+        )
+
+    def _set_score(self, cell: Cell, text: str) -> None:
+        value = -math.inf if text.strip() in ("x", "-∞", "null") else self.read_number(text)
+        if self.state.probabilities:
+            value = math.log(value) if value > 0 else -math.inf
+        self.change(**changes.with_scores(self.state, {cell: value}))
+
+    @staticmethod
+    def read_number(text: str) -> float:
+        try:
+            return float(text)
+        except ValueError:
+            raise DecodelabError(f"'{text}' is not a number.") from None
+
+    def action_table(self) -> None:
+        from explorer.labs.typed_table import ADVICE, read_table, written_table
+        from explorer.screens.dialogs import Editor
+
+        free = self.showing.session.unconstrained if self.showing else None
+        if free is None or not isinstance(free.scores, ChainScores):
+            return
+
+        def typed(text: str | None) -> None:
+            if text is not None:
+                table = read_table(text)
+                self.change(**changes.new_input(table=table), probabilities=table["probabilities"])
+
+        first = written_table(free.scores, self.state.probabilities)
+        self.app.push_screen(Editor("A table of scores", first, ADVICE, read_table), typed)
+
+    def action_teach(self) -> None:
+        if self.showing is None:
+            return
+        state, session = self.showing.state, self.showing.session
+
+        def taught(fields: changes.Changes) -> None:
+            moved = len(set(fields["edits"]) - set(state.edits))
+            self._announcement = f"A learning step moved {plural(moved, 'score')}."
+            self.change(**fields)
+
+        self.compute(lambda: changes.learnt(state, session), taught)
+
+    def action_undo(self) -> None:
+        # A change that was refused left the state as it was, and is nothing to undo.
+        while self.history:
+            earlier = self.history.pop()
+            if replace(earlier, step=self.state.step) != self.state:
+                self.load(earlier)
+                return
+        self.tell("There is nothing to undo.")
+
+    def action_reset(self) -> None:
+        self.change(**changes.forgetting_scores())

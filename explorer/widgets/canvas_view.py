@@ -1,0 +1,35 @@
+"""The one widget that shows a canvas."""
+
+from rich.segment import Segment
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
+
+from explorer.drawing.canvas import Canvas, Row
+from explorer.drawing.palette import resolve
+
+
+class CanvasView(Widget):
+    ALLOW_SELECT = False
+    DEFAULT_CSS = "CanvasView { width: 100%; height: 100%; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.canvas = Canvas(0, 0)
+        self._rows: list[Row] = []
+        self._dark = True
+
+    def show(self, canvas: Canvas) -> None:
+        """Repaint only the rows that differ: most steps change a few."""
+        before, was_dark = self._rows, self._dark
+        self.canvas, self._rows, self._dark = canvas, canvas.rows(), self.app.current_theme.dark
+        if len(before) != len(self._rows) or was_dark != self._dark:
+            self.refresh()
+        elif changed := [y for y, row in enumerate(self._rows) if row != before[y]]:
+            self.refresh(*(Region(0, y, canvas.width, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        if y >= len(self._rows):
+            return Strip.blank(self.size.width, resolve("", self._dark))
+        segments = [Segment(text, resolve(style, self._dark)) for text, style in self._rows[y]]
+        return Strip(segments, self.canvas.width)

@@ -1,0 +1,39 @@
+"""Save the explorer as an SVG after some keys.
+
+python -m scripts.screenshot shot.svg 80x24 "explore tag 'Dogs bark' --decoder beam" right right
+"""
+
+import asyncio
+import shlex
+import sys
+from pathlib import Path
+from unittest.mock import patch
+
+from explorer.cli.main import run
+from tests.screens import open_screen
+
+
+def screenshot(path: Path, size: str, command: str, keys: list[str]) -> str:
+    """Give the screen's text too. A key such as `type:Dogs bark` or `choose:beam` answers a dialog."""
+    with patch("explorer.app.run_explorer") as opened:
+        if run(shlex.split(command)):
+            raise SystemExit(2)
+
+    async def play() -> str:
+        width, height = map(int, size.split("x"))
+        screen, *light = opened.call_args.args
+        async with open_screen(screen, (width, height), *light) as user:
+            if user.app.return_value:
+                raise SystemExit(user.app.return_value)
+            for key in keys:
+                verb, _, text = key.partition(":")
+                await (getattr(user, verb)(text) if text else user.press(key))
+            await user.pilot.pause(0.05)
+            path.write_text(user.app.export_screenshot(title="decodelab", simplify=True), "utf-8")
+            return user.sees()
+
+    return asyncio.run(play())
+
+
+if __name__ == "__main__":
+    print(screenshot(Path(sys.argv[1]), sys.argv[2], sys.argv[3], sys.argv[4:]))
