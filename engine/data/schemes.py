@@ -21,11 +21,13 @@ def parts(label: str) -> tuple[str, str]:
     return (_BILOU.get(match[1], match[1]), match[2] or "") if match else (OUTSIDE, "")
 
 
+def fits_spans(label: str) -> bool:
+    return label == OUTSIDE or parts(label)[0] != OUTSIDE
+
+
 def are_span_labels(labels: Collection[str]) -> bool:
-    inside = {label for label in labels if label != OUTSIDE}
-    if any(parts(label)[0] == OUTSIDE for label in inside):
-        return False
-    return any(parts(label)[1] for label in inside) or {"B", "I"} <= inside
+    telling = any(parts(label)[1] for label in labels) or ("B" in labels and "I" in labels)
+    return telling and all(map(fits_spans, labels))
 
 
 def continues(previous: str, label: str) -> bool:

@@ -1,0 +1,244 @@
+"""A trained CRF: it scores and tags sentences, and gives the reasons for every score."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from engine.core import limits
+from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.chain_scores import ChainScores
+from engine.core.scores import Cell, Feature
+from engine.data.model_file import ModelFile
+from engine.data.schemes import OUTSIDE, SCHEMES, allowed
+from engine.inference.chain.problem import no_path
+from engine.inference.chain.viterbi import decode_batch
+from engine.models.tagger.features import Item, Observations, pieces, words_in
+from engine.models.tagger.layout import END, START, Layout, Parts
+from engine.models.tagger.named import NamedFeatures
+from engine.models.tagger.rows import Rows
+from engine.models.tagger.templated import TemplateFeatures
+
+SCORES_AT_ONCE = 200_000
+"""Scores are made and used in pieces of about this many, which stay in the cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tagger:
+    layout: Layout
+    weights: Floats
+    scheme: str | None = None
+    """How the labels write spans, if they do. `obey` forbids the transitions that it has no room for."""
+    column: str | None = None
+    """The --column that it was trained with."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.layout.labels
+
+    @cached_property
+    def _parts(self) -> Parts:
+        return self.layout.parts(self.weights)
+
+    @property
+    def transitions(self) -> Floats:
+        """[previous, current], before any scheme is obeyed."""
+        return self._parts.frame[:START]
+
+    @cached_property
+    def _obedient_frame(self) -> Floats:
+        frame = self._parts.frame.copy()
+        if self.scheme:
+            pairs = [(previous, label) for previous in (*self.labels, OUTSIDE) for label in self.labels]
+            pairs += [(label, OUTSIDE) for label in self.labels]
+            frame.ravel()[[not allowed(self.scheme, *pair) for pair in pairs]] = FORBIDDEN
+        return frame
+
+    def tag(self, items: Iterable[Item], obey: bool = True) -> list[list[str]]:
+        """The best labels for each sentence, by Viterbi."""
+        return [labels for labels, _ in self.best(items, obey)]
+
+    def best(self, items: Iterable[Item], obey: bool = True) -> list[tuple[list[str], float]]:
+        """The same, each with its score."""
+        seen = self.layout.features.observe(items)
+        path, totals = self.decode(seen, obey)
+        names: list[str] = np.array(self.labels, dtype=object)[path].tolist()
+        listed = [names[first:last] for first, last in pairwise(seen.offsets.tolist())]
+        return list(zip(listed, totals.tolist(), strict=True))
+
+    def decode(self, seen: Observations, obey: bool = True) -> tuple[Ints, Floats]:
+        """The number of the best label of every word, and the score of every sentence."""
+        path, totals = np.zeros(seen.offsets[-1], np.int64), np.zeros(len(seen.offsets) - 1)
+        for low, high in pieces(seen.offsets, SCORES_AT_ONCE // self.layout.scores_per_word):
+            first, last = seen.offsets[low], seen.offsets[high]
+            tables = self._tables(seen, first, last, obey)
+            path[first:last], totals[low:high] = decode_batch(*tables, seen.offsets[low : high + 1] - first)
+        if totals.min(initial=0) == FORBIDDEN:
+            dead = totals.argmin()
+            raise no_path(self._chain(seen, seen.offsets[dead], seen.offsets[dead + 1], obey, None))
+        return path, totals
+
+    def chain(self, item: Item, obey: bool = True) -> ChainScores:
+        return next(self.chains([item], obey))
+
+    def chains(self, items: Sequence[Item], obey: bool = True) -> Iterator[ChainScores]:
+        seen = self.layout.features.observe(items)
+        for item, (first, last) in zip(items, pairwise(seen.offsets.tolist()), strict=True):
+            yield self._chain(seen, first, last, obey, words_in(item))
+
+    def _chain(
+        self, seen: Observations, first: int, last: int, obey: bool, words: Sequence[str] | None
+    ) -> ChainScores:
+        limits.CHAIN_LENGTH.check(last - first, "The sentence")
+        emissions, transitions, start, end = self._tables(seen, first, last, obey)
+        transitions = transitions if transitions.ndim == 2 else transitions[:-1]
+        return ChainScores(emissions, transitions, start, end, self.labels, words)
+
+    def _tables(
+        self, seen: Observations, first: int, last: int, obey: bool
+    ) -> tuple[Floats, Floats, Floats, Floats]:
+        """Emissions, transitions, start and end. Transitions that vary have a table out of each word."""
+        layout, parts = self.layout, self._parts
+        words, lines = np.arange(first, last), np.arange(last - first)
+        emissions = layout.states.scores(seen.states, words, lines, parts.states)
+        if len(parts.vectors):
+            emissions += seen.vectors[first:last] @ parts.vectors
+        frame = self._obedient_frame if obey else parts.frame
+        transitions = frame[:START]
+        if layout.moves.size:
+            limits.CHART_CELLS.check(len(words) * transitions.size, "The sentence's table of transitions")
+            varying = layout.moves.scores(seen.moves, words, np.roll(lines, 1), parts.moves)
+            transitions = varying.reshape(-1, *transitions.shape) + transitions
+        return emissions, transitions, frame[START], frame[END]
+
+    def explain(self, item: Item) -> Callable[[Cell], list[Feature]]:
+        """For each cell of `chain(item)`, the features that add up to it before any scheme is obeyed."""
+        layout, parts = self.layout, self._parts
+        seen = cache(lambda: layout.features.observe([item]))
+
+        def active(on_moves: bool, word: int, outcome: int, suffix: str) -> list[Feature]:
+            rows, weights = (layout.moves, parts.moves) if on_moves else (layout.states, parts.states)
+            return [
+                Feature(
+                    f"{layout.features.name(attribute, on_moves)} : {suffix}", value, float(weights[place])
+                )
+                for attribute, value in (seen().moves if on_moves else seen().states).of(word)
+                if (place := rows.place(attribute, outcome)) is not None
+            ]
+
+        def features(cell: Cell) -> list[Feature]:
+            label, count = cell.at[-1], len(self.labels)
+
+            def dense(row: int, value: float = 1.0) -> Feature:
+                index = layout.sparse_size + row * count + label
+                return Feature(layout.name(index), value, float(self.weights[index]))
+
+            if cell.table == "emissions":
+                vector = enumerate(seen().vectors[cell.at[0]].tolist(), count + 2)
+                return active(False, cell.at[0], label, self.labels[label]) + [dense(*at) for at in vector]
+            if cell.table != "transitions":
+                return [dense(count + (cell.table == "end"))]
+            plain = dense(cell.at[-2])
+            if len(cell.at) == 2:
+                return [plain]
+            return [plain, *active(True, cell.at[0] + 1, cell.at[1] * count + label, plain.name)]
+
+        return features
+
+    def state_weights(self) -> Iterator[tuple[str, str, float]]:
+        """Each (attribute, label, weight) that is not zero."""
+        rows, used = self.layout.states, np.flatnonzero(self._parts.states)
+        listed = (rows.owners[used], rows.outcomes[used], self._parts.states[used])
+        for attribute, label, weight in zip(*(one.tolist() for one in listed), strict=True):
+            yield self.layout.features.name(attribute), self.labels[label], weight
+
+    def transition_weights(self) -> Iterator[tuple[str, str, float]]:
+        """Each (previous, label, weight) that is not zero."""
+        for previous, label in np.argwhere(self.transitions).tolist():
+            yield self.labels[previous], self.labels[label], float(self.transitions[previous, label])
+
+    def pruned(self, most: int | None = None) -> "Tagger":
+        """Without its zeros and the attributes left idle; or with its `most` largest, in half precision."""
+        sizes = np.abs(self.weights[: self.layout.sparse_size])
+        floor = np.partition(sizes, -most - 1)[-most - 1] if most and most < len(sizes) else 0
+        kept = sizes > floor
+        if kept.all() and not most:
+            return self
+        layout = self.layout.keeping(kept)
+        used = [rows.lengths > 0 for rows in (layout.states, layout.moves)]
+        states, moves = (
+            Rows.of(rows.lengths[mask], rows.outcomes, rows.width)
+            for rows, mask in zip((layout.states, layout.moves), used, strict=True)
+        )
+        weights = np.concatenate([self.weights[: len(kept)][kept], self.weights[len(kept) :]])
+        if most:
+            weights = weights.astype(np.float16).astype(np.float32)
+        return replace(
+            self, layout=Layout(self.labels, layout.features.keeping(*used), states, moves), weights=weights
+        )
+
+    def to_file(self) -> ModelFile:
+        with np.errstate(over="ignore"):
+            half = self.weights.astype(np.float16)
+        arrays: dict[str, Floats | Ints] = {"weights": half if (half == self.weights).all() else self.weights}
+        for name, rows in (("states", self.layout.states), ("moves", self.layout.moves)):
+            small = np.min_scalar_type(rows.width)
+            arrays |= {
+                f"{name}/lengths": rows.lengths.astype(small),
+                f"{name}/outcomes": rows.outcomes.astype(small),
+            }
+        header = {"labels": self.labels, "scheme": self.scheme, "column": self.column}
+        return ModelFile("tag", header, arrays).including("features", self.layout.features.to_file())
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "Tagger":
+        part, labels, scheme = file.part("features"), tuple(file.header["labels"]), file.header["scheme"]
+        features = NamedFeatures.from_file(part) if part.task == "named" else TemplateFeatures.from_file(part)
+        states = _checked_rows(file, "states", features.counts[0], len(labels))
+        moves = _checked_rows(file, "moves", features.counts[1], len(labels) ** 2)
+        layout, weights = Layout(labels, features, states, moves), file.arrays["weights"].astype(np.float32)
+        if (
+            weights.shape != (layout.size,)
+            or not np.isfinite(weights).all()
+            or scheme not in (None, *SCHEMES)
+        ):
+            raise ValueError("the weights do not fit the features")
+        if not labels or not all(isinstance(label, str) for label in labels):
+            raise ValueError("the labels are not text")
+        return cls(layout, weights, scheme, file.header["column"])
+
+
+def _checked_rows(file: ModelFile, name: str, attributes: int, width: int) -> Rows:
+    # The compiled loops check no index, so a damaged file must not get as far as them.
+    lengths, outcomes = file.arrays[f"{name}/lengths"], file.arrays[f"{name}/outcomes"]
+    if (
+        lengths.dtype.kind + outcomes.dtype.kind != "uu"
+        or lengths.shape != (attributes,)
+        or outcomes.shape != (lengths.sum(),)
+        or outcomes.max(initial=0) >= width
+        or lengths.max(initial=0) > width
+    ):
+        raise ValueError(f"the table of {name} is out of shape")
+    return Rows.of(lengths, outcomes, width)
+
+
+def tagger_from_weights(
+    labels: Sequence[str],
+    states: Mapping[tuple[str, str], float],
+    transitions: Mapping[tuple[str, str], float],
+) -> Tagger:
+    """CRFsuite's model, from the weight of each (attribute, label) and each (previous, label)."""
+    numbers, count = {label: number for number, label in enumerate(labels)}, len(labels)
+    names = {name: number for number, name in enumerate(dict.fromkeys(name for name, _ in states))}
+    keys = np.array([names[name] * count + numbers[label] for name, label in states], dtype=np.int64)
+    order = keys.argsort()
+    rows, no_moves = Rows.of_keys(keys[order], len(names), count), Rows.of_keys(keys[:0], 0, count**2)
+    layout = Layout(tuple(labels), NamedFeatures(list(names)), rows, no_moves)
+    weights = np.zeros(layout.size, np.float32)
+    parts = layout.parts(weights)
+    parts.states[:] = np.array(list(states.values()))[order]
+    for (previous, label), weight in transitions.items():
+        parts.frame[numbers[previous], numbers[label]] = weight
+    return Tagger(layout, weights)

@@ -1,0 +1,75 @@
+"""Attributes that the user found, and names outright: the input of CRFsuite and of `engine.CRF`."""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import compress, repeat
+from typing import Self
+
+import numpy as np
+
+from engine.core.arrays import Bools, offsets_of
+from engine.core.errors import DecodelabError
+from engine.data.attributes import Attributed
+from engine.data.model_file import ModelFile, pack_strings, unpack_strings
+from engine.models.tagger.features import UNKNOWN, Bags, Features, Growth, Item, Observations, numbering
+
+
+class NamedFeatures(Features):
+    def __init__(self, names: Sequence[str] = ()) -> None:
+        self.names = names
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        return len(self.names), 0
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    def observe(self, items: Iterable[Item]) -> Observations:
+        return _observations(items, lambda names: map(self._numbers.get, names, repeat(UNKNOWN)))
+
+    def learn(self, items: Iterable[Item]) -> Growth:
+        numbers = numbering(self.names)
+        observations = _observations(items, lambda names: map(numbers.__getitem__, names))
+        return Growth(NamedFeatures(list(numbers)), observations, (np.arange(len(self.names)), np.arange(0)))
+
+    def name(self, attribute: int, on_moves: bool = False) -> str:
+        return self.names[attribute]
+
+    def keeping(self, states: Bools, moves: Bools) -> Self:
+        return type(self)(list(compress(self.names, states.tolist())))
+
+    def to_file(self) -> ModelFile:
+        return ModelFile("named", {}, {"names": pack_strings(self.names)})
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> Self:
+        return cls(unpack_strings(file.arrays["names"]))
+
+
+def _observations(
+    items: Iterable[Item], numbers_of: Callable[[Sequence[str]], Iterable[int]]
+) -> Observations:
+    ids, counts, lengths, values = array("i"), array("q"), array("q"), array("f")
+    for item in items:
+        if not isinstance(item, Attributed):
+            raise DecodelabError(
+                "This model was trained on lists of attributes, and cannot find them in plain words. "
+                "Give it a file in CRFsuite's format."
+            )
+        if item.values is not None and (values or any(value != 1 for value in item.values)):
+            values.extend(array("f", [1]) * (len(ids) - len(values)))
+            values.fromlist(list(item.values))
+        ids.fromlist(list(numbers_of(item.names)))
+        counts.fromlist(list(item.counts))
+        lengths.append(len(item))
+    if values:
+        values.extend(array("f", [1]) * (len(ids) - len(values)))
+    states = Bags(offsets_of(counts), np.frombuffer(ids, np.intc), np.frombuffer(values, np.float32))
+    if states.offsets[-1] != len(ids) or len(values) not in (0, len(ids)) or min(counts, default=0) < 0:
+        raise DecodelabError("The names, counts and values of the attributes do not match.")
+    if not np.isfinite(states.values).all():
+        raise DecodelabError("The value of an attribute is NaN, infinite or too large.")
+    return Observations(offsets_of(lengths), states, Bags.empty(len(counts)), np.zeros((len(counts), 0), "f"))

@@ -1,0 +1,73 @@
+"""Which features get a weight."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core import limits
+from engine.core.arrays import Bools, Floats, Ints
+from engine.models.tagger.features import ALL_ONES, Bags
+from engine.models.tagger.rows import Rows
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A weight for each attribute and outcome that were seen together, and for what is added here."""
+
+    full_from: float | None = None
+    """An attribute seen this often is weighed with every label; None leaves it to the number of labels."""
+    min_freq: float = -np.inf
+    """A feature whose values add up to less has no weight."""
+    all_transitions: bool = True
+    edges: bool = True
+    """Whether the first and last labels have weights of their own, and a span scheme is obeyed."""
+
+    @classmethod
+    def crfsuite(
+        cls, min_freq: float = 0, all_possible_states: bool = False, all_possible_transitions: bool = False
+    ) -> "Shape":
+        """CRFsuite's model. Like CRFsuite, it drops a feature whose values add up to less than zero."""
+        return cls(1 if all_possible_states else np.inf, min_freq, all_possible_transitions, edges=False)
+
+    def keys(
+        self, bags: Bags, attributes: int, outcomes: Ints, width: int, importance: Floats, on_moves: bool
+    ) -> Ints:
+        """Sorted values of attribute * width + outcome. A word whose outcome is negative is skipped."""
+        occurrences = np.zeros(attributes, np.float32)
+        kept, dropped = [np.arange(0)], [np.arange(0)]
+        # With one outcome and one weight for each attribute, `add_features` simply totals them.
+        counter = Rows.of(np.ones(attributes, np.int64), np.zeros(attributes, np.int64), 1)
+        weighed = self.min_freq > 0 or (self.min_freq > -np.inf and bags.values.min(initial=0) < 0)
+        for outcome in np.unique(outcomes[outcomes >= 0]).tolist() if attributes else ():
+            words = np.flatnonzero(outcomes == outcome)
+            counts, lines = np.zeros(attributes, np.float32), np.arange(len(words))
+            ones = np.ones((len(words), 1), np.float32)
+            counter.add_features(bags._replace(values=ALL_ONES), words, lines, ones, counts)
+            occurrences += counts
+            met = np.flatnonzero(counts > 0)
+            if weighed:
+                counts[met] = 0
+                counter.add_features(bags, words, lines, importance[words, None], counts)
+                dropped.append(met[counts[met] < self.min_freq] * width + outcome)
+                met = met[counts[met] >= self.min_freq]
+            kept.append(met * width + outcome)
+
+        keys = np.concatenate(kept)
+        if self.min_freq <= 0 and not on_moves:
+            full = occurrences >= (self.full_from or max(2, width / 2))
+            limits.WEIGHTS.check(int(full.sum()) * width, "The model")
+            every = (np.flatnonzero(full)[:, None] * width + np.arange(width)).ravel()
+            if weighed:
+                every = every[~np.isin(every, np.concatenate(dropped))]
+            keys = np.concatenate([keys[~full[keys // width]], every])
+        keys.sort()
+        return keys
+
+    def frame(self, moves: Ints, labels: int, importance: Floats, transitions: bool) -> Bools:
+        """Which of the transitions, starts and ends have weights, given the move into each word."""
+        inner = moves >= 0
+        met = np.bincount(moves[inner], minlength=labels**2) > 0
+        totals = np.bincount(moves[inner], importance[inner], minlength=labels**2)
+        used = np.full((labels + 2, labels), self.edges and transitions)
+        used[:labels].flat = (met | self.all_transitions) & (totals >= self.min_freq) & transitions
+        return used

@@ -1,0 +1,56 @@
+"""What a template can see of a word. Each function takes all the distinct words at once."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from operator import itemgetter
+
+FUNCTION = re.compile(r"x|lower|shape|letters|value|(prefix|suffix)([1-9][0-9]?)")
+FUNCTIONS = "x, lower, shape, letters, prefixN, suffixN, value"
+
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_REPEATS = re.compile(r"(.)\1+", re.DOTALL)
+_LETTERS_SHOWN = 6
+
+
+class _Kinds(dict[int, str]):
+    """The table for `str.translate` from a character to its kind."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code).translate(_PLAIN_QUOTES)
+        category = unicodedata.category(character)
+        kinds = {"Lu": "X", "Lt": "X", "Ll": "x", "Nd": "d", "Mn": "", "Mc": "", "So": "☺"}
+        self[code] = kinds.get(category, "a" if category[0] == "L" else character)
+        return self[code]
+
+
+_KINDS = _Kinds()
+
+
+class Spellings(dict[str, Sequence[str]]):
+    """For a list of words, what each function gives: `Spellings(words)["suffix3"]`."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        super().__init__(x=words)
+
+    def __missing__(self, function: str) -> Sequence[str]:
+        self[function] = self._computed(function)
+        return self[function]
+
+    def _computed(self, function: str) -> Sequence[str]:
+        if function == "lower":
+            return [word.lower() if word.isascii() else _plain(word).lower() for word in self["x"]]
+        if function == "kinds":
+            return [word.translate(_KINDS) for word in self["x"]]
+        if function == "letters":
+            return [kinds[:_LETTERS_SHOWN] for kinds in self["kinds"]]
+        if function == "shape":
+            short = {kinds: _REPEATS.sub(itemgetter(1), kinds) for kinds in set(self["kinds"])}
+            return list(map(short.__getitem__, self["kinds"]))
+        length = int(function[6:])
+        piece = slice(length) if function.startswith("prefix") else slice(-length, None)
+        return list(map(itemgetter(piece), self["lower"]))
+
+
+def _plain(word: str) -> str:
+    return unicodedata.normalize("NFC", word).translate(_PLAIN_QUOTES)

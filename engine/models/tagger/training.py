@@ -1,0 +1,196 @@
+"""From labelled sentences to an objective, and from its weights to a tagger."""
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core import limits, progress
+from engine.core.arrays import Bools, Floats, Ints
+from engine.core.errors import DecodelabError
+from engine.data.schemes import OUTSIDE, are_span_labels, count_invalid, detect_scheme
+from engine.learning.settings import TrainSettings
+from engine.metrics.spans import SpanScores
+from engine.models.tagger.features import Features, Item, Observations, numbering
+from engine.models.tagger.layout import START, Layout
+from engine.models.tagger.model import Tagger
+from engine.models.tagger.objective import ChainObjective
+from engine.models.tagger.rows import Rows
+from engine.models.tagger.shape import Shape
+
+__all__ = ["Example", "Shape", "Trainer"]
+
+FEW_WORDS = 20_000
+"""On fewer, L-BFGS converges in about the time that a stochastic optimiser needs to get close."""
+
+
+class Example(NamedTuple):
+    item: Item
+    labels: Sequence[str]
+    weight: float = 1.0
+
+
+class _Answers:
+    """Takes the labels and weights off a stream of examples."""
+
+    def __init__(self, known: Sequence[str]) -> None:
+        self.numbers = numbering(known)
+        self._gold, self._importance = array("i"), array("f")
+
+    def items(self, examples: Iterable[Example]) -> Iterator[Item]:
+        for number, (item, labels, weight) in enumerate(examples, 1):
+            if len(item) != len(labels):
+                raise DecodelabError(f"Sentence {number} has {len(item)} words and {len(labels)} labels.")
+            if not 0 <= weight < 1e30:
+                raise DecodelabError(f"Sentence {number} has the weight {weight}, which must be 0 or more.")
+            if len(item):
+                limits.CHAIN_LENGTH.check(len(item), f"Sentence {number}")
+                self._gold.extend(map(self.numbers.__getitem__, labels))
+                self._importance.append(weight)
+                yield item
+            if number % 500 == 0:
+                limits.LABELS.check(len(self.numbers), "The data", "Is that the right --column?")
+                progress.report("Reading sentences", number)
+        limits.LABELS.check(len(self.numbers), "The data", "Is that the right --column?")
+        if not self._gold:
+            raise DecodelabError("There are no labelled sentences.")
+
+    @property
+    def gold(self) -> Ints:
+        return np.array(self._gold, np.int32)
+
+    @property
+    def importance(self) -> Floats:
+        return np.array(self._importance, np.float32)
+
+
+class Trainer:
+    def __init__(
+        self, examples: Iterable[Example], features: Features, shape: Shape, start: Tagger | None = None
+    ) -> None:
+        """With `start`, its features are used, and its labels and weights are added to."""
+        answers = _Answers(start.labels if start else ())
+        features, seen, renumbered = (start.layout.features if start else features).learn(
+            answers.items(examples)
+        )
+        labels, gold = tuple(answers.numbers), answers.gold
+        if shape.edges and not start:
+            # CRFsuite numbers labels as it meets them. People would rather find them in order.
+            ordered = sorted(labels, key=lambda label: (label != OUTSIDE, _type_first(label)))
+            labels, gold = tuple(ordered), np.array([ordered.index(one) for one in labels], np.int32)[gold]
+        count = len(labels)
+        moves = np.roll(gold, 1) * count + gold
+        moves[seen.offsets[:-1]] = -1
+        by_word = answers.importance.repeat(np.diff(seen.offsets))
+        keys = [
+            shape.keys(seen.states, features.counts[0], gold, count, by_word, on_moves=False),
+            shape.keys(seen.moves, features.counts[1], moves, count**2, by_word, on_moves=True),
+        ]
+        frame_used = shape.frame(moves, count, by_word, features.transitions)
+
+        self._seen, self._gold = seen, gold
+        self.scheme = _scheme_of(gold, seen.offsets, labels, start) if shape.edges else None
+        self.start: Floats | None = None
+        self._kept: tuple[Floats, Ints] | None = None
+        if start:
+            self.layout, weights, trained = _continued(start, labels, features, keys, renumbered)
+            frame_used |= self.layout.parts(weights).frame != 0
+            self.start, self._kept = weights[trained], (weights, np.flatnonzero(trained))
+            training_layout = self.layout.keeping(trained)
+        else:
+            self.layout = training_layout = _layout(labels, features, keys)
+        self.objective = ChainObjective(training_layout, seen, gold, answers.importance, frame_used)
+
+    def defaults(self, given: TrainSettings) -> TrainSettings:
+        """What reaches a good model soonest. Whoever names a penalty is taken to want its optimum."""
+        small = len(self._gold) < FEW_WORDS and self.start is None
+        exact = small or given.l2 is not None or bool(given.l1)
+        optimizer = given.optimizer or ("lbfgs" if exact else "stochastic")
+        if optimizer != "stochastic":
+            return TrainSettings(optimizer=optimizer, l2=0.1)
+        batch = min(64, max(1, self.objective.examples // 100))
+        return TrainSettings(optimizer=optimizer, l2=0.1, batch_size=batch, max_iterations=8, rate=0.2)
+
+    def tagger(self, weights: Floats) -> Tagger:
+        if self._kept is not None:
+            trained, weights = weights, self._kept[0].copy()
+            weights[self._kept[1]] = trained
+        return Tagger(self.layout, weights.astype(np.float32, copy=False), self.scheme)
+
+    @property
+    def score_name(self) -> str:
+        return "span F1" if are_span_labels(self.layout.labels) else "accuracy"
+
+    def scorer(self, examples: Iterable[Example] | None = None) -> Callable[[Floats], float]:
+        """From weights to the measure in `score_name`, on these examples or else on the training data."""
+        if examples is None:
+            return self._scorer(self._seen, self._gold, self.layout.labels)
+        answers = _Answers(self.layout.labels)
+        seen = self.layout.features.observe(answers.items(examples))
+        return self._scorer(seen, answers.gold, tuple(answers.numbers))
+
+    def _scorer(self, seen: Observations, gold: Ints, labels: Sequence[str]) -> Callable[[Floats], float]:
+        def score(weights: Floats) -> float:
+            path, _ = self.tagger(weights).decode(seen)
+            if self.score_name == "accuracy":
+                return float((path == gold).mean())
+            # With an O after each sentence, they can all be scored as one.
+            names, spans = np.array([*labels, OUTSIDE], dtype=object), SpanScores()
+            spans.add(*(names[np.insert(one, seen.offsets[1:], -1)].tolist() for one in (gold, path)))
+            return spans.total.f1
+
+        return score
+
+
+def _type_first(label: str) -> tuple[str, str]:
+    return (label[2:], label) if label[1:2] == "-" else (label, "")
+
+
+def _layout(labels: tuple[str, ...], features: Features, keys: Sequence[Ints]) -> Layout:
+    states = Rows.of_keys(keys[0], features.counts[0], len(labels))
+    return Layout(labels, features, states, Rows.of_keys(keys[1], features.counts[1], len(labels) ** 2))
+
+
+def _continued(
+    start: Tagger,
+    labels: tuple[str, ...],
+    features: Features,
+    new_keys: list[Ints],
+    renumbered: tuple[Ints, Ints],
+) -> tuple[Layout, Floats, Bools]:
+    """A layout with the old weights and the new, the old values in it, and which weights to train.
+
+    An attribute that the new data lacks keeps its weights: all that training could do is shrink them.
+    """
+    old, before, count = start.layout, len(start.labels), len(labels)
+    previous, current = np.divmod(old.moves.outcomes.astype(np.int64), before)
+    old_keys = [
+        renumbered[0][old.states.owners] * count + old.states.outcomes,
+        (renumbered[1][old.moves.owners] * count + previous) * count + current,
+    ]
+    keys = [np.union1d(*pair) for pair in zip(old_keys, new_keys, strict=True)]
+    layout = _layout(labels, features, keys)
+    weights, trained = np.zeros(layout.size, np.float32), np.ones(layout.size, bool)
+    was, now = old.parts(start.weights), layout.parts(weights)
+    for part, (width, first) in enumerate([(count, 0), (count**2, layout.states.size)]):
+        now[part][keys[part].searchsorted(old_keys[part])] = was[part]
+        trained[first : first + len(keys[part])] = np.isin(keys[part] // width, new_keys[part] // width)
+    now.frame[:before, :before], now.frame[START:, :before] = was.frame[:START], was.frame[START:]
+    now.vectors[:, :before] = was.vectors
+    return layout, weights, trained
+
+
+def _scheme_of(gold: Ints, offsets: Ints, labels: Sequence[str], start: Tagger | None) -> str | None:
+    if not are_span_labels(labels):
+        return None
+    names, edged = [*labels, OUTSIDE], np.insert(gold, offsets, len(labels))
+    moves, counts = np.unique(edged[:-1] * len(names) + edged[1:], return_counts=True)
+    pairs: dict[tuple[str, str], int] = {}
+    for move, times in zip(moves.tolist(), counts.tolist(), strict=True):
+        pair = names[move // len(names)], names[move % len(names)]
+        pairs[pair] = pairs.get(pair, 0) + times
+    scheme = detect_scheme(pairs) or (start.scheme if start else None)
+    if scheme and (broken := count_invalid(scheme, pairs)):
+        progress.note(f"The labels are {scheme}, but {broken:,} transitions in the data break its rules.")
+    return scheme
