@@ -46,11 +46,15 @@ class Explorer(App[str]):
                 yield SystemCommand(title, f"key: {key.shown}", partial(screen.run_action, key.action))
 
 
-def run_explorer(first: CanvasScreen, light: bool = False) -> None:
+def require_terminal() -> None:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         raise DecodelabError(
             "The explorer needs a terminal. Without one, use `decodelab export`, `predict` or `decode`."
         )
+
+
+def run_explorer(first: CanvasScreen, light: bool = False) -> None:
+    require_terminal()
     app = Explorer(first, light)
     if message := app.run():
         raise DecodelabError(message)

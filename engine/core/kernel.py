@@ -2,7 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import update_wrapper
 from importlib.util import find_spec
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -23,6 +25,17 @@ mode = os.environ.get("DECODELAB_KERNELS", "auto") if find_spec("numba") else "i
 
 _compiling = threading.RLock()
 _unregistered_helpers: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+_repeats = ContextVar("repeats", default=1)
+
+
+@contextmanager
+def repeated(times: int) -> Iterator[None]:
+    """The calls in here will come about this often, so what is compiled in the end is compiled at once."""
+    token = _repeats.set(times)
+    try:
+        yield
+    finally:
+        _repeats.reset(token)
 
 
 class Kernel(Generic[Arguments, Returned]):
@@ -39,8 +52,9 @@ class Kernel(Generic[Arguments, Returned]):
             if self._compiled is not None:
                 return self._compiled(*args, **kwargs)
             # Many small calls add up, so a stream of short sentences is compiled too.
-            self._work_so_far += self._work(*args, **kwargs)
-            if mode == "compile" or self._work_so_far > WORTH_COMPILING:
+            work = self._work(*args, **kwargs)
+            self._work_so_far += work
+            if mode == "compile" or max(self._work_so_far, work * _repeats.get()) > WORTH_COMPILING:
                 progress.report("Loading compiled loops (the first time takes some seconds)")
                 return self._compile()(*args, **kwargs)
         with np.errstate(all="ignore"):

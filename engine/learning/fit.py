@@ -12,6 +12,7 @@ import numpy as np
 from engine.core import progress
 from engine.core.arrays import Floats
 from engine.core.errors import DecodelabError
+from engine.core.kernel import repeated
 from engine.core.threads import available_cores
 from engine.learning.descent import descend
 from engine.learning.directions import ConjugateGradient, QuasiNewton, Steepest
@@ -22,6 +23,7 @@ from engine.learning.stochastic import Schedule, adagrad, adam
 
 WINDOW = 10
 """The tolerance applies to the gain over this many iterations."""
+USUAL_ITERATIONS = 100
 DEV_INTERVAL = 5
 """Iterations between dev checks. A stochastic optimiser is checked after every pass."""
 
@@ -112,8 +114,11 @@ def fit(
         weights = np.array(start, dtype=weights.dtype)
     result = Fit(weights, settings, Penalised(objective, float(settings.l2 or 0), float(settings.l1 or 0)))
     objective.threads = settings.threads or 1
+    calls = min(settings.max_iterations or 0, USUAL_ITERATIONS)
+    if settings.optimizer == "stochastic":
+        calls *= math.ceil(objective.examples / (settings.batch_size or 1))
     try:
-        with threadpool_limits(objective.threads if objective.threaded_blas else 1, "blas"):
+        with threadpool_limits(objective.threads if objective.threaded_blas else 1, "blas"), repeated(calls):
             result.stopped = _follow(_points(result, random, activity), result, dev_score, watch, activity)
     except KeyboardInterrupt:
         if not result.iterations:

@@ -57,6 +57,10 @@ class Training:
     score_name: str = "accuracy"
     start: Floats | None = None
     """Weights to continue from."""
+    model: Callable[[Floats], Any] | None = None
+    """The model itself, without the work of `finish`, for the training lab's pictures of it."""
+    example: Any = None
+    """An input and its answer for those pictures, from dev if there is one."""
 
 
 Model = TypeVar("Model")

@@ -118,6 +118,10 @@ class Canvas:
                 if is_more:
                     self._write(x + at[0], y + at[1], arrow, ["accent"])
 
+    def is_blank(self, x: int, y: int) -> bool:
+        x, y = x - self.left, y - self.top
+        return 0 <= x < self.width and 0 <= y < self.height and self._glyphs[y][x] == " "
+
     def target_at(self, x: int, y: int) -> Target | None:
         hits = (spot for spot in reversed(self.spots) if spot.y == y and spot.x <= x < spot.x + spot.width)
         return next((spot.target for spot in hits if spot.visible), None)
