@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.data.attributes import Attributed
+from engine.data.feature_dicts import mostly_ones
 from engine.data.source import Source
 
 # No line holds these two, so they can mark things while the escapes are undone.
@@ -75,8 +76,7 @@ def read_crfsuite(source: Source) -> Iterator[Items]:
             counts.append(len(fields))
         if not labels:
             raise source.error("this sentence has no words.", first_line)
-        values = list(map(valued.get, range(len(names)), [1.0] * len(names))) if valued else None
-        yield Items(labels, Attributed(names, counts, values), first_line, lines, weight)
+        yield Items(labels, mostly_ones(names, counts, valued), first_line, lines, weight)
 
 
 def _number(text: str, name: str, source: Source, line: int) -> float:

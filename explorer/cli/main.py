@@ -21,6 +21,7 @@ COMMANDS = {
     "decode": ("Decode a score file or a .uai file.", "decode:decode"),
     "generate": ("Continue a prompt with a language model.", "generate:generate"),
     "export": ("Write the steps of a run as HTML, SVG, text, JSON Lines or TikZ.", "explore:export"),
+    "import": ("Turn the text dump of a CRFsuite model into a tagger.", "importing:import_dump"),
     "models": ("List the ready models, or show one's card.", "models:models"),
 }
 USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141

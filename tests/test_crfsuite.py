@@ -1,0 +1,194 @@
+"""CRFsuite's data format and model dump, and `engine.CRF` beside python-crfsuite."""
+
+import itertools
+import math
+import pickle
+
+import pytest
+
+from engine.core.errors import DecodelabError
+from engine.data.conllu import UPOS, read_conllu
+from engine.data.crfsuite import read_crfsuite
+from engine.data.feature_dicts import from_feature_dicts
+from engine.data.source import Source
+from engine.tasks.estimator import CRF
+
+pycrfsuite = pytest.importorskip("pycrfsuite")
+
+
+def labelled(name):
+    sentences = list(read_conllu(Source(f"samples/tagged-{name}.conllu")))
+    features = [
+        [
+            {
+                "bias": 1.0,
+                "word": word.lower(),
+                "title": word.istitle(),
+                "length": (len(word) - 4) / 3,
+                "ends": [word[-2:], word[-3:]],
+                "near": {"before": before, "first": before == ""},
+            }
+            for before, word in itertools.pairwise(["", *sentence.words])
+        ]
+        for sentence in sentences
+    ]
+    return features, [sentence.column(UPOS) for sentence in sentences]
+
+
+X, Y = labelled("train")
+X_DEV, Y_DEV = labelled("dev")
+
+
+@pytest.fixture(scope="module")
+def crf():
+    return CRF(c2=0.1).fit(X, Y)
+
+
+def peer(folder, features=X, labels=Y, **parameters):
+    trainer = pycrfsuite.Trainer(params=parameters, verbose=False)
+    for sentence in zip(features, labels, strict=True):
+        trainer.append(*sentence)
+    trainer.train(str(folder / "peer.crfsuite"))
+    tagger = pycrfsuite.Tagger()
+    tagger.open(str(folder / "peer.crfsuite"))
+    return tagger, trainer.logparser.last_iteration["loss"]
+
+
+def read(folder, text):
+    (folder / "data.txt").write_bytes(text.encode())
+    return list(read_crfsuite(Source(str(folder / "data.txt"))))
+
+
+def test_escapes_values_and_a_colon_as_label(tmp_path):
+    (items,) = read(tmp_path, "\ufeff@weight:2\r\n:\tw=9\\:45\tlen:2.5 \r\nA\t\tback\\\\:3\tc\\d\tw=:\r\n")
+    assert (items.labels, items.weight) == ([":", "A"], 2)
+    assert items.attributes.names == ["w=9:45", "len", "back\\", "c\\d", "w="]
+    assert items.attributes.values == [1, 2.5, 3, 1, 1]
+    (again,) = read(tmp_path, items.written(["B", "x:\\"]))
+    assert (again.labels, again.attributes) == (["B", "x:\\"], items.attributes)
+
+
+@pytest.mark.parametrize("line", ["A\turl=http://x", "A\tsize:nan", "A w=1 x=2", "@weight:-1"])
+def test_a_bad_line_is_named(tmp_path, line):
+    with pytest.raises(DecodelabError, match="line 3"):
+        read(tmp_path, f"A\tx\n\n{line}\n")
+
+
+def test_feature_dicts_mean_what_they_mean_to_crfsuite():
+    words = [*X[0], ["a", "b"], {"set": {"x"}, "deep": {"er": {"n": 2}}, b"raw": b"y"}, {}]
+    ours = from_feature_dicts(words)
+    pairs = iter(zip(ours.names, ours.values, strict=True))
+    assert [dict(itertools.islice(pairs, count)) for count in ours.counts] == pycrfsuite.ItemSequence(
+        words
+    ).items()
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({}, {}),
+        ({"c2": 0.05, "all_possible_transitions": True}, {"c2": 0.05, "feature.possible_transitions": True}),
+        ({"c1": 0.1, "c2": 0.1}, {"c1": 0.1, "c2": 0.1}),
+        ({"c1": 0.5, "c2": 0.001}, {"c1": 0.5, "c2": 0.001}),
+        ({"min_freq": 2}, {"feature.minfreq": 2}),
+        ({"all_possible_states": True}, {"feature.possible_states": True}),
+    ],
+)
+def test_objective_and_tags_match_crfsuite(tmp_path, ours, theirs):
+    tagger, objective = peer(tmp_path, **theirs)
+    crf = CRF(**ours).fit(X, Y)
+    assert crf.objective_ == pytest.approx(objective, rel=0.001)
+    pairs = zip(crf.predict(X + X_DEV), map(tagger.tag, X + X_DEV), strict=True)
+    agree = [a == b for pair in pairs for a, b in zip(*pair, strict=True)]
+    assert sum(agree) / len(agree) >= 0.998
+    assert crf.classes_ == tagger.labels()
+    if not ours:
+        assert crf.transition_features_ == pytest.approx(tagger.info().transitions, abs=0.05)
+        assert crf.state_features_ == pytest.approx(tagger.info().state_features, abs=0.05)
+
+
+def test_a_dump_gives_identical_tags(tmp_path, cli):
+    odd = [[{"w": "a --> B: 1.0"}, {"w": "two\nlines"}, {"w": " "}]]
+    tagger, _ = peer(tmp_path, X + odd, [*Y, [":", "B", "x --> y"]], max_iterations=30)
+    tagger.dump(str(tmp_path / "dump.txt"))
+    assert cli("import", tmp_path / "dump.txt", "-o", tmp_path / "m.model")[0] == 0
+    crf = CRF.load(tmp_path / "m.model")
+    assert crf.predict(X_DEV + odd) == [tagger.tag(sentence) for sentence in X_DEV + odd]
+    assert ("w:two\nlines", "B") in crf.state_features_
+    tagger.set(X_DEV[0])
+    assert crf.predict_marginals(X_DEV)[0][1]["NOUN"] == pytest.approx(tagger.marginal("NOUN", 1), abs=1e-4)
+
+    (tmp_path / "cut.txt").write_text((tmp_path / "dump.txt").read_text()[:-200])
+    for name, cause in (("cut.txt", "cut short"), ("peer.crfsuite", "binary"), ("m.model", "text")):
+        status, _, error = cli("import", tmp_path / name, "-o", tmp_path / "other.model")
+        assert status == 2 and cause in error
+
+
+def test_nbest_pins_and_spans_equal_enumeration(crf):
+    words = X_DEV[1][:3]
+    chain = crf.case(words).scores
+    odds = {
+        tuple(chain.write_output(path)): math.exp(chain.score(path))
+        for path in itertools.product(range(len(crf.classes_)), repeat=3)
+    }
+    total, ranked = sum(odds.values()), sorted(odds, key=odds.get, reverse=True)
+    assert crf.predict_nbest(words, 4) == [
+        (list(one), pytest.approx(odds[one] / total)) for one in ranked[:4]
+    ]
+    assert crf.predict_single(words, {1: "ADJ"}) == list(next(one for one in ranked if one[1] == "ADJ"))
+    span = sum(odds[one] for one in odds if one[1:] == ("NOUN", "PRON")) / total
+    assert crf.span_probability(words, 1, ["NOUN", "PRON"]) == pytest.approx(span)
+    with pytest.raises(DecodelabError, match="no position 3"):
+        crf.span_probability(words, 2, ["NOUN", "PRON"])
+
+
+def test_it_works_with_scikit_learn_and_pickles(crf):
+    selection = pytest.importorskip("sklearn.model_selection")
+    from sklearn.base import clone
+
+    assert clone(CRF(c2=0.3, epsilon=1e-3)).get_params() == CRF(c2=0.3, epsilon=1e-3).get_params()
+    search = selection.GridSearchCV(CRF(max_iterations=15), {"c2": [100, 0.1]}, cv=2).fit(X, Y)
+    assert search.best_params_ == {"c2": 0.1}
+    assert search.score(X_DEV, Y_DEV) > 0.85
+    copy = pickle.loads(pickle.dumps(crf))
+    assert (copy.predict(X_DEV), copy.get_params()) == (crf.predict(X_DEV), crf.get_params())
+
+
+def test_a_sentence_weight_counts_as_copies():
+    weighed = CRF().fit(X[:20], Y[:20], sample_weight=[3] + [1] * 19)
+    assert weighed.objective_ == pytest.approx(
+        CRF().fit(X[:1] * 2 + X[:20], Y[:1] * 2 + Y[:20]).objective_, 1e-4
+    )
+
+
+def test_training_continues_with_a_new_label(crf):
+    more = pickle.loads(pickle.dumps(crf)).set_params(warm_start=True)
+    more.fit([*X[:40], [{"word": "etc"}]], [*Y[:40], ["X"]])
+    assert more.classes_ == [*crf.classes_, "X"]
+    assert more.predict([[{"word": "etc"}], []]) == [["X"], []]
+    assert more.score(X_DEV, Y_DEV) > CRF(c2=0.1).fit(X[:40], Y[:40]).score(X_DEV, Y_DEV)
+
+
+def test_stochastic_algorithms_learn():
+    assert CRF("l2sgd", c2=0.1).fit(X, Y).score(X_DEV, Y_DEV) > 0.88
+    with pytest.warns(UserWarning, match="no 'ap'"):
+        assert CRF("ap").fit(X, Y).score(X_DEV, Y_DEV) > 0.88
+
+
+@pytest.mark.parametrize(
+    ("attempt", "cause"),
+    [
+        (lambda: CRF().fit(X[:2], Y[:1]), "Sentence 2 lacks"),
+        (lambda: CRF().fit([[{"a": None}]], [["A"]]), "'a' is None"),
+        (lambda: CRF().fit([[{"a": math.nan}]], [["A"]]), "NaN"),
+        (lambda: CRF().fit([["word"]], [["A"]]), "not the text 'word'"),
+        (lambda: CRF().fit([[{}]], [[1]]), "strings"),
+        (lambda: CRF().fit([], []), "no labelled"),
+        (lambda: CRF(c2=-1).fit(X, Y), "c2"),
+        (lambda: CRF(c3=1), "Unknown parameter"),
+        (lambda: CRF().predict(X), "fit first"),
+    ],
+)
+def test_mistakes_are_named(attempt, cause):
+    with pytest.raises(DecodelabError, match=cause):
+        attempt()
