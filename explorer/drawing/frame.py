@@ -93,8 +93,8 @@ def _draw_panes(canvas: Canvas, scene: Scene, bottom: int) -> None:
         canvas.box(main, 1, side, height, "faint")
     if scene.story is None:
         return
-    if scene.story.legend:
-        canvas.put_right(main - 2, bottom - 1, f" {clip(scene.story.legend, main - 6)} ", "dim")
+    if legend := scene.story.legend_at(scene.index):
+        canvas.put_right(main - 2, bottom - 1, f" {clip(legend, main - 6)} ", "dim")
     if scene.shows_code:
         pane = canvas.child(main - 4, lower - 1)
         _draw_pane(canvas, pane, draw_code(pane, *scene.story.code(scene.index)), 2, bottom - lower)

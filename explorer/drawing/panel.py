@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.core.case import Case
-from engine.core.scores import Cell
+from engine.core.scores import Cell, Feature
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.text import bar, clip, score_text, width_of, wrap
 
@@ -32,11 +32,17 @@ class Panel(NamedTuple):
     """Show each score as exp(score), so that the parts multiply."""
 
 
+def feature_parts(features: Sequence[Feature]) -> list[Part]:
+    """What each feature adds to a score, the heaviest first."""
+    parts = [Part(one.name, one.value * one.weight) for one in features if one.value * one.weight]
+    return sorted(parts, key=lambda part: -abs(part.value or 0.0))
+
+
 def cell_part(case: Case, cell: Cell, label: str = "") -> Part:
     """One score with the features behind it, the heaviest first."""
     value = case.scores.value(cell)
     features = case.explain(cell) if case.explain and math.isfinite(value) else []
-    parts = [Part(one.name, one.value * one.weight) for one in features if one.value * one.weight]
+    parts = feature_parts(features)
     rest = value - sum(part.value or 0.0 for part in parts)
     if parts and abs(rest) > 0.005:
         parts.append(Part("your changes", rest, style="pinned"))

@@ -75,6 +75,14 @@ class Story(ABC):
         """What a student could be asked before seeing this step."""
         return None
 
+    def legend_at(self, index: int) -> str:
+        """For a story whose glyphs change from one stage to the next."""
+        return self.legend
+
+    def step_of(self, run_step: int) -> int:
+        """The step that shows a step of the decoder's run, for a story with other steps besides."""
+        return run_step
+
     def draw_question(self, canvas: Canvas, index: int) -> None:
         """The picture that goes with `move(index)`. It must not give the answer away."""
         self.draw(canvas, max(0, index - 1))

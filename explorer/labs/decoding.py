@@ -76,9 +76,14 @@ class DecodingLab(Lab):
             rivals = contenders(names, case.scores.kind, state.settings)
             return CompareStory(case, compare(case.scores, rivals, record=True), picture_of)
 
+        def judged() -> Story:
+            verdict = judge(case, run)
+            shown = replace(verdict, step=picture_of(run).step_of(verdict.step))
+            return verdict_story(case, run, shown, session.decoder, main)
+
         views["compare"] = compared
         if case.gold is not None or case.unreachable:
-            views["verdict"] = lambda: verdict_story(case, run, judge(case, run), session.decoder, main)
+            views["verdict"] = judged
         if case.predicted is not None:
             views["your decoder"] = lambda: predicted_story(free, state.settings)
         if not state.constraints:

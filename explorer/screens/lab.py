@@ -65,7 +65,8 @@ class LabScreen(QuestioningScreen):
         row = LABS[self.state.lab]
         lines = [f"{row.title}: {row.summary}."]
         if self.showing:
-            lines += [f"In this picture: {self.showing.story.legend}"] * bool(self.showing.story.legend)
+            legend = self.showing.story.legend_at(self.index)
+            lines += [f"In this picture: {legend}"] * bool(legend)
             lines += [f"Dial {one.dial().name}: {one.about.help}" for one in self.showing.settings()]
         return "\n".join(lines)
 
