@@ -52,6 +52,13 @@ class TextScores(Scores):
             rows[:, :token] = rows[:, token + 1 :] = FORBIDDEN
         return rows
 
+    def free_row(self, prefix: Output) -> Floats:
+        """[token]: the scores after a prefix, with the edits but without the pins and bans."""
+        free = copy(self)
+        free.constraints = ()
+        row: Floats = free.adjusted(self.model_row(prefix)[None], [prefix])[0]
+        return row
+
     def pinned(self, position: int) -> list[int]:
         return [one.choice for one in self.constraints if one.pinned and one.position == position]
 
@@ -137,8 +144,15 @@ class TextScores(Scores):
 
     def continuation(self, output: Output) -> str:
         """What an output adds to the prompt. It is decoded with the prompt, which decides its first space."""
-        whole = self.model.decode((*self.prompt_tokens, *self.without_end(output)))
-        before = self.model.decode(self.prompt_tokens)
+        return self._added(self.prompt_tokens, self.without_end(output))
+
+    def piece(self, output: Output, position: int) -> str:
+        """What one token adds. A character whose bytes span several tokens comes with the last of them."""
+        before = (*self.prompt_tokens[-4:], *output[max(0, position - 4) : position])
+        return self._added(before, output[position : position + 1]).rstrip("\ufffd")
+
+    def _added(self, start: Output, tokens: Output) -> str:
+        whole, before = self.model.decode((*start, *tokens)), self.model.decode(start)
         return whole[first_difference(tuple(map(ord, whole)), tuple(map(ord, before))) :]
 
     def _is_token(self, token: int) -> bool:

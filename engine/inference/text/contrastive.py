@@ -11,6 +11,7 @@ from engine.core.text_scores import TextScores
 from engine.inference.search.greedy import Pick, WalkRun, walk
 from engine.inference.text.problem import Text, TextProblem
 from engine.inference.text.ranking import Ranking
+from engine.inference.text.staged_run import StagedRun
 
 
 class Contest(NamedTuple):
@@ -19,13 +20,15 @@ class Contest(NamedTuple):
     tokens: Ints
     probabilities: Floats
     similarities: Floats
-    resembles: Ints
-    """The most similar earlier token, counted from the start of the prompt; -1 if there is none."""
+    cosines: Floats
+    """[candidate, earlier token], from the start of the prompt. A similarity is the largest in its row."""
     values: Floats
 
 
-class ContrastiveRun(WalkRun):
+class ContrastiveRun(StagedRun):
     """Each pick's working is a `Contest`."""
+
+    phases = ("score", "compare", "weigh")
 
 
 class _Judge:
@@ -47,8 +50,7 @@ class _Judge:
 
         if vectors is not None and self.said is not None:
             self.said = np.concatenate((self.said, _unit(vectors[winner : winner + 1])))
-        resembles = np.where(similarities != 0, cosines.argmax(axis=1) if cosines.size else -1, -1)
-        return Pick(int(tokens[winner]), Contest(tokens, probabilities, similarities, resembles, values))
+        return Pick(int(tokens[winner]), Contest(tokens, probabilities, similarities, cosines, values))
 
     def _cosines(self, state: Text, tokens: Ints, vectors: Floats | None) -> Floats:
         """[candidate, earlier token]. Without hidden vectors, a token resembles only itself."""

@@ -10,10 +10,11 @@ from engine.core.arrays import FORBIDDEN, Floats
 from engine.core.run import Result
 from engine.core.settings import Settings
 from engine.core.text_scores import TextScores
-from engine.inference.search.galloping import gallop
+from engine.inference.search.galloping import Gallop, gallop
 from engine.inference.search.greedy import Pick, WalkRun, walk
 from engine.inference.text.problem import TextProblem
 from engine.inference.text.ranking import Ranking
+from engine.inference.text.staged_run import StagedRun
 
 # So that 0.5 and 0.25 reach 0.75, after their trip through logarithms.
 ROUNDING = 1e-12
@@ -25,6 +26,7 @@ class Cut(NamedTuple):
     """How many of the likeliest tokens can be drawn."""
     by: str
     """The setting that drew the line; empty if every token is kept."""
+    search: Gallop | None = None
 
 
 class Draw(NamedTuple):
@@ -34,8 +36,10 @@ class Draw(NamedTuple):
     rank: int
 
 
-class SampleRun(WalkRun):
+class SampleRun(StagedRun):
     """Each pick's working is a `Draw`. Of several samples, the steps are those of the likeliest."""
+
+    phases = ("score", "cut", "draw")
 
 
 def find_cut(ranking: Ranking, settings: Settings) -> Cut:
@@ -48,7 +52,8 @@ def find_cut(ranking: Ranking, settings: Settings) -> Cut:
         cut = Cut(settings.top_k, "top_k")
     if settings.top_p is not None and settings.top_p < 1:
         wanted = settings.top_p * ranking.mass(cut.kept) * (1 - ROUNDING)
-        cut = Cut(gallop(lambda rank: ranking.mass(rank + 1) >= wanted).position + 1, "top_p")
+        search = gallop(lambda rank: ranking.mass(rank + 1) >= wanted)
+        cut = Cut(search.position + 1, "top_p", search)
 
     return cut
 

@@ -1,0 +1,165 @@
+"""Galloping search: a row for each read, with the stretch in which the answer must still lie."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from engine.inference.search.galloping import Gallop, Probe, gallop
+from explorer.drawing.canvas import Canvas, Target, window
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.story import Move, Option, Story
+from explorer.drawing.text import clip, plural, width_of
+
+
+class Hunt(NamedTuple):
+    title: str
+    wanted: str
+    gallop: Gallop
+    value_at: Callable[[int], str]
+    """Empty past the end of the sequence."""
+    outcome: str
+
+
+class Read(NamedTuple):
+    at: int
+
+
+class GallopStory(Story):
+    """For each hunt, a step for each read and one for the answer."""
+
+    legend = "○ too small  ● far enough  ━ where the answer can be  ★ the answer"
+
+    def __init__(self, hunts: Sequence[Hunt]) -> None:
+        self.hunts = hunts
+        self.steps = [
+            (which, done) for which, one in enumerate(hunts) for done in range(len(one.gallop.probes) + 1)
+        ]
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def _at(self, index: int) -> tuple[Hunt, list[Probe], bool]:
+        """The hunt, its reads so far, and whether it is over."""
+        which, done = self.steps[index]
+        probes = self.hunts[which].gallop.probes
+        return self.hunts[which], probes[: done + 1], done == len(probes)
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        hunt, probes, over = self._at(index)
+        canvas.put(0, 0, clip(hunt.title, canvas.width), "bold")
+        self._draw_cells(canvas, hunt, probes, over)
+        top = 4 + 2 * (canvas.height > 20)
+        pitch = 2 if 2 * len(hunt.gallop.probes) + top < canvas.height else 1
+        room = max(1, (canvas.height - top) // pitch)
+        first = window(len(probes) - 1, len(probes), room)
+        every = hunt.gallop.probes
+        notes = min(canvas.width // 2, max(width_of(self._note(hunt, probe)) for probe in every) + 2)
+        track, last = canvas.width - 11 - notes, max(1, *(probe.at for probe in every))
+
+        def x_of(at: int) -> int:
+            return 10 + at * (track - 3) // last
+
+        for count, probe in enumerate(probes[first : first + room], first + 1):
+            y, is_new = top + (count - first - 1) * pitch, count == len(probes) and not over
+            canvas.put(0, y, f"{count:>2} {probe.phase}", "current" if is_new else "dim")
+            canvas.put(10, y, "·" * track, "faint")
+            end = 10 + track - 1 if probe.high is None else x_of(probe.high)
+            stretch = "━" * (end - x_of(probe.low)) + ("▶" if probe.high is None else "━")
+            canvas.put(x_of(probe.low), y, stretch, "current" if is_new else "accent")
+            mark, style = ("●", "good") if probe.reached else ("○", "bad")
+            canvas.put(x_of(probe.at), y, mark, style)
+            canvas.put(12 + track, y, self._note(hunt, probe), style)
+            if over and count == len(probes):
+                canvas.put(x_of(hunt.gallop.position), y, "★", "best")
+
+    @staticmethod
+    def _note(hunt: Hunt, probe: Probe) -> str:
+        value = hunt.value_at(probe.at)
+        return f"[{probe.at:,}] " + (
+            f"{value} {'≥' if probe.reached else '<'} {hunt.wanted}" if value else "past the end"
+        )
+
+    def _draw_cells(self, canvas: Canvas, hunt: Hunt, probes: list[Probe], over: bool) -> None:
+        """The sequence itself, closed up to the positions that matter. What was never read stays hidden."""
+        read = {probe.at: probe for probe in probes}
+        focus = hunt.gallop.position if over else probes[-1].at
+        places = sorted({*read, *([] if over else _next_reads(probes[-1]))})
+        texts = [(hunt.value_at(at) or "end") if at in read else "?" for at in places]
+        widths = [max(width_of(text), len(f"{at:,}")) + 2 for at, text in zip(places, texts, strict=True)]
+        gaps = [" " if at + 1 in places else "…" for at in places]
+        x = 9 - max(0, sum(widths) + len(places) + 9 - canvas.width)
+        x = max(x, 9 - sum(widths[: max(0, places.index(focus) - 2)]) - max(0, places.index(focus) - 2))
+        y = 1 + (canvas.height > 20)
+        for at, text, width, gap in zip(places, texts, widths, gaps, strict=True):
+            style = "heat1" if at != focus else "heat4"
+            if x >= 9:
+                canvas.put_centred(x, width, y, f"{at:,}", "dim")
+                canvas.put(x, y + 1, text.center(width), style if at in read else "strip dim", Read(at))
+            x = canvas.put(x + width, y + 1, gap, "faint")
+        canvas.put(0, y, "position ", "dim")
+        canvas.put(0, y + 1, "value    ", "dim")
+
+    def narrate(self, index: int) -> str:
+        hunt, probes, over = self._at(index)
+        probe = probes[-1]
+        if over:
+            return f"{hunt.outcome} That took {plural(len(probes), 'read')}; one by one it takes {hunt.gallop.position + 1:,}."
+        value = hunt.value_at(probe.at)
+        found = (
+            f"holds {value}, which is {'far enough' if probe.reached else 'too small'}"
+            if value
+            else "is past the end"
+        )
+        if probe.high is None:
+            return f"Position {probe.at:,} {found}. No end is in sight, so the stride doubles."
+        if probe.low == probe.high:
+            return f"Position {probe.at:,} {found}. That leaves only position {probe.low:,}."
+        return f"Position {probe.at:,} {found}. The answer lies from {probe.low:,} to {probe.high:,}, so halve that stretch."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        hunt, probes, _ = self._at(index)
+        counts = {phase: sum(probe.phase == phase for probe in probes) for phase in ("double", "bisect")}
+        parts = [Part(f"to {phase}", count, shown=str(count)) for phase, count in counts.items()]
+        reads = Part("reads so far", len(probes), parts, shown=str(len(probes)))
+        asked = [Part(self._note(hunt, probe)) for probe in probes if Read(probe.at) == selected]
+        return Panel(
+            "the cost",
+            [
+                reads,
+                *asked,
+                Part("Position n takes about 2 log₂ n reads, however long the sequence is.", style="dim"),
+            ],
+        )
+
+    def chapter(self, index: int) -> object:
+        return self.steps[index][0] if len(self.hunts) > 1 else self._at(index)[1][-1].phase
+
+    def status(self, index: int) -> str:
+        return plural(len(self._at(index)[1]), "read")
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        return (gallop,), self._at(index)[1][-1].phase
+
+    def move(self, index: int) -> Move | None:
+        _, probes, over = self._at(index)
+        if over or len(probes) < 2 or len(places := _next_reads(probes[-2])) < 2:
+            return None
+        before, at = probes[-2], probes[-1].at
+        rule = (
+            "With no upper bound yet, the stride doubles"
+            if before.high is None
+            else f"The middle of {before.low:,} to {before.high:,} is read"
+        )
+        options = [
+            Option(Read(place), f"position {place:,}", place == at, f"{rule}: position {at:,}.")
+            for place in places
+        ]
+        return Move("Which position is read next?", options)
+
+
+def _next_reads(probe: Probe) -> list[int]:
+    """Unread positions that one might try next."""
+    if probe.high is None:
+        return sorted({probe.low, (3 * probe.low) // 2, 2 * probe.low - 1})
+    return (
+        sorted({probe.low, (probe.low + probe.high) // 2, probe.high - 1}) if probe.low < probe.high else []
+    )

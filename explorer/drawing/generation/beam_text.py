@@ -1,0 +1,211 @@
+"""The beam as a growing tree of text, with raw and normalised scores and the finished hypotheses."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from engine.core.scores import Cell, Output
+from engine.core.text_scores import TextScores
+from engine.inference.search.beam_run import BeamStep, Fate, Hypothesis
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.generation.prose import branch
+from explorer.drawing.generation.text_tree import FORK, Stretch, fit_tree, grow_tree
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.search.beam_tree import BeamTreeStory
+from explorer.drawing.search.hypotheses import Held, spread
+from explorer.drawing.text import bar, clip, clip_start, number, plural
+
+_MOST_LEAVES = 60
+_LOOKS = {Fate.KEPT: ("●", "accent"), Fate.FINISHED: ("■", "good")}
+
+
+class BeamTextStory(BeamTreeStory):
+    legend = "○ candidate  ● kept  ✗ pruned  ■ finished  ★ best  Enter: branch"
+
+    @property
+    def text(self) -> TextScores:
+        assert isinstance(self.run.scores, TextScores)
+        return self.run.scores
+
+    def _finished(self, step: BeamStep) -> list[Hypothesis]:
+        """Those set aside by the end of a step, best first."""
+        rounds = self.run.rounds[: step.round + (step.phase in ("prune", "finish"))]
+        found = [one for held in rounds for one in held.candidates if one.fate == Fate.FINISHED]
+        return sorted(found, key=lambda one: -one.normalised)
+
+    def _leaves(self, step: BeamStep, room: int) -> dict[Output, Hypothesis | None]:
+        """This round's best candidates and, as far as there is room, the branches that came to nothing."""
+        held = self.run.rounds[step.round]
+        ranked = sorted(held.candidates, key=lambda one: (one.fate > Fate.FINISHED, -one.score))
+        kept = len(held.survivors())
+        count = min(max(kept + 2 * (room >= kept), min(room, 2 * kept + 2)), _MOST_LEAVES)
+        leaves: dict[Output, Hypothesis | None] = {one.output: one for one in ranked[:count]}
+        for one in islice(self._earlier(step), 400):
+            if len(leaves) >= room:
+                break
+            if not any(leaf[: len(one.output)] == one.output for leaf in leaves):
+                leaves[one.output] = one if one.fate == Fate.FINISHED else None
+        return dict(sorted(leaves.items()))
+
+    def _earlier(self, step: BeamStep) -> Iterator[Hypothesis]:
+        return (one for held in reversed(self.run.rounds[: step.round]) for one in held.survivors())
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        step = self.run.step(index)
+        finished = self._finished(step)
+        most = (canvas.height - 2) // 2 if step.phase == "finish" else canvas.height // 5
+        shelf = finished[: max(1, most)]
+        below = len(shelf) + 1 + (canvas.height > 20) if shelf else 0
+        leaves = self._leaves(step, canvas.height - 2 - below)
+        width = canvas.width - (21 if canvas.width < 100 else 33)
+        tree = canvas.child(canvas.width, min(len(leaves) + 1, canvas.height - 1 - below), scrolls=True)
+        self._draw_tree(tree, step, leaves, width, finished[0].output if finished else ())
+        canvas.paste(tree, 0, 1, scrolls=True)
+
+        held, penalty = self.run.rounds[step.round], self.run.settings.length_penalty
+        unit = "character" if self.run.settings.organise == "length" else "token"
+        canvas.put(0, 0, f"hypotheses of {plural(held.level, unit)}", "dim")
+        canvas.put_right(width + 10, 0, "raw", "dim" if penalty else "bold")
+        title = "÷ length" if penalty in (0, 1) else f"÷ len^{penalty:g}"
+        canvas.put_right(width + 20, 0, title, "bold" if penalty else "dim")
+        if shelf:
+            y = tree.height + 1 + (canvas.height > 20)
+            heading = f"─ set aside: {len(finished):,} finished, ranked by {'normalised' if penalty else 'raw'} score "
+            canvas.put(0, y, heading.ljust(canvas.width, "─"), "good")
+            for row, one in enumerate(shelf, 1):
+                style = "good" if row > 1 else "best"
+                words = clip_start(self._words(one.output), width)
+                canvas.put(0, y + row, words, style, Held(one.output))
+                self._draw_scores(canvas, width, y + row, one, "■" if row > 1 else "★", style)
+
+    def _words(self, output: Output) -> str:
+        return self.text.prompt[-200:] + self.text.continuation(output)
+
+    def _draw_tree(
+        self,
+        canvas: Canvas,
+        step: BeamStep,
+        leaves: dict[Output, Hypothesis | None],
+        width: int,
+        best: Output,
+    ) -> None:
+        root = grow_tree(self.text, list(leaves))
+        fit_tree(root, width)
+        chosen = canvas.selected.output if isinstance(canvas.selected, Held) else None
+        held = self.run.rounds[step.round]
+        path = chosen if chosen in leaves else best if step.phase == "finish" else held.survivors()[0].output
+        canvas.look_at(0, list(leaves).index(path) if path in leaves else 0, canvas.width, len(leaves) + 1)
+        current = {one.output for one in held.candidates}
+        undecided = step.phase in ("expand", "merge")
+        alive = [
+            leaf
+            for leaf, one in leaves.items()
+            if one and leaf in current and (undecided or one.fate in _LOOKS)
+        ]
+
+        def style_of(stretch: Stretch) -> str:
+            if path and path[: len(stretch.output)] == stretch.output and (chosen or not undecided):
+                return "best"
+            return "" if any(leaf[: len(stretch.output)] == stretch.output for leaf in alive) else "dim"
+
+        scores = [one.score for leaf, one in leaves.items() if one and leaf in current]
+        lengths = dict(zip(scores, spread(scores), strict=True))
+        for stretch in root.all():
+            style, fork = style_of(stretch), stretch.end + FORK // 2
+            for child in sorted(stretch.children, key=lambda child: style_of(child) != "dim"):
+                points = [
+                    (fork - 1, stretch.row),
+                    (fork, stretch.row),
+                    (fork, child.row),
+                    (fork + 1, child.row),
+                ]
+                canvas.line(points, "faint" if style_of(child) == "dim" else "accent")
+            one = leaves.get(stretch.output)
+            target = Held(stretch.output) if stretch.output else None
+            canvas.put(stretch.x, stretch.row, stretch.shown, style, target)
+            if one is not None:
+                is_new = one.output in current
+                mark, colour = ("○", "") if undecided and is_new else _LOOKS.get(one.fate, ("✗", "dim"))
+                canvas.put(stretch.end + 1, stretch.row, "·" * (width - stretch.end - 1), "faint")
+                self._draw_scores(canvas, width, stretch.row, one, mark, colour)
+                if is_new:
+                    canvas.put(width + 22, stretch.row, bar(lengths[one.score], 10), colour or "accent")
+            elif not stretch.children:
+                canvas.put(
+                    stretch.end + 1,
+                    stretch.row,
+                    "…" if self.run.settings.organise == "length" else "✗",
+                    "faint",
+                )
+        if held.size > len(scores):
+            canvas.put(
+                0, len(leaves), f"{'○' if undecided else '✗'} and {held.size - len(scores):,} more", "faint"
+            )
+
+    def _draw_scores(self, canvas: Canvas, x: int, y: int, one: Hypothesis, mark: str, style: str) -> None:
+        """With no length penalty, the second column shows what a penalty of 1 would make of the score."""
+        penalty = self.run.settings.length_penalty
+        canvas.put(x, y, f" {mark}".ljust(20), style)
+        canvas.put_right(x + 10, y, number(one.score), "dim" if penalty else style)
+        normalised = one.normalised if penalty else one.score / len(one.output)
+        canvas.put_right(x + 20, y, number(normalised), style if penalty else "dim")
+
+    def narrate(self, index: int) -> str:
+        step, settings = self.run.step(index), self.run.settings
+        held, kept = self.run.rounds[step.round], self.run.rounds[step.round].survivors()
+        if step.phase == "finish":
+            return self._verdict(self._finished(step))
+        if step.phase != "prune" and settings.organise == "length":
+            return (
+                f"The {plural(held.size, 'candidate')} of {plural(held.level, 'character')} compete, "
+                "however many tokens each took to get there."
+            )
+        if step.phase != "prune":
+            live = sum(one.fate == Fate.KEPT for one in self.run.rounds[step.round - 1].candidates)
+            start = f"Each of the {live} hypotheses" if live > 1 else "The one hypothesis"
+            return f"{start if step.round else 'The prompt'} is extended by every token: {plural(held.size, 'candidate')}."
+        ended = sum(one.fate == Fate.FINISHED for one in kept)
+        if not ended:
+            return super().narrate(index)
+        if not any(self.text.has_ended(one.output) for one in kept):
+            return (
+                f"These reach the limit of {plural(len(kept[0].output), 'token')}, so they count as finished."
+            )
+        rest = (
+            f"{len(kept) - ended} go on: a finished text takes no place in the beam"
+            if ended < len(kept)
+            else "none goes on"
+        )
+        return f"{plural(ended, 'hypothesis')} {'ends and is' if ended == 1 else 'end and are'} set aside, and {rest}."
+
+    def _verdict(self, finished: list[Hypothesis]) -> str:
+        if not finished:
+            return "The search goes on."
+        best, penalty = finished[0], self.run.settings.length_penalty
+        other = max(finished, key=lambda one: one.score if penalty else one.score / len(one.output))
+        start = f'Nothing left can catch up with "{clip(self.text.output_text(best.output), 30)}", at {number(best.normalised)}.'
+        if other is best:
+            return start
+        rival = clip(self.text.output_text(other.output), 30)
+        return f'{start} {"By raw score" if penalty else "Divided by length"}, "{rival}" would win.'
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        step = self.run.step(index)
+        known = {one.output: one for held in self.run.rounds[: step.round + 1] for one in held.survivors()}
+        known |= {one.output: one for one in self.run.rounds[step.round].candidates}
+        finished = self._finished(step) if step.phase == "finish" else []
+        one = known.get(selected.output) if isinstance(selected, Held) else None
+        one = one or (finished or self.run.rounds[step.round].survivors())[0]
+        totals = [0.0, *(known[one.output[:length]].score for length in range(1, len(one.output) + 1))]
+        names = [self._name(one._replace(output=one.output[: at + 1])) for at in range(len(one.output))]
+        gains = [Part(name, totals[at + 1] - totals[at]) for at, name in enumerate(names)]
+        parts = [Part(f"raw score of {plural(len(gains), 'token')}", one.score, gains[::-1])]
+        if penalty := self.run.settings.length_penalty:
+            parts.append(Part(f"÷ {len(gains)} to the power {penalty:g}", one.normalised))
+        return Panel(clip_start(self._words(one.output), 34), parts)
+
+    def cell(self, target: Target) -> Cell | None:
+        return Cell("next", target.output) if isinstance(target, Held) else super().cell(target)
+
+    def activate(self, target: Target) -> dict[str, Any] | None:
+        return branch(target.output) if isinstance(target, Held) else None

@@ -1,0 +1,277 @@
+"""The next token's distribution as bars: the temperature, the cut, the mass renormalised and the draw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from engine.core.arrays import FORBIDDEN
+from engine.core.case import Case
+from engine.core.scores import Choice
+from engine.inference.search.greedy import WalkRun, WalkStep
+from engine.inference.text.sampling import SampleRun
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.generation.odds import Odds, Ranks
+from explorer.drawing.generation.prose import Said, quoted, token_name
+from explorer.drawing.generation.walking import BRANCH_HINT, WalkingStory
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.story import Move, Option
+from explorer.drawing.text import bar, clip, percent, plural, width_of
+
+Share = Callable[[Ranks], float]
+# A question is asked only about rows that the smallest screen shows.
+_ASKED = 3
+
+
+@dataclass(frozen=True)
+class Folded:
+    """A row that stands for many tokens."""
+
+    ranks: Ranks
+
+
+class DistributionStory(WalkingStory):
+    legend = "● taken  ✗ cut  ▲ random number  ↑↓ Enter: branch from a token"
+
+    def __init__(self, case: Case, run: WalkRun) -> None:
+        super().__init__(case, run)
+        self.samples = isinstance(run, SampleRun)
+        if not self.samples:
+            self.legend = "● taken  ↑↓ Enter: branch from a token"
+        # Where a pin left one token, show what the model would have offered.
+        self.rows = [
+            self.text.free_row(self.output[:position]) if position in self.pinned else row
+            for position, row in enumerate(run.options)
+        ]
+        settings = run.settings if self.samples else None
+        self.odds = lru_cache(8)(lambda position: Odds(self.rows[position], settings))
+
+    def _taken(self, step: WalkStep) -> int:
+        """The rank of the token that is taken."""
+        odds = self.odds(step.position)
+        return min(odds.plain.rank(step.pick.action), odds.allowed - 1)
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        step = self.run.step(index)
+        odds, top = self.odds(step.position), self.text_rows(canvas)
+        taken = self._taken(step) if self.is_decided(index) else None
+        strips = 0 if not self.samples or canvas.height < 9 else 2 if canvas.height < 20 else 8
+        needed = [] if taken is None else [taken]
+        if (chosen := self._selected(step, canvas.selected)) is not None:
+            # With its neighbours, so that the arrow keys can go on down the list.
+            rank = odds.plain.rank(chosen)
+            needed = list(range(max(0, rank - 1), min(rank + 2, odds.allowed)))
+        room = canvas.height - top - 1 - strips
+        canvas.pan = (0, max(0, min(canvas.pan[1], odds.allowed - room + 2)))
+        rows = odds.rows(canvas.pan[1], room, step.phase != "score", needed)
+        self._draw_bars(canvas, step, rows, top, taken)
+        self.draw_text(canvas, index)
+        y = min(canvas.height - strips, top + 2 + len(rows) + (strips == 2))
+        if strips == 8:
+            canvas.put(0, y + 1, "all tokens, end to end", "dim")
+            self._draw_whole(canvas, step, y + 2)
+            if step.phase != "score":
+                canvas.put(0, y + 5, "the kept tokens, stretched to fill 0 to 1", "dim")
+                self._draw_kept(canvas, step, y + 6, taken)
+        elif strips and step.phase == "score":
+            self._draw_whole(canvas, step, y)
+        elif strips:
+            self._draw_kept(canvas, step, y, taken)
+
+    def _columns(self, step: WalkStep) -> list[tuple[str, Share | None]]:
+        odds, settings = self.odds(step.position), self.run.settings
+        penalised = settings.repetition_penalty != 1 and step.position not in self.pinned
+        columns: list[tuple[str, Share | None]] = [
+            ("after ↺ penalty" if penalised else "the model", odds.given)
+        ]
+        if self.samples:
+            columns.append((f"→ temperature {settings.temperature:g}", odds.warmed))
+            columns.append(("→ cut, renormalised", None if step.phase == "score" else odds.drawn))
+        return columns
+
+    def _draw_bars(
+        self, canvas: Canvas, step: WalkStep, rows: list[Ranks], top: int, taken: int | None
+    ) -> None:
+        odds, columns = self.odds(step.position), self._columns(step)
+        left = 16 if canvas.width < 100 else 20
+        width = (canvas.width - left) // len(columns)
+        best = Ranks(0, 1)
+        # The scale follows the model, not the settings, so that turning a dial is seen to move the bars.
+        scale = max(min(1.0, (1 + self.samples) * odds.given(best)), odds.drawn(best) * self.samples, 1e-300)
+        canvas.put(2, top, "next token", "dim")
+        for number, (title, share) in enumerate(columns):
+            canvas.put(left + number * width, top, clip(title, width - 1), "dim" if share else "faint")
+        used = {*self.text.prompt_tokens, *step.prefix} if self.run.settings.repetition_penalty != 1 else ()
+        for y, ranks in enumerate(rows, top + 1):
+            count = ranks.stop - ranks.start
+            if not count:
+                canvas.put(
+                    0, y, clip(f"✂╌ {self._cut_text(odds)} ".ljust(canvas.width, "╌"), canvas.width), "bad"
+                )
+                continue
+            is_cut = step.phase != "score" and ranks.start >= odds.cut.kept
+            mark, style = ("✗", "dim") if is_cut else (" ", "")
+            if ranks.start == taken:
+                mark, style = ("◆", "pinned") if step.position in self.pinned else ("●", "best")
+            if count == 1:
+                token = odds.token(ranks.start)
+                name = clip(token_name(self.text, token), left - 4) + " ↺" * (token in used)
+                canvas.put(0, y, f"{mark} {name}", style, Choice(step.position, token))
+            else:
+                canvas.put(0, y, clip(f"{mark} {count:,} more", left - 1), "dim", Folded(ranks))
+            for number, (_, share) in enumerate(columns):
+                if share and not (is_cut and number == 2):
+                    colour = style or ("accent", "series1", "good")[number]
+                    _draw_bar(
+                        canvas, left + number * width, y, width - 1, share(ranks), scale, colour, count > 1
+                    )
+
+    def _cut_text(self, odds: Odds) -> str:
+        settings, cut = self.run.settings, odds.cut
+        by = {"top_p": f"top-p {settings.top_p}", "top_k": f"top-k {settings.top_k}"}.get(
+            cut.by, "temperature 0"
+        )
+        return f"{by} keeps {plural(cut.kept, 'token')}, with {percent(odds.held)} of the mass"
+
+    def _draw_whole(self, canvas: Canvas, step: WalkStep, y: int) -> None:
+        odds = self.odds(step.position)
+        self._draw_strip(canvas, odds, odds.warmed, y, None)
+        if step.phase != "score" and odds.cut.kept < odds.allowed:
+            x = min(round(odds.held * canvas.width), canvas.width - 1)
+            canvas.put(x, y, "✂" + "·" * canvas.width, "bad")
+            canvas.put_right(canvas.width, y + 1, f"{percent(1 - odds.held)} cut", "bad")
+        else:
+            canvas.put_centred(0, canvas.width, y + 1, "each token is as wide as its probability", "faint")
+
+    def _draw_kept(self, canvas: Canvas, step: WalkStep, y: int, taken: int | None) -> None:
+        odds = self.odds(step.position)
+        is_drawn = taken is not None and step.position not in self.pinned
+        self._draw_strip(canvas, odds, odds.drawn, y, taken if is_drawn else None)
+        canvas.put(0, y + 1, "0", "dim")
+        canvas.put_right(canvas.width, y + 1, "1", "dim")
+        if not is_drawn:
+            canvas.put_centred(0, canvas.width, y + 1, "the kept tokens, end to end", "faint")
+            return
+        x = int(step.pick.working.number * canvas.width)
+        label = f"{step.pick.working.number:.2f} draws {quoted(self.text, step.pick.action)}"
+        if x + width_of(label) + 4 < canvas.width:
+            canvas.put(x, y + 1, f"▲ {label}", "best")
+        else:
+            canvas.put_right(x + 1, y + 1, f"{label} ▲", "best")
+
+    def _draw_strip(self, canvas: Canvas, odds: Odds, share: Share, y: int, taken: int | None) -> None:
+        canvas.put(0, y, "░" * canvas.width, "faint")
+        for rank, token in enumerate(odds.head):
+            start, end = (round(share(Ranks(0, border)) * canvas.width) for border in (rank, rank + 1))
+            if share(Ranks(rank, rank + 1)) * canvas.width < 0.7:
+                break
+            name = token_name(self.text, token)
+            label = "▏" + (
+                name if width_of(name) < end - start else clip(name, end - start - 1) * (end - start > 4)
+            )
+            label += " " * (end - start - width_of(label))
+            if end > start:
+                canvas.put(start, y, label, "heat4" if rank == taken else f"heat{2 + rank % 2}")
+
+    def narrate(self, index: int) -> str:
+        step, settings = self.run.step(index), self.run.settings
+        odds, name = self.odds(step.position), quoted(self.text, step.pick.action)
+        best, taken = Ranks(0, 1), self._taken(step)
+        if step.phase == "score":
+            start = (
+                f"The model scores {plural(odds.allowed, 'token')}. "
+                f"It likes {quoted(self.text, odds.head[0])} best, at {percent(odds.given(best))}."
+            )
+            if not self.samples or settings.temperature == 1:
+                return start
+            verb = "sharpens" if settings.temperature < 1 else "flattens"
+            return (
+                f"{start} Temperature {settings.temperature:g} {verb} that to {percent(odds.warmed(best))}."
+            )
+        if step.phase == "cut" and odds.cut.kept == odds.allowed:
+            return f"Nothing is cut here: any of the {odds.allowed:,} can be drawn, however unlikely."
+        if step.phase == "cut":
+            return (
+                f"{self._cut_text(odds).capitalize()}. The other {odds.allowed - odds.cut.kept:,} cannot be "
+                "drawn, and the kept ones grow to add up to 100%."
+            )
+        mine = Ranks(taken, taken + 1)
+        if step.position in self.pinned:
+            return (
+                f"You fixed {name} here; the model gives it {percent(odds.given(mine))}.{self.ending(index)}"
+            )
+        if not self.samples:
+            return f"Greedy takes the likeliest token, {name}, and never looks back.{self.ending(index)}"
+        place = f"number {taken + 1:,} in line" if taken else "the likeliest"
+        return (
+            f"The random number {step.pick.working.number:.2f} lands on {name}, {place}, "
+            f"which had a {percent(odds.drawn(mine))} chance.{self.ending(index)}"
+        )
+
+    def _selected(self, step: WalkStep, selected: Target | None) -> int | None:
+        row = self.rows[step.position]
+        if isinstance(selected, Choice) and selected.position == step.position and selected.choice < len(row):
+            return selected.choice if row[selected.choice] > FORBIDDEN else None
+        return None
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        is_said = isinstance(selected, Said) and selected.position < len(self.output)
+        if is_said and isinstance(selected, Said):
+            index = self.run.step_deciding(selected.position)
+        step = self.run.step(index)
+        odds, chosen = self.odds(step.position), self._selected(step, selected)
+        hint = "Enter goes to its step." if is_said else "↑↓ selects a token, and Enter branches from it."
+        if isinstance(selected, Folded) and selected.ranks.stop <= odds.allowed:
+            ranks = selected.ranks
+            title, hint = f"tokens {ranks.start + 1:,} to {ranks.stop:,}", "J and K scroll through them."
+        else:
+            rank = self._taken(step) if self.is_decided(index) else 0
+            if chosen is not None:
+                rank, hint = odds.plain.rank(chosen), BRANCH_HINT
+            ranks = Ranks(rank, rank + 1)
+            title = f"{quoted(self.text, odds.token(rank))}, number {rank + 1:,} of {odds.allowed:,}"
+        shares = [(label.removeprefix("→ "), share(ranks)) for label, share in self._columns(step) if share]
+        parts = [Part(label, value, shown=percent(value)) for label, value in shares]
+        return Panel(title, [*parts, Part(hint, style="dim")])
+
+    def move(self, index: int) -> Move | None:
+        step = self.run.step(index)
+        odds, taken = self.odds(step.position), self._taken(step)
+        if step.phase == "score" or step.position in self.pinned or odds.allowed < 2:
+            return None
+        if step.phase == "cut":
+            count, right = min(_ASKED + 1, odds.allowed), odds.cut.kept - 1
+            rule = self._cut_text(odds).partition(" keeps")[0]
+            question = f"Which is the last token that {rule} keeps?" if odds.cut.by else ""
+            reasons = [
+                f"It is number {rank + 1}, and brings the total to {percent(odds.warmed(Ranks(0, rank + 1)))}."
+                for rank in range(count)
+            ]
+        elif self.samples:
+            count, right = min(_ASKED, odds.cut.kept), taken
+            question = f"The random number is {step.pick.working.number:.2f}. Which token does it land on?"
+            borders = [odds.drawn(Ranks(0, rank)) for rank in range(count + 1)]
+            reasons = [f"It covers {borders[rank]:.2f} to {borders[rank + 1]:.2f}." for rank in range(count)]
+        else:
+            count, right, question = min(_ASKED, odds.allowed), 0, "Which token does greedy take?"
+            reasons = [
+                f"It has {percent(odds.given(Ranks(n, n + 1)))}: number {n + 1}." for n in range(count)
+            ]
+        if not question or count < 2 or right >= count:
+            return None
+        options = [
+            Option(Choice(step.position, token), token_name(self.text, token), rank == right, reasons[rank])
+            for rank, token in enumerate(odds.head[:count])
+        ]
+        return Move(question, options)
+
+
+def _draw_bar(
+    canvas: Canvas, x: int, y: int, width: int, share: float, scale: float, style: str, many: bool
+) -> None:
+    """The bar of many tokens together is hatched, and may run off the scale."""
+    canvas.put_right(x + 5, y, percent(max(0.0, share)), "dim" if many else style)
+    room = width - 6
+    glyphs = bar(share / scale, room)
+    if many:
+        glyphs = "░" * (room - 1) + "▸" if share > scale else "░" * len(glyphs)
+    canvas.put(x + 6, y, glyphs, "faint" if many else style)

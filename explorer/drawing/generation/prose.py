@@ -1,0 +1,101 @@
+"""A prompt and its continuation as running text, and what every picture of it shares."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from engine.core.scores import Constraint, Output
+from engine.core.text_scores import TextScores
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.text import clip, clip_start, width_of
+
+END = "⟨end⟩"
+_PROMPT_SHOWN = 400
+
+
+@dataclass(frozen=True)
+class Said:
+    """A token of the running text."""
+
+    position: int
+
+
+class Placed(NamedTuple):
+    x: int
+    line: int
+    text: str
+    position: int
+    """In the output; below 0 for a word of the prompt."""
+
+
+def token_name(text: TextScores, token: int) -> str:
+    """A token on its own. Where a space is part of a token, it shows."""
+    return END if token in text.model.ends else text.model.vocabulary[token].replace(" ", "␣") or "∅"
+
+
+def quoted(text: TextScores, token: int) -> str:
+    return "the end" if token in text.model.ends else f'"{clip(token_name(text, token), 18)}"'
+
+
+def piece(text: TextScores, output: Output, position: int) -> str:
+    """What one token of an output adds to the text."""
+    return f" {END}" if output[position] in text.model.ends else text.piece(output, position)
+
+
+def branch(output: Output) -> dict[str, Any]:
+    """The change to a lab's state that makes every text start with these tokens."""
+    return {"constraints": tuple(Constraint(position, token, True) for position, token in enumerate(output))}
+
+
+class Prose:
+    def __init__(self, text: TextScores, output: Output) -> None:
+        self.words = re.findall(" *[^ ]+| +", clip_start(text.prompt, _PROMPT_SHOWN))
+        self.pieces = [piece(text, output, position) for position in range(len(output))]
+        self._layouts: dict[int, list[Placed]] = {}
+
+    def layout(self, width: int) -> list[Placed]:
+        if width not in self._layouts:
+            placed, x, line = [], 0, 0
+            for position, text in enumerate([*self.words, *self.pieces], -len(self.words)):
+                if x and x + width_of(text) > width:
+                    x, line = 0, line + 1
+                text = clip(text if x else text.removeprefix(" "), width)
+                placed.append(Placed(x, line, text, position))
+                x += width_of(text)
+            self._layouts[width] = placed
+        return self._layouts[width]
+
+    def visible(self, width: int, lines: int, count: int) -> list[Placed]:
+        """The prompt and `count` tokens, or as much of their end as fits, with lines counted from 0."""
+        if lines == 1:
+            return self._tail(width, count)
+        placed = self.layout(width)[: len(self.words) + count][-lines * width :]
+        first = max(0, placed[-1].line + 1 - lines) if placed else 0
+        return [one._replace(line=one.line - first) for one in placed if one.line >= first]
+
+    def _tail(self, width: int, count: int) -> list[Placed]:
+        """One line slides, where a fresh line would leave the newest token without its context."""
+        texts = [*self.words, *self.pieces[:count]][-width:]
+        while len(texts) > 1 and sum(map(width_of, texts)) > width:
+            del texts[0]
+        texts[:1] = [clip_start(text.removeprefix(" "), width) for text in texts[:1]]
+        starts = [0, *accumulate(map(width_of, texts))]
+        return [Placed(starts[n], 0, text, count - len(texts) + n) for n, text in enumerate(texts)]
+
+    def draw(
+        self,
+        canvas: Canvas,
+        placed: list[Placed],
+        y: int,
+        style_of: Callable[[int], str],
+        target_of: Callable[[int], Target] = Said,
+    ) -> None:
+        for x, line, text, position in placed:
+            word = text.lstrip(" ")
+            x += len(text) - len(word)
+            if position < 0:
+                canvas.put(x, y + line, word, "dim italic")
+            elif word:
+                canvas.put(x, y + line, word, style_of(position), target_of(position))

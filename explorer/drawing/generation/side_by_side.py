@@ -1,0 +1,117 @@
+"""Several strategies on one prompt, each with its log-probability and its repetition."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from engine.analysis.generated import Attempt, repeats, repetition
+from engine.core.text_scores import TextScores
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.generation.prose import Placed, Prose, branch, quoted
+from explorer.drawing.palette import series
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.story import Story
+from explorer.drawing.text import bar, clip, number, percent, plural, width_of
+
+_HEIGHTS = "▁▂▃▄▅▆▇█"
+
+
+@dataclass(frozen=True)
+class TokenOf:
+    attempt: int
+    position: int
+
+
+class SideBySideStory(Story):
+    """A step for each token."""
+
+    legend = "underlined: a repeated 4-gram  d changes the strategies"
+
+    def __init__(self, text: TextScores, attempts: list[Attempt]) -> None:
+        self.text, self.attempts = text, attempts
+        self.prose = [Prose(text, one.output) for one in attempts]
+        self.repeated = [{start + n for start in repeats(one.output) for n in range(4)} for one in attempts]
+
+    def __len__(self) -> int:
+        return max(len(one.output) for one in self.attempts)
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        rows = max(2, min(canvas.height // len(self.attempts), 10))
+        lowest = min(sum(one.gains) for one in self.attempts) or -1.0
+        left = 25 if canvas.width > 70 else 17
+        room = max(0, (canvas.width - left - 34) // 2)
+        for which, one in enumerate(self.attempts):
+            y, colour = which * rows, series(which)
+            total, again = sum(one.gains[: index + 1]), repetition(one.output[: index + 1])
+            canvas.put(0, y, " " * canvas.width, "strip")
+            canvas.put(0, y, clip(one.name, left - 1), f"strip bold {colour}")
+            x = canvas.put(left, y, "log-prob ", "strip dim")
+            x = canvas.put(x, y, f"{number(total, 1):>6} ", "strip")
+            canvas.put(x, y, bar(total / lowest, room), f"strip {colour}")
+            x = canvas.put(x + room + 2, y, "repeats ", "strip dim")
+            x = canvas.put(x, y, f"{percent(again):>4} ", "strip")
+            canvas.put(x, y, bar(again, room), "strip bad")
+            self._draw_text(canvas, which, index, y + 1, rows - 1)
+
+    def _draw_text(self, canvas: Canvas, which: int, index: int, y: int, rows: int) -> None:
+        one, prose, roomy = self.attempts[which], self.prose[which], rows >= 5
+        placed = prose.visible(
+            canvas.width, (rows - 1) // 2 if roomy else rows, min(index + 1, len(one.output))
+        )
+        if roomy:
+            placed = [token._replace(line=2 * token.line + 1) for token in placed]
+            self._draw_heights(canvas, which, placed, y + 1)
+        prose.draw(
+            canvas,
+            placed,
+            y,
+            lambda at: "bad underline" if at in self.repeated[which] else "bold" if at == index else "",
+            lambda at: TokenOf(which, at),
+        )
+
+    def _draw_heights(self, canvas: Canvas, which: int, placed: list[Placed], y: int) -> None:
+        """Under each token, a bar as high as its probability."""
+        for x, line, text, position in placed:
+            if position >= 0:
+                height = _HEIGHTS[min(7, int(8 * math.exp(self.attempts[which].gains[position] / 2)))]
+                width = width_of(text.lstrip(" "))
+                canvas.put(x + width_of(text) - width, y + line, height * width, series(which))
+
+    def narrate(self, index: int) -> str:
+        if index < len(self) - 1:
+            going = [one.output[index] for one in self.attempts if index < len(one.output)]
+            return (
+                f"Token {index + 1}: {plural(len(going), 'strategy')} still writing, with "
+                f"{plural(len(set(going)), 'different choice')}. Each token lowers the log-probability."
+            )
+        likeliest = max(self.attempts, key=lambda one: sum(one.gains) / len(one.gains))
+        boldest = min(self.attempts, key=lambda one: sum(one.gains) / len(one.gains))
+        looping = max(self.attempts, key=lambda one: repetition(one.output))
+        again = repetition(looping.output)
+        return f"Token for token, {likeliest.decoder} is likeliest and {boldest.decoder} least likely. " + (
+            f"{looping.decoder.capitalize()} repeats most: {percent(again)} of its 4-grams."
+            if again
+            else "None repeats a 4-gram."
+        )
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if isinstance(selected, TokenOf) and self.activate(selected):
+            one = self.attempts[selected.attempt]
+            gain = one.gains[selected.position]
+            return Panel(
+                f"{quoted(self.text, one.output[selected.position])} in {one.decoder}",
+                [
+                    Part(f"log of its probability, {percent(math.exp(gain))}", gain),
+                    Part("Enter makes every strategy go on from here.", style="dim"),
+                ],
+            )
+        means = [(one.name, one.gains[: index + 1]) for one in self.attempts]
+        return Panel(
+            "log-probability per token", [Part(name, sum(gains) / len(gains)) for name, gains in means]
+        )
+
+    def activate(self, target: Target) -> dict[str, Any] | None:
+        if not isinstance(target, TokenOf) or target.attempt >= len(self.attempts):
+            return None
+        output = self.attempts[target.attempt].output
+        return branch(output[: target.position + 1]) if target.position < len(output) else None

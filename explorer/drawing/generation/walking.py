@@ -1,0 +1,76 @@
+"""What the pictures of token-by-token decoders share: the text so far, and branching from a token."""
+
+from typing import Any
+
+from engine.core.case import Case
+from engine.core.scores import Cell, Choice
+from engine.core.text_scores import TextScores
+from engine.inference.search.greedy import WalkRun
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.generation.prose import Prose, Said, branch
+from explorer.drawing.story import RunStory
+from explorer.drawing.text import number, plural, width_of
+
+BRANCH_HINT = "Enter branches the text from this token."
+
+
+class WalkingStory(RunStory[WalkRun]):
+    def __init__(self, case: Case, run: WalkRun) -> None:
+        super().__init__(case, run)
+        assert isinstance(run.scores, TextScores)
+        self.text, self.output = run.scores, tuple(pick.action for pick in run.picks)
+        self.prose = Prose(self.text, self.output)
+        self.gains = [float(row[token]) for row, token in zip(run.options, self.output, strict=True)]
+        self.pinned = {one.position for one in self.text.constraints if one.pinned}
+
+    def is_decided(self, index: int) -> bool:
+        return index == self.run.step_deciding(self.run.step(index).position)
+
+    def text_rows(self, canvas: Canvas) -> int:
+        """The rows that the text takes, with a blank one below it where there is room."""
+        return 1 + (canvas.height > 16) * (1 + canvas.height // 16)
+
+    def draw_text(self, canvas: Canvas, index: int) -> None:
+        """Call it last, so that selecting starts among the candidates."""
+        position, decided = self.run.step(index).position, self.is_decided(index)
+        placed = self.prose.visible(canvas.width - 3, max(1, self.text_rows(canvas) - 1), position + decided)
+
+        def style_of(at: int) -> str:
+            return "pinned" if at in self.pinned else "best underline" if at == position else "bold"
+
+        self.prose.draw(canvas, placed, 0, style_of)
+        if not decided:
+            x, y = (placed[-1].x + width_of(placed[-1].text) + 1, placed[-1].line) if placed else (0, 0)
+            canvas.put(x, y, "?", "current")
+
+    def ending(self, index: int) -> str:
+        if index < len(self) - 1:
+            return ""
+        return (
+            ""
+            if self.text.has_ended(self.output)
+            else f" The text stops at {plural(len(self.output), 'token')}."
+        )
+
+    def status(self, index: int) -> str:
+        count = self.run.step(index).position + self.is_decided(index)
+        return f"{plural(count, 'token')}, log-probability {number(sum(self.gains[:count]))}"
+
+    def choice(self, target: Target) -> Choice | None:
+        if isinstance(target, Said) and target.position < len(self.output):
+            return Choice(target.position, self.output[target.position])
+        return super().choice(target)
+
+    def cell(self, target: Target) -> Cell | None:
+        choice = self.choice(target)
+        return (
+            super().cell(target) if choice is None else Cell("next", (*self.output[: choice[0]], choice[1]))
+        )
+
+    def activate(self, target: Target) -> dict[str, Any] | None:
+        if isinstance(target, Said):
+            return {"step": self.run.step_deciding(target.position)}
+        if isinstance(target, Choice):
+            chosen = (*self.output[: target.position], target.choice)
+            return {**branch(chosen), "step": self.run.step_deciding(target.position)}
+        return None

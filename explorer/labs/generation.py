@@ -1,0 +1,93 @@
+"""The generation lab: every strategy on a language model, or on a table of next tokens."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from engine.analysis.compare import contenders
+from engine.analysis.generated import attempt, repetition
+from engine.core.case import Case
+from engine.core.run import Run
+from engine.core.settings import Settings
+from engine.core.text_scores import TextScores
+from engine.inference.search.beam_run import BeamRun
+from engine.inference.search.greedy import WalkRun
+from engine.inference.table import run_decoder
+from engine.inference.text.contrastive import ContrastiveRun
+from engine.inference.text.sampling import SampleRun
+from explorer.drawing.generation.beam_text import BeamTextStory
+from explorer.drawing.generation.contest import ContestStory
+from explorer.drawing.generation.distribution import DistributionStory
+from explorer.drawing.generation.nucleus import nucleus_story
+from explorer.drawing.generation.side_by_side import SideBySideStory
+from explorer.drawing.scene import Notice
+from explorer.drawing.searches import search_views
+from explorer.drawing.text import clip
+from explorer.labs.decoding import DecodingLab
+from explorer.labs.lab import Example, Session, Views
+from explorer.labs.state import LabState
+
+
+def _beats(decoder: str, session: Session) -> bool:
+    """The exact answer is better than what a decoder finds, and is the session's own."""
+    assert session.run is not None
+    scores, settings = session.run.scores, session.run.settings
+    return (
+        run_decoder(scores, decoder, replace(settings, length_penalty=0)).best.output
+        != session.run.best.output
+    )
+
+
+def _loops_less_than_greedy(session: Session) -> bool:
+    assert session.run is not None
+    greedy = run_decoder(session.run.scores, "greedy", replace(session.run.settings, repetition_penalty=1))
+    return repetition(session.run.best.output) < repetition(greedy.best.output)
+
+
+def _nucleus_varies(session: Session) -> bool:
+    assert isinstance(session.run, SampleRun)
+    sizes = [pick.working.cut.kept for pick in session.run.picks]
+    return max(sizes) >= 10 * min(sizes)
+
+
+class GenerationLab(DecodingLab):
+    name = task = "lm"
+    opening: ClassVar[dict[str, Any]] = {"text": "I would like to", "settings": Settings(max_tokens=30)}
+    prompt = "The text to continue"
+    examples = ()
+
+    def views(self, case: Case, run: Run, state: LabState) -> Views:
+        if isinstance(run, ContrastiveRun):
+            return {"candidates": partial(ContestStory, case, run)}
+        if isinstance(run, WalkRun):
+            views: Views = {"next token": partial(DistributionStory, case, run)}
+            if isinstance(run, SampleRun) and all(pick.working.cut.search for pick in run.picks):
+                views["nucleus"] = partial(nucleus_story, run)
+            return views
+        views = search_views(case, run)
+        if isinstance(run, BeamRun):
+            return {"beam": partial(BeamTextStory, case, run), "rounds": views.pop("beam"), **views}
+        return views
+
+    def open(self, state: LabState) -> Session:
+        session = super().open(state)
+        assert session.case is not None and session.run is not None
+        text, run = session.case.scores, session.run
+        assert isinstance(text, TextScores)
+        sampler = session.decoder if isinstance(run, SampleRun) else "top-p"
+        names = state.compared or ("greedy", "beam", sampler, "contrastive")
+
+        def side_by_side() -> SideBySideStory:
+            return SideBySideStory(
+                text, [attempt(text, one) for one in contenders(names, "lm", state.settings)]
+            )
+
+        notice = session.notice
+        if notice and isinstance(run, WalkRun):
+            # A walk does not look for the best text, so a pin is no verdict on its search.
+            notice = Notice(
+                f'The text now goes "{clip(text.output_text(run.best.output), 70)}". Press u to go back.'
+            )
+        return replace(
+            session, views={**session.views, "compare": side_by_side}, compared=names, notice=notice
+        )
