@@ -1,0 +1,1 @@
+"""Pictures of dependency trees, and of the algorithms that find them."""

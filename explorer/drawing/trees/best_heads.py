@@ -1,0 +1,124 @@
+"""Greedy heads: each word takes its best head, and then the result is checked."""
+
+from engine.inference.tree.greedy_heads import GreedyHeadsRun
+from engine.inference.tree.shape import find_cycles, roots_of
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.story import Move, Option
+from explorer.drawing.trees.arcs import Arc
+from explorer.drawing.trees.diagram import Note, Word
+from explorer.drawing.trees.grid import brief
+from explorer.drawing.trees.reading import Reading, TreeStory, arcs_of, beneath
+
+
+def losing_arcs(reading: Reading, word: int, head: int) -> list[Arc]:
+    """The word's two best other heads, to go under the sentence."""
+    return [
+        beneath(reading.scored(rival, word, "dim")) for rival in reading.rivals(word, 3) if rival != head
+    ][:2]
+
+
+def choosing_sentence(reading: Reading, word: int) -> str:
+    best, *others = reading.rivals(word, 2)
+    start = f"{reading.quoted(word)} takes its best head, {reading.quoted(best)} ({brief(reading.score(best, word))})"
+    if not others:
+        return f"{start}, the only one allowed."
+    runner_up = f"{reading.quoted(others[0])} ({brief(reading.score(others[0], word))})"
+    return f"{start}, ahead of {runner_up}. It does not look at what the other words chose."
+
+
+def choosing_move(reading: Reading, word: int) -> Move | None:
+    rivals = reading.rivals(word, 4)
+    top = reading.score(rivals[0], word)
+    options = [
+        Option(
+            Word(head),
+            reading.names[head],
+            reading.score(head, word) == top,
+            f"{reading.arrow(head, word)} scores {brief(reading.score(head, word))}, and the best is {brief(top)}.",
+        )
+        for head in sorted(rivals)
+    ]
+    return Move(f"Which head does {reading.quoted(word)} take?", options) if len(options) > 1 else None
+
+
+class BestHeadsStory(TreeStory[GreedyHeadsRun]):
+    legend = "head ─▶ dependent  under the words: heads that lost  ↻ cycle"
+
+    def _faults(self) -> dict[int, str]:
+        """The mark of each word whose arc spoils the tree."""
+        roots = roots_of(self.run.best.output)
+        faults = {word: "↻" for cycle in find_cycles(self.run.best.output) for word in cycle}
+        return faults | dict.fromkeys(
+            roots if len(roots) > 1 and not self.run.settings.multi_root else (), "✗"
+        )
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        reading, heads = self.reading, self.run.best.output[: index + 1]
+        word = index + 1 if self.run.step(index).phase == "choose" else 0
+        faults = {} if word else self._faults()
+        arcs = [
+            reading.scored(*arc, "current" if arc[1] == word else "" if word or faults else "best")
+            for arc in arcs_of(heads)
+        ]
+        for faulty, mark in faults.items():
+            arcs[faulty - 1] = reading.scored(heads[faulty - 1], faulty, "bad", mark)._replace(heavy=True)
+        arcs += losing_arcs(reading, word, heads[-1]) if word else []
+        notes = {
+            at: Note("cycle" if mark == "↻" else "root", "bad", mark == "↻") for at, mark in faults.items()
+        }
+        styles = {word: "current"} if word else dict.fromkeys(faults, "bad bold")
+        rows = [
+            reading.row(at, heads[at - 1] if at <= len(heads) else None, styles.get(at, ""))
+            for at in range(1, len(reading.names))
+        ]
+        with self.beside_grid(canvas, rows, word - 1) as sheet:
+            focus = reading.word_of(canvas.selected) or word or min(faults, default=0)
+            self.diagram.draw(sheet, arcs, focus, styles, notes or None)
+
+    def narrate(self, index: int) -> str:
+        if self.run.step(index).phase == "choose":
+            return choosing_sentence(self.reading, index + 1)
+        if remarks := self.run.remarks():
+            return f"{remarks[0]} Press d and choose mst to see it mended."
+        return "Every word's chain of heads leads to ROOT, so these heads are a tree, and no tree can score more."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if panel := self.selected_panel(selected):
+            return panel
+        if self.run.step(index).phase == "choose":
+            return self.reading.arc_panel(index + 1, None)
+        heads = self.run.best.output
+        roots, cycles = len(roots_of(heads)), len(find_cycles(heads))
+        one_root = roots == 1 or (roots > 1 and self.run.settings.multi_root)
+        checks = [
+            (True, "every word has one head"),
+            (one_root, f"words that hang from ROOT: {roots}"),
+            (not cycles, f"cycles: {cycles}"),
+        ]
+        return Panel(
+            "is it a tree?",
+            [Part(f"{'✓' if ok else '✗'} {text}", style="good" if ok else "bad") for ok, text in checks],
+        )
+
+    def move(self, index: int) -> Move | None:
+        if self.run.step(index).phase == "choose":
+            return choosing_move(self.reading, index + 1) if index else None
+        heads, reading = self.run.best.output, self.reading
+        looping = {word for cycle in find_cycles(heads) for word in cycle}
+        others = [word for word in range(1, len(heads) + 1) if word not in looping]
+        options = [
+            Option(
+                Word(word),
+                reading.names[word],
+                word in looping,
+                f"Its head is {reading.quoted(heads[word - 1])}, and the chain of heads "
+                + ("comes back to it." if word in looping else "never comes back to it."),
+            )
+            for word in sorted([*sorted(looping)[:2], *others[:2]])
+        ]
+        return (
+            Move("These heads are no tree. Which word lies on a cycle?", options)
+            if looping and others
+            else None
+        )

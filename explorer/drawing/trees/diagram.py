@@ -1,0 +1,164 @@
+"""A sentence with its arcs. One that is too long wraps, and each line names the words that it reaches."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
+
+from explorer.drawing.canvas import Canvas
+from explorer.drawing.text import clip, width_of
+from explorer.drawing.trees.arcs import EDGE, Arc, draw_arcs, row_of, stack
+
+WIDEST_WORD = 14
+_CLOSEST, _FARTHEST = 6, 17
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word in a picture; 0 is the root."""
+
+    number: int
+
+
+class Note(NamedTuple):
+    """What stands under a word. Neighbours with the same `bracketed` note share it."""
+
+    text: str
+    style: str = "dim"
+    bracketed: bool = False
+
+
+class Columns:
+    """Where the words stand, with room for the labels of the arcs that will usually be drawn."""
+
+    def __init__(self, names: Sequence[str], usual: Sequence[Arc] = (), closest: int = _CLOSEST) -> None:
+        self.names = [clip(name, WIDEST_WORD) for name in names]
+        self.widths = [max(width_of(name), 3) for name in self.names]
+        self.gaps = [max(closest, (a + 1) // 2 + b // 2 + 1) for a, b in pairwise(self.widths)]
+        for arc in usual:
+            if abs(arc.head - arc.dependent) == 1 and arc.labels:
+                gap = min(arc[:2])
+                self.gaps[gap] = max(self.gaps[gap], min(width_of(arc.labels[-1]), WIDEST_WORD) + 2)
+        self.width = self.widths[0] // 2 + sum(self.gaps) + (self.widths[-1] + 1) // 2
+
+    def lines(self, width: int) -> list[dict[int, int]]:
+        """For each line of the sentence, the middle of each of its words."""
+        if self.width <= width:
+            spare = width - self.width
+            fits = (n for n in range(_FARTHEST, 0, -1) if sum(max(0, n - gap) for gap in self.gaps) <= spare)
+            pitch = next(fits)
+            gaps = [max(gap, pitch) for gap in self.gaps]
+            start = (spare - sum(gaps) + sum(self.gaps)) // 2 + self.widths[0] // 2
+            return [dict(enumerate(accumulate(gaps, initial=start)))]
+        lines = [{0: self.widths[0] // 2}]
+        for word, gap in enumerate(self.gaps, 1):
+            x = lines[-1][word - 1] + gap
+            if x + 5 + EDGE > width:
+                lines.append({})
+                x = max(EDGE + 4, self.widths[word] // 2)
+            lines[-1][word] = x
+        return lines
+
+    def draw_word(self, canvas: Canvas, word: int, x: int, y: int, style: str) -> None:
+        name = self.names[word]
+        canvas.put(x - width_of(name) // 2, y, name, style or ("bold" if word else "dim"), Word(word))
+
+
+class _Side(NamedTuple):
+    arcs: list[Arc]
+    levels: list[int]
+
+    @property
+    def height(self) -> int:
+        return max(self.levels, default=0)
+
+
+def _sides(arcs: Sequence[Arc], lines: Sequence[Mapping[int, int]], below: bool) -> list[_Side]:
+    line_of = [number for number, line in enumerate(lines) for _ in line]
+    on_line: list[list[Arc]] = [[] for _ in lines]
+    for arc in arcs:
+        if arc.below == below:
+            for number in {line_of[arc.head], line_of[arc.dependent]}:
+                on_line[number].append(arc)
+    return [
+        _Side(own, stack(own, range(min(xs), max(xs) + 1))) for own, xs in zip(on_line, lines, strict=True)
+    ]
+
+
+class Diagram:
+    """`usual` arcs, such as those of the final tree, keep the words still from one step to the next."""
+
+    def __init__(self, names: Sequence[str], usual: Sequence[Arc]) -> None:
+        self.columns = Columns(names, usual)
+        self.levels = max(stack(usual, range(len(names))), default=0)
+
+    def draw(
+        self,
+        canvas: Canvas,
+        arcs: Sequence[Arc],
+        focus: int,
+        styles: Mapping[int, str],
+        notes: Mapping[int, Note] | None = None,
+    ) -> None:
+        lines = self.columns.lines(canvas.width)
+        overs, unders = _sides(arcs, lines, False), _sides(arcs, lines, True)
+        noted = notes is not None
+        if len(lines) == 1:
+            over, under = max(self.levels, overs[0].height), max(3, unders[0].height)
+            rise = 2 if 2 * (over + under) + 1 + noted <= canvas.height else 1
+            spare = canvas.height - rise * (over + under) - 5 + 2 * rise - noted
+            if spare < 0:  # Give up the rows that were only being kept.
+                over = max(overs[0].height, min(over, canvas.height - 3 - noted - unders[0].height))
+            rows = [max(0, spare // 2) + rise * (over - 1) + 2]
+            bottom = rows[0] + noted + (unders[0].height and rise * (unders[0].height - 1) + 2) + 1
+        else:
+            rise, rows, bottom = 1, [], -1
+            for above, beneath in zip(overs, unders, strict=True):
+                rows.append(bottom + above.height + 2)
+                bottom = rows[-1] + noted + (beneath.height and beneath.height + 1) + 1
+        at = next(number for number, xs in enumerate(lines) if focus in xs)
+        top, end = rows[at] - rise * overs[at].height - 1, rows[at] + noted + unders[at].height + 2
+        middle = max(min((top + end) // 2, top + canvas.height // 2), rows[at] - (canvas.height - 1) // 2)
+        canvas.look_at(0, middle, canvas.width, bottom)
+
+        # The lines next to those that show are drawn too, so that the selection can move on to them.
+        seen = [n for n, y in enumerate(rows) if canvas.top <= y < canvas.top + canvas.height] or [at]
+        for number in range(max(0, seen[0] - 1), min(len(lines), seen[-1] + 2)):
+            xs, y = lines[number], rows[number]
+            for side, foot, step in ((overs[number], y - 1, -rise), (unders[number], y + 1 + noted, rise)):
+                draw_arcs(canvas, *side, xs, foot, step)
+                self._name_far_ends(canvas, side, xs, foot, step)
+            for word, x in xs.items():
+                self.columns.draw_word(canvas, word, x, y, styles.get(word, ""))
+            _draw_notes(canvas, notes or {}, xs, y + 1)
+
+    def _name_far_ends(
+        self, canvas: Canvas, side: _Side, xs: Mapping[int, int], foot: int, rise: int
+    ) -> None:
+        for arc, level in zip(*side, strict=True):
+            for word in set(arc[:2]) - set(xs):
+                name, y = clip(self.columns.names[word], EDGE - 1), row_of(level, foot, rise)
+                if word < min(xs):
+                    canvas.put(0, y, name + ("◂" if word == arc.dependent else "╶"), "dim italic")
+                else:
+                    canvas.put_right(
+                        canvas.width, y, ("▸" if word == arc.dependent else "╴") + name, "dim italic"
+                    )
+
+
+def _draw_notes(canvas: Canvas, notes: Mapping[int, Note], xs: Mapping[int, int], y: int) -> None:
+    for note, run in groupby(xs, notes.get):
+        middles = [xs[word] for word in run]
+        if note and note.bracketed:
+            draw_bracket(canvas, middles[0] - 2, middles[-1] + 2, y, [note.text], note.style)
+        elif note:
+            for x in middles:
+                text = clip(note.text, _CLOSEST - 1)
+                canvas.put(x - width_of(text) // 2, y, text, note.style)
+
+
+def draw_bracket(canvas: Canvas, left: int, right: int, y: int, labels: Sequence[str], style: str) -> None:
+    """A bracket under some words, with the first of the labels that fits."""
+    room = right - left - 1
+    label = next((one for one in labels if width_of(one) <= room), labels[-1])
+    canvas.put(left, y, f"╰{label.center(room, '─')}╯" if room >= width_of(label) else label, style)

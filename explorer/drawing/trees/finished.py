@@ -1,0 +1,240 @@
+"""The finished tree in three forms, each toured word by word: arcs, an outline and a heat map."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.core.run import Run
+from engine.core.scores import Choice
+from engine.inference.tree.problem import count_trees
+from engine.inference.search.exhaustive import count_text
+from engine.inference.tree.shape import is_projective
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.explain import output_part
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.text import bar, clip, percent, plural, width_of
+from explorer.drawing.trees.arcs import Arc
+from explorer.drawing.trees.grid import brief, draw_grid
+from explorer.drawing.trees.reading import Reading, TreeStory, arcs_of, beneath
+
+
+class TourStory(TreeStory[Run]):
+    """Step 0 shows the whole, and step n lights word n."""
+
+    with_probabilities = True
+
+    def __len__(self) -> int:
+        return len(self.reading.names)
+
+    def chapter(self, index: int) -> object:
+        return index - 1
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        return (), ""
+
+    def fault(self, word: int) -> str:
+        """How a word's arc differs from the gold one: "head", "label" or not at all."""
+        gold, head = self.case.gold, self.reading.heads[word - 1]
+        if gold is None or gold[word - 1] != head:
+            return "" if gold is None else "head"
+        return "label" if self.gold_label(word) not in ("", self.reading.label(head, word)) else ""
+
+    def gold_label(self, word: int) -> str:
+        labels = self.case.detail and self.case.detail.gold_labels
+        return str(labels[word - 1]) if labels else ""
+
+    def status(self, index: int) -> str:
+        if self.case.gold is None:
+            return f"score {brief(self.run.best.score, 7)}"
+        right = sum(head == gold for head, gold in zip(self.reading.heads, self.case.gold, strict=True))
+        return f"{right} of {len(self.case.gold)} heads right"
+
+    def narrate(self, index: int) -> str:
+        reading, settings = self.reading, self.run.settings
+        if not index:
+            if remarks := self.run.remarks():
+                return remarks[0]
+            count = count_text(count_trees(len(reading.scores), settings.multi_root, settings.projective))
+            kind = " without crossing arcs" * settings.projective
+            crossing = "" if is_projective(reading.heads) else " Its arcs cross."
+            share = percent(reading.tree_probability(self.run.best.score))
+            return f"Of {count} trees{kind}, this one has {share} of the probability.{crossing} Step on to see each word's rival heads."
+        head = reading.heads[index - 1]
+        label = reading.label(head, index)
+        said = f"{reading.quoted(index)} hangs from {reading.quoted(head)}{f' as {label}' * bool(label)}, with probability {percent(reading.probability(head, index))}."
+        if self.case.gold is not None and self.fault(index):
+            gold = self.case.gold[index - 1]
+            if gold == head:
+                return f"{said} The head is right, but the right label is {self.gold_label(index)}."
+            return f"{said} The right head is {reading.quoted(gold)}, which gets {percent(reading.probability(gold, index))}."
+        rivals = [rival for rival in reading.rivals(index, 2, True) if rival != head]
+        if not rivals:
+            return f"{said} No other head is allowed."
+        return f"{said} Its strongest rival, {reading.quoted(rivals[0])}, has {percent(reading.probability(rivals[0], index))}."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if panel := self.selected_panel(selected):
+            return panel
+        if index:
+            return self.reading.arc_panel(index, self.reading.heads[index - 1], self.with_probabilities)
+        return Panel("this tree", [output_part(self.case, *self.run.best, "score")])
+
+
+class ArcsStory(TourStory):
+    def __init__(self, reading: Reading, run: Run) -> None:
+        super().__init__(reading, run)
+        gold = "✗ wrong  under the words: ✓ gold" if reading.case.gold else "under the words: rival heads"
+        self.legend = f"head ─▶ dependent  {gold}"
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        reading = self.reading
+        word = reading.word_of(canvas.selected) or index
+        arcs = []
+        for head, dependent in arcs_of(reading.heads):
+            wrong, share = bool(self.fault(dependent)), reading.probability(head, dependent)
+            style = "current" if dependent == word else "bad" if wrong else "accent"
+            figure = percent(share) if share < 0.95 or dependent == word else ""
+            arcs.append(reading.labelled(head, dependent, style, "✗" * wrong, figure))
+        arcs += map(beneath, self._rivals(word, canvas.selected) if word else self._gold_arcs())
+        shares = np.asarray(reading.marginals.probabilities)
+        rows = [
+            reading.row(at, head)._replace(probabilities=shares[:, at]) for head, at in arcs_of(reading.heads)
+        ]
+        with self.beside_grid(canvas, rows, word - 1) as sheet:
+            self.diagram.draw(sheet, arcs, word, {word: "current"} if word else {}, reading.tags or None)
+
+    def _gold_arcs(self) -> list[Arc]:
+        return [
+            Arc(head, word, ["✓" + self.gold_label(word), "✓"], "good")
+            for head, word in arcs_of(self.case.gold or ())
+            if self.fault(word) and head != word
+        ]
+
+    def _rivals(self, word: int, selected: Target | None) -> list[Arc]:
+        reading, head = self.reading, self.reading.heads[word - 1]
+        gold = self.case.gold[word - 1] if self.case.gold else head
+        picked = (reading.arc_of(selected) or (head,))[0]
+        rivals = [rival for rival in reading.rivals(word, 3, True) if rival != head][:2]
+        arcs = []
+        for rival in sorted({*rivals, gold, picked} - {head, word}):
+            mark, share = "✓" * (rival == gold), percent(reading.probability(rival, word))
+            label = f"{mark}{reading.label(rival, word)} {share}".strip()
+            arcs.append(
+                Arc(
+                    rival,
+                    word,
+                    [label, mark + share, mark + share.replace("<0.1", "0")],
+                    "good" if mark else "dim",
+                )
+            )
+        return arcs
+
+
+class OutlineStory(TourStory):
+    legend = "each word under its head  bar: the probability of its arc"
+
+    def __init__(self, reading: Reading, run: Run) -> None:
+        super().__init__(reading, run)
+        self.rows = list(self._walk())
+
+    def _walk(self) -> Iterator[tuple[int, str]]:
+        """Each word after its head, with the branches that lead to it."""
+        dependents: list[list[int]] = [[] for _ in self.reading.names]
+        for head, word in arcs_of(self.reading.heads):
+            dependents[head].append(word)
+        waiting = [(0, "", "")]
+        while waiting:
+            word, branch, indent = waiting.pop()
+            yield word, branch
+            for place, dependent in enumerate(reversed(dependents[word])):
+                waiting.append(
+                    (dependent, indent + ("├─" if place else "╰─"), indent + ("│ " if place else "  "))
+                )
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        reading = self.reading
+        word = reading.word_of(canvas.selected) or index
+        tall = 2 if 2 * len(self.rows) <= canvas.height else 1
+        names = self.diagram.columns.names
+        margin = max(len(branch) + width_of(names[at]) for at, branch in self.rows) + 3
+        row = next(row for row, (at, _) in enumerate(self.rows) if at == word)
+        canvas.look_at(
+            len(self.rows[row][1]), row * tall, max(canvas.width, margin + 34), tall * len(self.rows)
+        )
+        labelled = bool(self.case.detail)
+        meter = margin + 19 * labelled
+        room = max(8, min(30, canvas.width - meter - 8 - 22 * bool(self.case.gold)))
+        for row in range(max(0, canvas.top - 1), min(len(self.rows), canvas.top + canvas.height + 1)):
+            (at, branch), y = self.rows[row], row * tall
+            x = canvas.put(1, y, branch, "dim")
+            if not at:
+                canvas.put(x, y, names[0], "dim")
+                continue
+            if tall > 1:
+                canvas.put(1, y - 1, branch[:-2] + "│", "dim")
+            head, fault = reading.heads[at - 1], self.fault(at)
+            style = (
+                "current"
+                if at == word
+                else "bad"
+                if fault
+                else "pinned"
+                if (head, at) in reading.pins
+                else ""
+            )
+            canvas.put(0, y, "▸" * (at == word), style)
+            canvas.put(x, y, names[at], style or "bold", Choice(at - 1, head))
+            if labelled:
+                canvas.put(margin, y, clip(reading.label(head, at), 11), style or "accent")
+                canvas.put(margin + 12, y, clip(reading.tags[at].text, 6) if reading.tags else "", "dim")
+            share = reading.probability(head, at)
+            canvas.put_right(meter + 5, y, percent(share), style or "dim")
+            canvas.put(meter + 6, y, bar(share, room), style or "accent")
+            if fault and self.case.gold:
+                right = f"{names[self.case.gold[at - 1]]} {self.gold_label(at)}"
+                canvas.put(meter + room + 7, y, f"✗ gold: {right}", "bad")
+
+
+class ScoresStory(TourStory):
+    legend = "● in the tree  brighter: stronger within its row  × forbidden"
+    with_probabilities = False
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        reading = self.reading
+        word = reading.word_of(canvas.selected) or index
+        rows = [reading.row(at, head, "current" * (at == word)) for head, at in arcs_of(reading.heads)]
+        if self.with_probabilities:
+            shares = np.asarray(reading.marginals.probabilities)
+            rows = [row._replace(probabilities=shares[:, at]) for at, row in enumerate(rows, 1)]
+        head = (reading.arc_of(canvas.selected) or (reading.heads[word - 1] if word else 0,))[0]
+        draw_grid(canvas, reading.names, rows, word - 1, head)
+
+    def narrate(self, index: int) -> str:
+        reading = self.reading
+        if not index:
+            return "Each row scores the heads that one word could take. A tree takes one cell from each row, and scores their sum."
+        head, best = reading.heads[index - 1], reading.rivals(index, 1)[0]
+        loss = reading.score(best, index) - reading.score(head, index)
+        said = f"{reading.quoted(index)} takes {reading.quoted(head)} ({brief(reading.score(head, index))})"
+        if not loss:
+            return f"{said}, the best in its row."
+        return f"{said}. On its own it would take {reading.quoted(best)}, for {brief(loss)} more, but this tree does not."
+
+
+class MarginalsStory(ScoresStory):
+    legend = "● in the tree  each row adds up to 100%  · under 0.5%"
+    with_probabilities = True
+
+    def narrate(self, index: int) -> str:
+        if index:
+            return TourStory.narrate(self, index)
+        method = "inside-outside" if self.run.settings.projective else "the matrix-tree theorem"
+        return f"Each cell is the probability of one arc: the share of all trees' weight held by the trees that use it, found by {method}."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if index or self.reading.word_of(selected):
+            return super().inspect(index, selected)
+        score = self.run.best.score
+        parts = [Part("its score", score), Part("less log Z", -self.log_partition)]
+        return Panel("this tree among all", [Part("log probability", score - self.log_partition, parts)])

@@ -1,0 +1,170 @@
+"""The general searches on a tree: the hypothesis in hand, drawn as arcs."""
+
+from typing import NamedTuple
+
+from engine.core.arrays import FORBIDDEN
+from engine.core.run import Run
+from engine.core.scores import Choice, Output
+from engine.inference.search.astar import AStarRun
+from engine.inference.search.beam_run import BeamRun
+from engine.inference.search.exhaustive import ExhaustiveRun
+from engine.inference.search.greedy import WalkRun
+from engine.inference.tree.shape import find_cycles
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.panel import Panel
+from explorer.drawing.search.hypotheses import Held
+from explorer.drawing.story import Move, Option, Story
+from explorer.drawing.trees.arcs import Arc
+from explorer.drawing.trees.diagram import Word
+from explorer.drawing.trees.grid import brief
+from explorer.drawing.trees.reading import Reading, TreeStory, arcs_of, beneath
+
+_ROWS_FOR_BOTH = 28
+_MOST_RIVALS = 3
+
+
+class Moment(NamedTuple):
+    caption: str
+    heads: Output
+    word: int
+    """The one that is being decided, or 0."""
+    rivals: list[Arc]
+
+
+class PartialStory(TreeStory[Run]):
+    """`search` is the same run's general picture, which narrates, and is drawn too if there is room."""
+
+    legend = "head ─▶ dependent  under the words: rivals  ✗ not allowed"
+
+    def __init__(self, reading: Reading, run: Run, search: Story) -> None:
+        super().__init__(reading, run)
+        self.search = search
+
+    def chapter(self, index: int) -> object:
+        return self.search.chapter(index)
+
+    def chapter_end(self, index: int, by: int) -> int:
+        return self.search.chapter_end(index, by)
+
+    def status(self, index: int) -> str:
+        return self.search.status(index)
+
+    def choice(self, target: Target) -> Choice | None:
+        return super().choice(target) or self.search.choice(target)
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        return self.selected_panel(selected) or self.search.inspect(index, selected)
+
+    def narrate(self, index: int) -> str:
+        if isinstance(self.run, WalkRun):
+            step = self.run.step(index)
+            word, quoted = step.position + 1, self.reading.quoted
+            wanted = self.reading.rivals(word, 1)[0]
+            if step.phase == "score" and step.options[wanted] == FORBIDDEN:
+                why = self._objection((*step.prefix, wanted))
+                return f"{quoted(word)} would like {quoted(wanted)} as its head, but after the earlier choices that {why}."
+        return self.search.narrate(index)
+
+    def _objection(self, heads: Output) -> str:
+        if find_cycles([*heads, *[0] * (len(self.reading.scores) - len(heads))]):
+            return "would close a cycle"
+        if not heads[-1] and heads.count(0) > 1 and not self.run.settings.multi_root:
+            return "would make a second root"
+        return "would leave no way to finish the tree"
+
+    def _differing(self, heads: Output, other: Output, text: str) -> list[Arc]:
+        """The last arcs in which another hypothesis departs from this one."""
+        arcs = [arc for arc in arcs_of(other) if arc[1] > len(heads) or heads[arc[1] - 1] != arc[0]]
+        return [Arc(*arc, [text, text.split()[0]], "dim") for arc in arcs[-1:]]
+
+    def _moment(self, index: int) -> Moment:
+        run, reading = self.run, self.reading
+        if isinstance(run, WalkRun):
+            walk = run.step(index)
+            word, chosen = walk.position + 1, walk.phase == "choose"
+            heads = (*walk.prefix, walk.pick.action) if chosen else walk.prefix
+            options = sorted({*reading.rivals(word, _MOST_RIVALS), walk.pick.action} - {*heads[word - 1 :]})
+            barred = [bool(walk.options[head] == FORBIDDEN) for head in options]
+            rivals = [
+                reading.scored(head, word, "bad" if no else "dim" if chosen else "accent", "✗" * no)
+                for head, no in zip(options, barred, strict=True)
+            ]
+            return Moment("the tree so far", heads, word, rivals)
+        if isinstance(run, BeamRun):
+            step = run.step(index)
+            held = run.rounds[step.round]
+            if step.phase == "finish":
+                return Moment("the best in the beam", run.best.output, 0, [])
+            if step.phase == "prune":
+                leader, *others = held.survivors()
+                heads = leader.output
+            else:
+                heads = run.rounds[step.round - 1].survivors()[0].output if step.round else ()
+                others = sorted(held.candidates, key=lambda one: -one.score)
+            ranked = enumerate(others[:_MOST_RIVALS], 1 + (step.phase == "prune"))
+            rivals = [
+                arc
+                for rank, one in ranked
+                for arc in self._differing(heads, one.output, f"#{rank} {brief(one.score)}")
+            ]
+            return Moment("the leader of the beam", heads, step.position + 1, rivals)
+        if isinstance(run, AStarRun):
+            node = run.step(index).node
+            heads = node.output if node else ()
+            waiting = run.frontier(index, _MOST_RIVALS)[0]
+            rivals = [
+                arc for one in waiting for arc in self._differing(heads, one.output, brief(one.priority))
+            ]
+            return Moment("the hypothesis taken", heads, len(heads), rivals)
+        assert isinstance(run, ExhaustiveRun)
+        if index == len(self) - 1:
+            return Moment("the best of all", run.best.output, 0, [])
+        tried, leader = run.step(index).tried.output, run.step(index).leader.output
+        lost = [
+            Arc(*arc, ["best so far", "best"], "dim")
+            for arc in arcs_of(leader)
+            if tried[arc[1] - 1] != arc[0]
+        ]
+        return Moment(f"tree {index + 1:,}", tried, 0, lost)
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        moment, reading, selected = self._moment(index), self.reading, canvas.selected
+        if isinstance(selected, Held) and max(len(selected.output), *selected.output) < len(reading.names):
+            moment = Moment("the selected hypothesis", selected.output, len(selected.output), [])
+        finished = index == len(self) - 1 and moment.heads == self.run.best.output
+        if finished:
+            arcs = [reading.labelled(*arc, "best") for arc in arcs_of(moment.heads)]
+        else:
+            arcs = [
+                reading.scored(*arc, "current" * (arc[1] == moment.word)) for arc in arcs_of(moment.heads)
+            ]
+            arcs += {arc[:2]: beneath(arc) for arc in reversed(moment.rivals)}.values()
+        both = canvas.height >= _ROWS_FOR_BOTH
+        sheet = canvas.child(
+            canvas.width, canvas.height // 2 - 2 if both else canvas.height - 1, scrolls=True
+        )
+        styles = dict.fromkeys(range(len(moment.heads) + 1, len(reading.names)), "dim")
+        styles |= {moment.word: "current"} if moment.word and not finished else {}
+        self.diagram.draw(sheet, arcs, reading.word_of(selected) or moment.word, styles)
+        canvas.put(0, 0, f"{moment.caption}, scoring {brief(reading.scores.score(moment.heads), 7)}", "dim")
+        canvas.paste(sheet, 0, 1, scrolls=True)
+        if both:
+            lower = canvas.child(canvas.width, canvas.height - sheet.height - 2)
+            self.search.draw(lower, index)
+            canvas.paste(lower, 0, sheet.height + 2)
+
+    def move(self, index: int) -> Move | None:
+        if not isinstance(self.run, WalkRun) or (step := self.run.step(index)).phase != "choose":
+            return None
+        reading, word, best = self.reading, step.position + 1, step.options.max()
+        options = []
+        for head in sorted({*reading.rivals(word, _MOST_RIVALS), step.pick.action}):
+            reason = f"It scores {brief(reading.score(head, word))}, and the best allowed head scores {brief(best)}."
+            if step.options[head] == FORBIDDEN:
+                reason = f"That {self._objection((*step.prefix, head))}."
+            options.append(Option(Word(head), reading.names[head], bool(step.options[head] == best), reason))
+        return (
+            Move(f"Which head does greedy search give {reading.quoted(word)}?", options)
+            if len(options) > 1
+            else None
+        )

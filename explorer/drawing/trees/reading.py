@@ -1,0 +1,173 @@
+"""What all the pictures of one parsed sentence share."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from engine.core.arc_scores import ArcScores
+from engine.core.arrays import FORBIDDEN
+from engine.core.case import Case
+from engine.core.run import Marginals, Run
+from engine.core.scores import Cell, Choice, Constraint, Output
+from engine.inference.table import find_marginals
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.panel import Panel, Part, cell_part
+from explorer.drawing.story import RunStory, SomeRun
+from explorer.drawing.text import clip, percent
+from explorer.drawing.trees.arcs import Arc
+from explorer.drawing.trees.diagram import Diagram, Note, Word
+from explorer.drawing.trees.grid import GridRow, brief, draw_grid, grid_width
+
+PIN = "⚑"
+
+
+class Reading:
+    def __init__(self, case: Case, run: Run, constraints: Sequence[Constraint] = ()) -> None:
+        assert isinstance(case.scores, ArcScores)
+        self.case, self.scores, self.settings = case, case.scores, run.settings
+        self.heads, self.names = run.best.output, case.scores.names
+        self.pins = {(one.choice, one.position + 1) for one in constraints if one.pinned}
+        self.exact_decoder = "eisner" if run.settings.projective else "mst"
+        self.label = cache(case.detail.label if case.detail else lambda head, dependent: "")
+        self.tags = {word: Note(tag) for word, tag in enumerate(case.detail.tags, 1)} if case.detail else {}
+
+    @cached_property
+    def marginals(self) -> Marginals:
+        """Slow for a long sentence, so a story that needs them asks while it is being built."""
+        return find_marginals(self.scores, self.exact_decoder, self.settings)
+
+    @cached_property
+    def diagram(self) -> Diagram:
+        return Diagram(self.names, [self.labelled(*arc) for arc in arcs_of(self.heads)])
+
+    def quoted(self, word: int) -> str:
+        return f'"{clip(self.names[word], 16)}"' if word else "ROOT"
+
+    def arrow(self, head: int, dependent: int) -> str:
+        return f"{clip(self.names[head], 12)}→{clip(self.names[dependent], 12)}"
+
+    def score(self, head: int, dependent: int) -> float:
+        return float(self.scores.arcs[head, dependent])
+
+    def probability(self, head: int, dependent: int) -> float:
+        return float(self.marginals.probabilities[head][dependent])
+
+    def tree_probability(self, score: float) -> float:
+        return math.exp(min(0.0, score - self.marginals.log_partition))
+
+    def rivals(self, word: int, most: int, by_probability: bool = False) -> list[int]:
+        """A word's allowed heads, best first."""
+        scores = self.scores.arcs[:, word]
+        first = np.asarray(self.marginals.probabilities)[:, word] if by_probability else scores
+        return [int(head) for head in np.lexsort((-scores, -first))[:most] if scores[head] > FORBIDDEN]
+
+    def scored(
+        self, head: int, dependent: int, style: str = "", mark: str = "", score: float | None = None
+    ) -> Arc:
+        """An arc that shows its score."""
+        value = self.score(head, dependent) if score is None else score
+        return self._arc(head, dependent, [brief(value, room) for room in (6, 4, 3)], style, mark)
+
+    def labelled(self, head: int, dependent: int, style: str = "", mark: str = "", figure: str = "") -> Arc:
+        """An arc that shows its label and, if there is room, a figure. With no label it shows its score."""
+        label = self.label(head, dependent)
+        if not label:
+            score = brief(self.score(head, dependent))
+            return self._arc(
+                head, dependent, [f"{score} ({figure})", figure] if figure else [score], style, mark
+            )
+        texts = [f"{label} {figure}"] * bool(figure) + [label, label.partition(":")[0]]
+        return self._arc(head, dependent, texts, style, mark)
+
+    def _arc(self, head: int, dependent: int, texts: Sequence[str], style: str, mark: str) -> Arc:
+        if (head, dependent) in self.pins:
+            mark, style = mark + PIN, style if style == "current" else "pinned"
+        return Arc(head, dependent, [mark + text for text in texts], style, style == "current")
+
+    def row(self, word: int, chosen: int | None, style: str = "") -> GridRow:
+        return GridRow(self.names[word], self.scores.arcs[:, word], partial(Choice, word - 1), chosen, style)
+
+    def word_of(self, target: Target | None) -> int:
+        """The dependent that a selection is about, or 0. A selection can outlive its input."""
+        arc = self.arc_of(target)
+        word = arc[1] if arc else target.number if isinstance(target, Word) else 0
+        return word if word < len(self.names) else 0
+
+    def arc_of(self, target: Target | None) -> tuple[int, int] | None:
+        if isinstance(target, Choice):
+            target = self.scores.choice_cell(*target)
+        if not isinstance(target, Cell) or target.table != "arcs" or max(target.at) >= len(self.names):
+            return None
+        return target.at[0], target.at[1]
+
+    def arc_panel(self, word: int, head: int | None, with_probabilities: bool = False) -> Panel:
+        """A word's rival heads, and the reasons for the score of one."""
+        rivals = self.rivals(word, 8, with_probabilities)
+        head = rivals[0] if head is None else head
+        parts = []
+        for rival in rivals if head in rivals else [*rivals[:-1], head]:
+            name = f"{'●' if rival == head else '○'} {self.arrow(rival, word)} {self.label(rival, word)}".rstrip()
+            value = self.probability(rival, word) if with_probabilities else self.score(rival, word)
+            shown = percent(value) if with_probabilities else ""
+            parts.append(
+                Part(name, value, (), "bold" if rival == head else "plain", Choice(word - 1, rival), shown)
+            )
+        reasons = cell_part(self.case, Cell("arcs", (head, word)), f"score of {self.arrow(head, word)}")
+        reasons = reasons._replace(target=None)
+        more = [reasons] if reasons.parts or with_probabilities else []
+        title = f"heads for {self.quoted(word)}"
+        if reasons.parts:  # The features need the room more than the far rivals do.
+            parts = [part for rank, part in enumerate(parts) if rank < 3 or part.style == "bold"]
+        return Panel(title, [*parts[:4], *more] if more else parts)
+
+
+def arcs_of(heads: Output) -> Iterable[tuple[int, int]]:
+    return ((head, word) for word, head in enumerate(heads, 1))
+
+
+def beneath(arc: Arc) -> Arc:
+    return arc._replace(below=True)
+
+
+class TreeStory(RunStory[SomeRun]):
+    with_probabilities = False
+
+    def __init__(self, reading: Reading, run: SomeRun) -> None:
+        super().__init__(reading.case, run)
+        self.reading, self.diagram = reading, reading.diagram
+        if self.with_probabilities:
+            self.log_partition = reading.marginals.log_partition
+
+    def choice(self, target: Target) -> Choice | None:
+        arc = self.reading.arc_of(target)
+        return Choice(arc[1] - 1, arc[0]) if arc else None
+
+    def selected_panel(self, selected: Target | None) -> Panel | None:
+        word, arc = self.reading.word_of(selected), self.reading.arc_of(selected)
+        return (
+            self.reading.arc_panel(word, arc[0] if arc else None, self.with_probabilities) if word else None
+        )
+
+    @contextmanager
+    def beside_grid(self, canvas: Canvas, rows: Sequence[GridRow], row: int) -> Iterator[Canvas]:
+        """The canvas for the arcs. The scores go beneath or beside them, if they fit whole."""
+        size, width, height = len(self.reading.names), canvas.width, canvas.height
+        x = y = 0
+        if height - size - 1 >= self.diagram.levels + 8 and grid_width(size) - size <= width:
+            y = min(height - size - 1, max(2 * self.diagram.levels + 12, height - 3 * size))
+        elif width - grid_width(size) >= self.diagram.columns.width + 10 and size <= height:
+            x = width - grid_width(size)
+        else:
+            yield canvas
+            return
+        arcs, grid = (
+            canvas.child(x - 3 if x else width, y or height, scrolls=True),
+            canvas.child(width - x, height - y),
+        )
+        yield arcs
+        draw_grid(grid, self.reading.names, rows, row, 0)
+        canvas.paste(arcs, 0, 0, scrolls=True)
+        canvas.paste(grid, x, y)
