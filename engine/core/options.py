@@ -69,6 +69,22 @@ class Checked:
             if rule.high is not None and value > rule.high:
                 raise DecodelabError(f"{flag(name)} must be at most {rule.high:,}, not {value}.")
 
+    @classmethod
+    def read(cls, name: str, text: str) -> Any:
+        """A value for one of the fields, from what a person typed."""
+        hint = get_type_hints(cls)[name]
+        kinds = get_args(hint) or (hint,)
+        return None if len(kinds) > 1 and text.strip() in ("auto", "none") else parsed(text, kinds[0])
+
+
+def parsed(text: str, kind: type) -> Any:
+    switches = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+    try:
+        return switches[text.strip().lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        wanted = {bool: "on or off", int: "a whole number"}.get(kind, "a number")
+        raise DecodelabError(f"'{text}' is not {wanted}.") from None
+
 
 Options = TypeVar("Options", bound=Checked)
 

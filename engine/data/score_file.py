@@ -87,7 +87,7 @@ def cases_from(content: Mapping[str, Any]) -> list[Case]:
         if key not in content:
             raise DecodelabError(f"'{key}' is missing, and {name} scores need it.")
     if name == "lm":
-        return [_with_answers(load(kind.code)(content), content)]
+        return [with_answers(load(kind.code)(content), content)]
     shared = {"labels": content["labels"]} if name == "chain" and "labels" in content else {}
     _check_keys(content, (*_COMMON_KEYS, *kind.required, *kind.optional, kind.names, *shared))
     tables = {key: _table(content, key) for key in kind.required + kind.optional if key in content}
@@ -96,7 +96,7 @@ def cases_from(content: Mapping[str, Any]) -> list[Case]:
     if "lengths" in content:
         raise DecodelabError(f"'lengths' goes with a batch, whose '{kind.required[0]}' has three axes.")
     return [
-        _with_answers(load(kind.code)(**tables, **shared, **{kind.names: content.get(kind.names)}), content)
+        with_answers(load(kind.code)(**tables, **shared, **{kind.names: content.get(kind.names)}), content)
     ]
 
 
@@ -163,7 +163,7 @@ def _batch(
         except DecodelabError:
             padded = None  # Padding may hold anything, NaN too.
         try:
-            cases.append(_with_answers(scores_of(item, length, own.get(kind.names)), own, padded))
+            cases.append(with_answers(scores_of(item, length, own.get(kind.names)), own, padded))
         except DecodelabError as problem:
             raise type(problem)(f"input {item + 1} of the batch: {problem}") from None
     return cases
@@ -173,7 +173,7 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
-def _with_answers(scores: Scores, content: Mapping[str, Any], detail: Padded | None = None) -> Case:
+def with_answers(scores: Scores, content: Mapping[str, Any], detail: Padded | None = None) -> Case:
     def answer(key: str) -> Output | None:
         if key not in content:
             return None

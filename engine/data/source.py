@@ -37,6 +37,8 @@ class Source:
 
     name: str
     encoding: str = "utf-8"
+    content: str | None = None
+    """Text from a program, which is read in place of a file."""
 
     def __str__(self) -> str:
         return "standard input" if self.name == STANDARD_INPUT else self.name
@@ -66,7 +68,9 @@ class Source:
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         try:
-            if self.name == STANDARD_INPUT:
+            if self.content is not None:
+                yield io.BytesIO(self.content.encode(self.encoding, errors="replace"))
+            elif self.name == STANDARD_INPUT:
                 yield sys.stdin.buffer
             else:
                 with (

@@ -1,7 +1,5 @@
 """What headless commands print: results on standard output, progress on standard error."""
 
-import json
-import math
 import sys
 import threading
 import time
@@ -9,9 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from engine.core.progress import Watcher, watched_by
+from engine.data.json_text import to_json
 from explorer.drawing.text import printable, width_of
 
 if TYPE_CHECKING:
@@ -101,23 +98,8 @@ def say(*lines: str) -> None:
     write("".join(printable(line) + "\n" for line in lines))
 
 
-def to_json(value: Any) -> str:
-    """Strict JSON, in which minus infinity is null."""
-    return json.dumps(_plain(value), allow_nan=False)
-
-
 def print_json(value: Any) -> None:
     write(to_json(value) + "\n")
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: _plain(one) for key, one in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(one) for one in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str | int | float]]) -> None:

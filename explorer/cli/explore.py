@@ -73,7 +73,8 @@ def export(
 ) -> None:
     """Write a run's steps to a file. An .svg or .tex file holds one step: the last, unless --step says."""
     from engine.data.output import check_writable
-    from explorer.export.formats import Page, format_of, write_export
+    from explorer.export.formats import format_of, write_export
+    from explorer.export.page import Page
     from explorer.labs.showing import show
 
     one_step = format_of(output).one_step

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from engine.core.settings import Settings
+from engine.data.json_text import to_json
 from engine.data.source import STANDARD_INPUT
 from engine.tasks.table import task_named
 from engine.tasks.task import TaskOptions
-from explorer.cli.console import to_json, write
+from explorer.cli.console import write
 from explorer.cli.flags import AsJson, DecoderName, ModelName, TaskName, check_task_decoder
 
 

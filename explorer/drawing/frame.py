@@ -64,7 +64,8 @@ def draw_header(canvas: Canvas, scene: Scene) -> None:
 
 def _draw_dials(canvas: Canvas, scene: Scene, x: int, end: int) -> int:
     widths = [width_of(dial.name + dial.value) + 3 for dial in scene.dials]
-    first = next((n for n in range(scene.dial) if sum(widths[n : scene.dial + 1]) + 6 <= end - x), scene.dial)
+    lit = max(0, scene.dial)
+    first = next((n for n in range(lit) if sum(widths[n : lit + 1]) + 6 <= end - x), lit)
     for number, dial in list(enumerate(scene.dials))[first:]:
         if x + widths[number] + 4 * (number == scene.dial) > end + 1:
             return canvas.put(x - 1, 0, "…", "strip dim", Control("next_dial")) + canvas.width

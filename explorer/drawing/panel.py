@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.core.case import Case
 from engine.core.scores import Cell, Feature
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.text import bar, clip, score_text, width_of, wrap
+from explorer.drawing.text import clip, score_text, width_of, wrap
 
 COLUMN_WIDTH = 37
 
@@ -85,7 +85,8 @@ def _draw_number(
     canvas.put(x, y, clip(label, end - x), part.style or "dim" * (depth > 1), part.target)
     start = end - width // 5
     if line.has_bar and largest and math.isfinite(value) and x + width_of(label) < start and not multiply:
-        canvas.put(start, y, bar(abs(value) / largest, width // 5), "accent" if value > 0 else "bad")
+        whole, half = divmod(round(2 * (width // 5) * abs(value) / largest), 2)
+        canvas.put(start, y, "━" * whole + "╸" * half, "accent" if value > 0 else "bad")
 
 
 def _fitted(panel: Panel, width: int, room: int) -> list[_Line]:

@@ -87,6 +87,10 @@ class Story(ABC):
         """The picture that goes with `move(index)`. It must not give the answer away."""
         self.draw(canvas, max(0, index - 1))
 
+    def facts(self, index: int) -> dict[str, float | str]:
+        """Named values of this step, for a lesson to quote or to mark an answer by."""
+        return {}
+
     def choice(self, target: Target) -> Choice | None:
         """What pinning or banning a target means."""
         return target if isinstance(target, Choice) else None

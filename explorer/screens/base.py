@@ -10,6 +10,7 @@ from textual.screen import Screen
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.scene import Control, Hint
 from explorer.screens.keys import COMMON, Key
+from explorer.screens.work import Job, Progressed
 from explorer.widgets.canvas_view import CanvasView
 
 
@@ -22,6 +23,7 @@ class CanvasScreen(Screen[None], inherit_bindings=False):
         self.canvas_view = CanvasView()
         self.selected: Target | None = None
         self.pan = (0, 0)
+        self.job: Job | None = None
 
     def compose(self) -> ComposeResult:
         yield self.canvas_view
@@ -76,6 +78,30 @@ class CanvasScreen(Screen[None], inherit_bindings=False):
         from explorer.screens.dialogs import Menu
 
         self.app.push_screen(Menu(title, rows, at), lambda row: None if row is None else done(row))
+
+    def stop_work(self) -> None:
+        if self.job is not None:
+            self.job.cancel()
+            self.job = None
+
+    def on_progressed(self, message: Progressed) -> None:
+        message.deliver()
+
+    def on_unmount(self) -> None:
+        self.stop_work()
+
+    def action_pan(self, dx: int, dy: int) -> None:
+        self.pan = (self.pan[0] + dx, self.pan[1] + dy)
+        self.redraw()
+
+    def scrolled(self, by: int, sideways: bool) -> None:
+        self.action_pan(6 * by * sideways, 2 * by * (not sideways))
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self.scrolled(1, event.shift or event.ctrl)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self.scrolled(-1, event.shift or event.ctrl)
 
     def action_help(self) -> None:
         from explorer.screens.dialogs import Help

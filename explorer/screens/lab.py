@@ -1,5 +1,6 @@
 """The screen of every lab: the player, and the keys that change what is played."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -7,6 +8,7 @@ from textual.binding import BindingType
 
 from engine.core.errors import DecodelabError
 from engine.core.progress import report
+from engine.core.settings import Settings
 from engine.data.ready import cards, ready_names
 from engine.inference.table import DECODERS, decoders_for
 from explorer.drawing.canvas import Canvas, Target
@@ -46,14 +48,26 @@ class LabScreen(QuestioningScreen):
     KEYS = (*PLAYER, *CHANGING, *SELECTING, *QUESTIONS, *TAKING_AWAY, *COMMON)
     BINDINGS: ClassVar[list[BindingType]] = bindings(KEYS)
 
-    def __init__(self, state: LabState, lab: Lab | None = None, presenting: bool = False) -> None:
+    def __init__(
+        self,
+        state: LabState,
+        lab: Lab | None = None,
+        presenting: bool = False,
+        asks_for_input: bool = False,
+        placed: Callable[[], LabState] | None = None,
+    ) -> None:
+        """`placed` works out the state to start in, where that is too slow for the screen's thread."""
         super().__init__(lab or lab_named(state.lab), state)
         self.presenting = presenting
+        self.asks_for_input, self.placed = asks_for_input, placed
         self.shows_code = False
         self.dial = 0
 
     def on_mount(self) -> None:
-        self.load(self.state)
+        if self.placed is None:
+            self.load(self.state)
+        else:
+            self.compute(self.placed, self.load)
 
     def draw(self, canvas: Canvas) -> None:
         scene = self.scene()
@@ -86,7 +100,10 @@ class LabScreen(QuestioningScreen):
     def action_edit(self) -> None:
         if self.showing and not self.showing.session.takes_options and self.lab.name == "tag":
             self.action_table()
-            return
+        else:
+            self.ask_for_text()
+
+    def ask_for_text(self) -> None:
         before = self.here()
         text = (
             self.state.text
@@ -209,8 +226,8 @@ class LabScreen(QuestioningScreen):
             return
 
         def typed(text: str) -> None:
-            value = int(text) if text.strip().isdecimal() else self.read_number(text)
-            self._set(setting, value)
+            owner = Settings if setting.of_decoder else self.lab.options()
+            self._set(setting, owner.read(setting.name, text))
 
         self.ask(setting.about.help, setting.dial().value, lambda text: self.attempt(lambda: typed(text)))
 
@@ -246,3 +263,5 @@ class LabScreen(QuestioningScreen):
         if self.showing and before and before.session.decoder != self.showing.session.decoder:
             self.dial = 0
         super().loaded(before)
+        if before is None and self.asks_for_input and self.lab.prompt and self.app.screen is self:
+            self.ask_for_text()

@@ -67,8 +67,5 @@ class ListScreen(CanvasScreen):
             self.row = target.row
             self.action_open()
 
-    def on_mouse_scroll_down(self) -> None:
-        self.action_move(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_move(-1)
+    def scrolled(self, by: int, sideways: bool) -> None:
+        self.action_move(by)

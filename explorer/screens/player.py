@@ -13,7 +13,7 @@ from explorer.labs.showing import Showing, show
 from explorer.labs.state import LabState
 from explorer.labs.table import LABS
 from explorer.screens.base import CanvasScreen
-from explorer.screens.work import Job, Progressed
+from explorer.screens.work import Job
 
 SPEEDS = (0.5, 1, 2, 4, 8, 15, 30, 100, 1000, 100_000)
 _FRAMES_A_SECOND = 30
@@ -31,7 +31,6 @@ class PlayerScreen(CanvasScreen):
         self.index = 0
         self.notice: Notice | None = None
         self.busy = "Loading…"
-        self.job: Job | None = None
         self.speed = SPEEDS.index(4)
         self.presenting = False
         self._timer: Timer | None = None
@@ -112,17 +111,6 @@ class PlayerScreen(CanvasScreen):
         self.busy = f"{activity} Esc stops"
         self.redraw()
 
-    def stop_work(self) -> None:
-        if self.job is not None:
-            self.job.cancel()
-            self.job = None
-
-    def on_progressed(self, message: Progressed) -> None:
-        message.deliver()
-
-    def on_unmount(self) -> None:
-        self.stop_work()
-
     def on_screen_suspend(self) -> None:
         self.pause()
 
@@ -190,10 +178,6 @@ class PlayerScreen(CanvasScreen):
             self.selected, self.notice, self.pan = chosen.target, None, (0, 0)
         self.redraw()
 
-    def action_pan(self, dx: int, dy: int) -> None:
-        self.pan = (self.pan[0] + dx, self.pan[1] + dy)
-        self.redraw()
-
     def action_back(self) -> None:
         if self.job is not None and self.showing is not None:
             self.stop_work()
@@ -221,12 +205,6 @@ class PlayerScreen(CanvasScreen):
 
     def on_mouse_up(self) -> None:
         self._scrubbing = None
-
-    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
-        self.action_pan(*((6, 0) if event.shift or event.ctrl else (0, 2)))
-
-    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
-        self.action_pan(*((-6, 0) if event.shift or event.ctrl else (0, -2)))
 
     def _scrub(self, event: events.MouseEvent) -> None:
         if self._scrubbing is not None:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from engine.core.chain_scores import ChainScores
 from engine.core.errors import DecodelabError
+from engine.core.options import parsed
 from engine.core.scores import Cell
 from explorer.drawing.scene import Notice
 from explorer.drawing.text import plural, score_text
@@ -150,17 +151,10 @@ class QuestioningScreen(PlayerScreen):
         )
 
     def _set_score(self, cell: Cell, text: str) -> None:
-        value = -math.inf if text.strip() in ("x", "-∞", "null") else self.read_number(text)
+        value = -math.inf if text.strip() in ("x", "-∞", "null") else parsed(text, float)
         if self.state.probabilities:
             value = math.log(value) if value > 0 else -math.inf
         self.change(**changes.with_scores(self.state, {cell: value}))
-
-    @staticmethod
-    def read_number(text: str) -> float:
-        try:
-            return float(text)
-        except ValueError:
-            raise DecodelabError(f"'{text}' is not a number.") from None
 
     def action_table(self) -> None:
         from explorer.labs.typed_table import ADVICE, read_table, written_table

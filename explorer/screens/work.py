@@ -27,9 +27,7 @@ class Progressed(Message):
 
 
 class Job(Watcher):
-    """Jobs take turns, because they share cached models. A daemon thread, so that quitting never waits."""
-
-    _turn = threading.RLock()
+    """It runs on a daemon thread, so that quitting never waits for a compiler."""
 
     def __init__(
         self,
@@ -40,19 +38,16 @@ class Job(Watcher):
         failed: Callable[[str], None],
         busy: Callable[[str], None],
         partial: tuple[Callable[[Any], Any], Callable[[Any], None]] | None = None,
-        takes_turns: bool = True,
     ) -> None:
         """`partial` prepares what the work publishes, on the work's thread, and then shows it."""
         self.screen, self.busy, self.partial = screen, busy, partial
         self.cancelled = False
         self.notes: list[str] = []
         self._report_due = self._publish_due = time.monotonic() + REFRESH_SECONDS
-        turn = self._turn if takes_turns else threading.RLock()
 
         def run() -> None:
             try:
-                with turn, watched_by(self):
-                    self._stop_if_cancelled()
+                with watched_by(self):
                     result = work()
                 self._send(done, result)
             except Cancelled:

@@ -125,7 +125,7 @@ class Lattice:
             positions, canvas.height - top, [focus.choice] * (focus.choice >= 0) + list(sketch.needed)
         )
         spacing = (
-            max(1, min(3, (canvas.height - top - 1) // max(1, len(rows) - 1)))
+            max(1, min(5, (canvas.height - top - 1) // max(1, len(rows) - 1)))
             if len(rows) == len(self.chain.labels)
             else 1
         )

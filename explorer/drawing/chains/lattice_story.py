@@ -45,6 +45,7 @@ class LatticeStory(RunStory[SomeRun]):
         if canvas.height - wanted - 1 < self.height_below():
             self.lattice.draw(canvas, sketch)
             return
+        wanted = max(wanted, min(canvas.height - 2 - self.height_below(), canvas.height * 3 // 5))
         upper, lower = (
             canvas.child(canvas.width, wanted, scrolls=True),
             canvas.child(canvas.width, canvas.height - wanted - 1),

@@ -1,0 +1,131 @@
+"""`decodelab eval`."""
+
+import re
+import shutil
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+import typer
+
+from engine.analysis.compare import Contender, compare, contenders
+from engine.core import limits, progress
+from engine.core.errors import DecodelabError
+from engine.core.settings import Settings
+from engine.data.source import STANDARD_INPUT, Source
+from engine.tasks.table import task_named
+from engine.tasks.task import Report, Task, TaskOptions
+from explorer.cli.console import print_json, print_table, say
+from explorer.cli.flags import AsJson, ModelName, TaskName, check_task_decoder
+
+_MOST_WIDTHS = 64
+
+
+def evaluate(
+    *,
+    task: TaskName,
+    gold: Annotated[str, typer.Argument(help="The file with the right answers.")],
+    model: ModelName = None,
+    predicted: Annotated[
+        str | None, typer.Option(help="Score this file of answers in place of a model's.")
+    ] = None,
+    decoder: Annotated[
+        str | None,
+        typer.Option("--decoder", "-d", help="A decoder, or several to compare: greedy,beam:2,viterbi."),
+    ] = None,
+    beam: Annotated[
+        str | None, typer.Option(help="A beam width, or several to compare: 1,2,4 or 1-8.")
+    ] = None,
+    as_json: AsJson = False,
+    options: TaskOptions,
+    settings: Settings,
+) -> None:
+    """Score a model against the right answers. Several decoders are compared, with their search errors."""
+    chosen, source, widths = task_named(task), options.source(gold), _widths(beam)
+    if predicted is not None:
+        if model or decoder or beam:
+            raise DecodelabError("--predicted scores a file, so it takes no --model, --decoder or --beam.")
+        _print_report(chosen.evaluate_file(source, options.source(predicted), options), as_json)
+        return
+    names = decoder.split(",") if decoder else ["beam"] * bool(widths)
+    if len(widths) > 1 and "beam" not in names:
+        raise DecodelabError("Several widths for --beam need `beam` among the decoders.")
+    if len(widths) > 1:
+        names = [
+            one for name in names for one in ([f"beam:{k}" for k in widths] if name == "beam" else [name])
+        ]
+    settings = replace(settings, beam=widths[0]) if widths else settings
+    for name in names:
+        check_task_decoder(task, name.strip().partition(":")[0])
+    rivals = contenders(names, chosen.kind, settings)
+    if len(rivals) > 1:
+        _print_runs(_runs(chosen, chosen.load(model), source, options, rivals), as_json)
+    else:
+        _, only, settings = rivals[0] if rivals else (None, None, settings)
+        _print_report(chosen.evaluate(chosen.load(model), source, options, only, settings), as_json)
+
+
+def _widths(written: str | None) -> list[int]:
+    widths: list[int] = []
+    for part in written.split(",") if written is not None else ():
+        match = re.fullmatch(r"\s*(\d{1,9})(?:(?:-|\.\.)(\d{1,9}))?\s*", part)
+        if not match or not 0 <= int(match[2] or match[1]) - int(match[1]) < _MOST_WIDTHS:
+            raise DecodelabError(
+                f"--beam takes a width, a list such as 1,2,4 or a range of up to {_MOST_WIDTHS} such as 1-8, not '{written}'."
+            )
+        widths += range(int(match[1]), int(match[2] or match[1]) + 1)
+    limits.BEAM_WIDTH.check(max(widths, default=0), "--beam")
+    return widths
+
+
+def _print_report(report: Report, as_json: bool) -> None:
+    if as_json:
+        print_json(report.figures)
+        return
+    say(*report.summary)
+    for table in report.tables:
+        print_table(*table)
+
+
+def _runs(
+    task: Task[Any, Any], model: Any, source: Source, options: TaskOptions, rivals: Sequence[Contender]
+) -> list[dict[str, Any]]:
+    if source.name == STANDARD_INPUT:
+        raise DecodelabError(
+            "Several decoders each read the input, so it must be a file and not standard input."
+        )
+    errors, work, inputs = [0] * len(rivals), [0] * len(rivals), 0
+    for inputs, case in enumerate(task.cases(model, source, options), 1):
+        progress.report("Counting search errors", inputs)
+        comparison = compare(case.scores, rivals)
+        for number, entry in enumerate(comparison.entries):
+            errors[number] += comparison.search_error(entry)
+            work[number] += entry.run.work
+    runs = []
+    for number, (name, decoder, settings) in enumerate(rivals):
+        started = time.perf_counter()
+        figures = task.evaluate(model, source, options, decoder, settings).figures
+        own = {"decoder": decoder, "name": name, **({"beam": settings.beam} if decoder == "beam" else {})}
+        counts = {"search_errors": errors[number], "inputs": inputs, "scores_read": work[number]}
+        runs.append({**figures, **own, **counts, "seconds": time.perf_counter() - started})
+    return runs
+
+
+def _print_runs(runs: list[dict[str, Any]], as_json: bool) -> None:
+    from explorer.drawing.runs import draw_runs
+
+    if as_json:
+        print_json({"runs": runs})
+        return
+    measure = next(name for name, value in runs[0].items() if isinstance(value, float))
+    header = ["decoder", measure, f"search errors in {runs[0]['inputs']:,}", "scores read", "seconds"]
+    print_table(
+        "",
+        header,
+        [
+            (run["name"], run[measure], run["search_errors"], run["scores_read"], f"{run['seconds']:.2f}")
+            for run in runs
+        ],
+    )
+    say("", *draw_runs(runs, measure, min(100, shutil.get_terminal_size().columns)).plain().split("\n"))

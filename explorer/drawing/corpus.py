@@ -1,0 +1,131 @@
+"""A corpus's list: a line for each input, a preview of one, and the confusion matrix."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from engine.analysis.survey import Finding
+from explorer.drawing.aligned import Aligned
+from explorer.drawing.canvas import Canvas
+from explorer.drawing.palette import heat, shade
+from explorer.drawing.text import clip, number, percent, width_of
+
+TEXT_COLUMN = 29
+
+
+@dataclass(frozen=True)
+class Confusion:
+    right: str
+    found: str
+
+
+def draw_headings(canvas: Canvas, y: int, audited: bool) -> None:
+    for x, title in ((3, "input"), (9, "gap" if audited else "errors"), (17, "sure"), (TEXT_COLUMN, "text")):
+        canvas.put(x, y, title, "dim")
+
+
+def draw_finding(canvas: Canvas, finding: Finding, y: int, style: str, focus: int | None) -> None:
+    canvas.put_right(8, y, str(finding.number + 1), f"{style} dim")
+    errors = len(finding.mistakes)
+    if finding.audit:
+        canvas.put(
+            9,
+            y,
+            "✓" if finding.audit.is_best else clip(number(finding.audit.gap), 7),
+            f"{style} {'good' if finding.audit.is_best else 'bad'}",
+        )
+    elif errors or finding.case.unreachable:
+        canvas.put(
+            9, y, "✗" * errors if 0 < errors <= 6 else f"✗ {errors}" if errors else "∅", f"{style} bad"
+        )
+    elif finding.is_right:
+        canvas.put(9, y, "✓", f"{style} good")
+    if finding.confidence is not None:
+        filled = round(finding.confidence * 4)
+        canvas.put(
+            canvas.put(17, y, "━" * filled, f"{style} accent"), y, "─" * (4 - filled), f"{style} faint"
+        )
+        canvas.put_right(26, y, percent(finding.confidence).replace("<0.1", "0"), style)
+    if finding.parting is not None:
+        canvas.put(27, y, "≠", f"{style} series1")
+    scores, room = finding.case.scores, canvas.width - TEXT_COLUMN - 1
+    if finding.problem or (finding.audit and not finding.audit.is_best and finding.audit.faults):
+        canvas.put(
+            TEXT_COLUMN,
+            y,
+            clip(
+                finding.problem or "as from " + " or ".join(finding.audit.faults if finding.audit else ()),
+                room,
+            ),
+            f"{style} bad",
+        )
+    elif scores.kind not in ("chain", "tree"):
+        canvas.put(TEXT_COLUMN, y, clip(finding.case.text[:400], room), style)
+    else:
+        x, first = TEXT_COLUMN, max(0, (focus or 0) - room // 12)
+        x = canvas.put(x, y, "… " * bool(first), f"{style} dim")
+        for position in range(first, len(finding.output)):
+            if x >= canvas.width - 2:
+                break
+            look = (
+                "bad bold underline"
+                if position in finding.mistakes
+                else "series1 underline" * (position == finding.parting)
+            )
+            x = (
+                canvas.put(
+                    x, y, clip(scores.position_name(position), canvas.width - 1 - x), f"{style} {look}"
+                )
+                + 1
+            )
+
+
+def draw_preview(canvas: Canvas, finding: Finding, y: int, focus: int | None) -> None:
+    case = finding.case
+    rows = [
+        (finding.decoder, finding.output),
+        ("yours", case.predicted) if case.predicted else ("right", case.gold),
+    ]
+    outputs = [output for _, output in rows if output]
+    if not outputs:
+        canvas.paragraph(1, y, canvas.width - 2, finding.problem, "bad")
+        return
+    aligned, left = Aligned(case.scores, outputs), max(width_of(name) for name, _ in rows) + 3
+    columns = aligned.columns(left, canvas.width - left - 1, focus or 0)
+    aligned.draw_names(canvas, y, columns, -1 if focus is None else focus)
+    for offset, ((name, output), style) in enumerate(zip(rows, ("series1", "series2"), strict=True), 1):
+
+        def look(at: int, style: str = style) -> tuple[str, str]:
+            return ("", "dim") if len({one[at : at + 1] for one in outputs}) == 1 else ("≠", f"{style} bold")
+
+        if output:
+            canvas.put(1, y + offset, name, style)
+            aligned.draw_output(canvas, y + offset, columns, output, look, selectable=False)
+
+
+def confused_labels(confusions: Counter[tuple[str, str]], canvas_width: int, canvas_height: int) -> list[str]:
+    """The labels that take part in the most mistakes, as many as fit."""
+    involved: Counter[str] = Counter()
+    for pair, count in confusions.items():
+        involved.update(dict.fromkeys(pair, count))
+    return [
+        label for label, _ in involved.most_common(max(1, min((canvas_width - 10) // 6, canvas_height - 3)))
+    ]
+
+
+def draw_matrix(canvas: Canvas, confusions: Counter[tuple[str, str]], labels: list[str]) -> None:
+    canvas.put(1, 0, "Mistakes: the right answer in rows, and what was found in columns", "dim")
+    most = max(confusions.values(), default=1)
+    for column, found in enumerate(labels):
+        canvas.put_right(15 + 6 * column, 1, clip(found, 5), "bold")
+    for y, right in enumerate(labels, 2):
+        canvas.put(1, y, clip(right, 8), "bold")
+        for column, found in enumerate(labels):
+            share = (confusions[right, found] / most) ** 0.5
+            text = (
+                f"{shade(share)}{confusions[right, found]:>4}"
+                if share
+                else "    ·"
+                if right != found
+                else "    ╲"
+            )
+            canvas.put(10 + 6 * column, y, text, heat(share), Confusion(right, found))

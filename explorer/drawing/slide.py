@@ -1,0 +1,153 @@
+"""A lesson's slide: a picture, and under it some words or a question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.frame import SIDE_BY_SIDE, draw_hints
+from explorer.drawing.panel import draw_panel
+from explorer.drawing.scene import Control, Hint
+from explorer.drawing.story import Story
+from explorer.drawing.text import clip, width_of, wrap
+
+_PICTURE_ROWS = 9
+_TEXT_WIDTH = 110
+_STYLES = {"": "", "✓": "best", "✗": "bad"}
+
+
+class Answer(NamedTuple):
+    label: str
+    target: Target | None
+    mark: str
+    """Empty, ✓ or ✗."""
+
+
+@dataclass(frozen=True)
+class SlideScene:
+    title: str
+    place: str
+    caption: str
+    story: Story | None
+    index: int
+    asking: bool
+    """A question is open, so nothing that would answer it may show."""
+    is_move: bool
+    words: Sequence[tuple[str, str]]
+    """Paragraphs with their styles."""
+    answers: Sequence[Answer]
+    cursor: int
+    closing: Sequence[tuple[str, str]]
+    """Paragraphs after the answers."""
+    hints: Sequence[Hint]
+    presenting: bool
+
+
+def text_room(width: int, height: int, presenting: bool, has_picture: bool) -> tuple[int, int]:
+    """The columns and rows that a page of words may take."""
+    rows = height - 2 - (not presenting) - (_PICTURE_ROWS + 2 * (height >= 24)) * has_picture
+    return max(10, min(width - 2, _TEXT_WIDTH)), max(3, rows)
+
+
+def pages(text: str, width: int, rows: int) -> list[str]:
+    """The text in pieces that fit, broken between sentences where that can be done."""
+    found = [""]
+    for sentence in text.replace(". ", ". \0").replace("? ", "? \0").replace("\n", "\n\0").split("\0"):
+        if found[-1] and len(_wrapped([(found[-1] + sentence, "")], width)) > rows:
+            found.append("")
+        found[-1] += sentence
+    pieces = [[line for line, _ in _wrapped([(page, "")], width)] for page in found]
+    return ["\n".join(lines[at : at + rows]) for lines in pieces for at in range(0, len(lines), rows)] or [""]
+
+
+def draw_slide(canvas: Canvas, scene: SlideScene) -> None:
+    width = text_room(canvas.width, canvas.height, scene.presenting, True)[0]
+    words, closing, flow = (
+        _wrapped(scene.words, width),
+        _wrapped(scene.closing, width),
+        _flowed(scene.answers, width),
+    )
+    needed = len(words) + len(closing) + (flow[-1][1] + 1 if flow else 0)
+    bottom = canvas.height - (not scene.presenting)
+    left = (canvas.width - width) // 2
+    if scene.story is not None and bottom - needed - 2 >= 4:
+        top = bottom - max(needed, min(5, bottom - 2 - _PICTURE_ROWS), canvas.height // 6)
+        _draw_picture(canvas, scene, scene.story, top - 2)
+        canvas.line([(0, top - 1), (canvas.width - 1, top - 1)], "faint")
+        if canvas.width >= 76 and scene.story.legend:
+            canvas.put_right(
+                canvas.width - 1, top - 1, f" {clip(scene.story.legend, canvas.width - 4)} ", "dim"
+            )
+    else:
+        top = max(1, (bottom - needed) // 2)
+    canvas.put(0, 0, " " * canvas.width, "strip")
+    end = canvas.put_right(canvas.width - 1, 0, scene.place, "strip dim") - 2
+    x = canvas.put(1, 0, clip(scene.title, end - 1), "strip bold") + 2
+    canvas.put(x, 0, clip(scene.caption, end - x), "strip accent")
+    for y, (line, style) in enumerate(words, top):
+        canvas.put(left, y, line, style)
+    for number, (answer, (x, y)) in enumerate(zip(scene.answers, flow, strict=True)):
+        style, control = _STYLES[answer.mark], Control(f"answer({number})")
+        x = canvas.put(
+            left + x,
+            top + len(words) + y,
+            f" {answer.mark or number + 1} ",
+            f"{style or 'accent'} selected",
+            control,
+        )
+        text = clip(f" {answer.label} ", width - 3)
+        canvas.put(
+            x,
+            top + len(words) + y,
+            text,
+            style or "lit current underline" * (number == scene.cursor),
+            control,
+        )
+    for y, (line, style) in enumerate(closing, top + needed - len(closing)):
+        canvas.put(left, y, line, style)
+    if not scene.presenting:
+        draw_hints(canvas, scene.hints)
+
+
+def _draw_picture(canvas: Canvas, scene: SlideScene, story: Story, height: int) -> None:
+    side = 44 * (canvas.width >= SIDE_BY_SIDE + 20 and not scene.presenting)
+    picture = canvas.child(canvas.width - 2 - side, height, scrolls=True)
+    if picture.width < 16:
+        return
+    (story.draw_question if scene.asking and scene.is_move else story.draw)(picture, scene.index)
+    canvas.paste(picture, 1, 1, scrolls=True)
+    for number, answer in enumerate(scene.answers) if scene.asking else ():
+        spot = next((one for one in canvas.spots if one.visible and one.target == answer.target), None)
+        if spot is not None:
+            style = _STYLES[answer.mark] or ("current" if number == scene.cursor else "accent")
+            canvas.put(
+                max(0, spot.x - 1), spot.y, answer.mark or str(number + 1), f"{style} selected", answer.target
+            )
+    if side and not scene.asking:
+        panel, pane = story.inspect(scene.index, canvas.selected), canvas.child(side - 3, height - 2)
+        draw_panel(pane, panel)
+        canvas.line([(canvas.width - side, 1), (canvas.width - side, height + 1)], "faint")
+        canvas.put(canvas.width - side + 2, 1, clip(panel.title, side - 3), "accent")
+        canvas.paste(pane, canvas.width - side + 2, 3)
+
+
+def _wrapped(paragraphs: Sequence[tuple[str, str]], width: int) -> list[tuple[str, str]]:
+    return [
+        (line, style)
+        for text, style in paragraphs
+        if text
+        for part in text.strip().split("\n")
+        for line in wrap(part, width)
+    ]
+
+
+def _flowed(answers: Sequence[Answer], width: int) -> list[tuple[int, int]]:
+    """Where each answer starts: in one row if all fit, and otherwise filling rows."""
+    places, x, y = [], 0, 0
+    for answer in answers:
+        size = width_of(answer.label) + 6
+        if x and (x + size - 1 > width or size > width // 2):
+            x, y = 0, y + 1
+        places.append((x, y))
+        x += size if size <= width // 2 else width
+    return places

@@ -1,0 +1,78 @@
+"""The formats that a run can be exported in."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from engine.core.errors import DecodelabError
+from engine.core.lazy import load
+from engine.data.json_text import to_json
+from engine.data.output import write_text
+from explorer.drawing.canvas import Canvas
+from explorer.drawing.panel import Part
+from explorer.export.page import Page, steps_of
+from explorer.export.svg import svg_of
+from explorer.export.web_page import html_of
+from explorer.labs.saved import saved_text
+from explorer.labs.showing import Showing
+
+
+class Format(NamedTuple):
+    summary: str
+    render: Callable[[Showing, Page], str]
+    one_step: bool = False
+
+
+def _text(showing: Showing, page: Page) -> str:
+    return "\n\n".join(page.frame(showing, index).plain() for index in steps_of(showing)) + "\n"
+
+
+def _json_lines(showing: Showing, page: Page) -> str:
+    story, run, lines = showing.story, showing.session.run, []
+    for index in steps_of(showing):
+        picture, panel = Canvas(page.width, page.height), story.inspect(index, None)
+        story.draw(picture, index)
+        record: dict[str, Any] = {
+            "step": index + 1,
+            "phase": story.code(index)[1],
+            "narration": story.narrate(index),
+            "inspector": {"title": panel.title, "parts": [_part(part) for part in panel.parts if part.label]},
+            "picture": picture.plain().rstrip().split("\n"),
+        }
+        if run is not None and index == len(story) - 1:
+            record["results"] = [
+                {"output": run.scores.write_output(one), "score": score} for one, score in run.results
+            ]
+        lines.append(to_json(record) + "\n")
+    return "".join(lines)
+
+
+def _part(part: Part) -> dict[str, Any]:
+    value = {} if part.value is None else {"value": part.value}
+    return {"label": part.label, **value, **({"parts": list(map(_part, part.parts))} if part.parts else {})}
+
+
+def _tikz(showing: Showing, page: Page) -> str:
+    return str(load("explorer.export.tikz:tikz_document")(showing.session))
+
+
+FORMATS = {
+    ".html": Format("a page that steps with the arrow keys, and prints as a handout", html_of),
+    ".svg": Format("this step as a picture", svg_of, one_step=True),
+    ".txt": Format("every step as plain text", _text),
+    ".jsonl": Format("every step as a line of JSON", _json_lines),
+    ".tex": Format("the tree for LaTeX, with tikz-dependency", _tikz, one_step=True),
+    ".json": Format(
+        "the lab's exact state, for `decodelab explore saved`", lambda showing, page: saved_text(showing)
+    ),
+}
+
+
+def format_of(path: str) -> Format:
+    if Path(path).suffix.lower() not in FORMATS:
+        raise DecodelabError(f"{path}: the name must end in one of {', '.join(FORMATS)}.")
+    return FORMATS[Path(path).suffix.lower()]
+
+
+def write_export(path: str, showing: Showing, page: Page) -> None:
+    write_text(path, format_of(path).render(showing, page))

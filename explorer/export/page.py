@@ -1,0 +1,84 @@
+"""Steps drawn as the screen draws them, for a file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from engine.core import limits, progress
+from engine.core.errors import DecodelabError
+from explorer.drawing.canvas import Canvas, Row
+from explorer.drawing.frame import draw_frame
+from explorer.drawing.palette import resolve
+from explorer.drawing.text import cells_of
+from explorer.labs.showing import Showing
+
+
+class Page(NamedTuple):
+    width: int
+    height: int
+    dark: bool = True
+
+    @classmethod
+    def of(cls, size: str, dark: bool) -> "Page":
+        match = re.fullmatch(r"(\d{1,3})[xX×](\d{1,3})", size)
+        if not match or int(match[1]) < 40 or int(match[2]) < 12:
+            raise DecodelabError(f"--size is columns x rows, from 40x12 to 999x999, not '{size}'.")
+        return cls(int(match[1]), int(match[2]), dark)
+
+    def frame(self, showing: Showing, index: int) -> Canvas:
+        canvas = Canvas(self.width, self.height)
+        draw_frame(canvas, replace(showing.scene(index), views=[showing.view], dial=-1))
+        return canvas
+
+
+class Piece(NamedTuple):
+    """Text that can be pinned to its cells whatever the font: plain ASCII, or one glyph repeated."""
+
+    column: int
+    cells: int
+    text: str
+    style: str
+
+
+class Ink(NamedTuple):
+    colour: str
+    background: str
+    css: str
+
+
+def steps_of(showing: Showing) -> Iterator[int]:
+    """Every step or, of too many, an even spread with both ends."""
+    steps, most = len(showing.story), limits.EXPORTED_STEPS.most
+    if steps > most:
+        progress.note(f"The run has {steps:,} steps. The export holds {most:,} of them, evenly spread.")
+    count = min(steps, most)
+    for done in range(count):
+        progress.report("Exporting", done, count)
+        yield done * (steps - 1) // max(1, count - 1)
+
+
+def pieces_of(row: Row) -> Iterator[Piece]:
+    column = 0
+    for text, style in row:
+        cells = cells_of(text)
+        glyphs = [(cell, 1 + (cells[at + 1 : at + 2] == ("",))) for at, cell in enumerate(cells) if cell]
+        for _, run in groupby(glyphs, lambda glyph: glyph[0].isascii() or glyph[0]):
+            texts, widths = zip(*run, strict=True)
+            yield Piece(column, sum(widths), "".join(texts), style)
+            column += sum(widths)
+
+
+def ink_of(style: str, dark: bool) -> Ink:
+    look = resolve(style, dark)
+    assert look.color is not None and look.bgcolor is not None
+    colours = [look.color.get_truecolor().hex, look.bgcolor.get_truecolor().hex]
+    rules = (
+        (look.bold, "font-weight:bold;"),
+        (look.italic, "font-style:italic;"),
+        (look.underline, "text-decoration:underline;"),
+        (look.strike, "text-decoration:line-through;"),
+    )
+    colour, background = colours[:: -1 if look.reverse else 1]
+    return Ink(colour, background, "".join(rule for applies, rule in rules if applies))

@@ -1,0 +1,126 @@
+"""A corpus's inputs, sorted and filtered, and the state that shows where one went wrong."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from engine.analysis.faults import summary
+from engine.analysis.survey import Finding
+from engine.analysis.verdict import judge
+from engine.inference.table import run_decoder
+from explorer.drawing.text import plural
+from explorer.labs.lab import Lab
+from explorer.labs.showing import show
+from explorer.labs.state import LabState
+
+Filter = Callable[[Finding], bool]
+
+LOST_BY_GREEDY, DISAGREEING, NOT_BEST = (
+    "greedy wrong, {decoder} right",
+    "{decoder} and {rival} differ",
+    "your decoder missed the best",
+)
+FILTERS: dict[str, Filter] = {
+    "all": lambda finding: True,
+    LOST_BY_GREEDY: lambda finding: (
+        finding.is_right and finding.rival == "greedy" and finding.parting is not None
+    ),
+    "wrong": lambda finding: bool(finding.mistakes or finding.case.unreachable or finding.problem),
+    DISAGREEING: lambda finding: finding.parting is not None,
+    NOT_BEST: lambda finding: finding.audit is not None and not finding.audit.is_best,
+}
+ORDERS: dict[str, Callable[[Finding], float]] = {
+    "most errors": lambda finding: -(finding.audit.gap if finding.audit else len(finding.mistakes)),
+    "least confident": lambda finding: 2.0 if finding.confidence is None else finding.confidence,
+    "most confident": lambda finding: -(finding.confidence or 0.0),
+    "shortest": lambda finding: len(finding.output),
+    "file order": lambda finding: finding.number,
+}
+
+
+@dataclass
+class Corpus:
+    findings: list[Finding] = field(default_factory=list)
+    confusions: Counter[tuple[str, str]] = field(default_factory=Counter)
+    filter: str | tuple[str, str] = "all"
+    """A name in `FILTERS`, or a (right, found) cell of the confusion matrix."""
+    order: str = "most errors"
+    listed: list[Finding] = field(default_factory=list)
+
+    def add(self, findings: list[Finding]) -> None:
+        self.findings += findings
+        self.confusions.update(pair for finding in findings for pair in finding.confusions())
+        self.listed = sorted(self.listed + list(filter(self._passes, findings)), key=ORDERS[self.order])
+
+    def relist(self) -> None:
+        self.listed = sorted(filter(self._passes, self.findings), key=ORDERS[self.order])
+
+    def _passes(self, finding: Finding) -> bool:
+        return (
+            FILTERS[self.filter](finding)
+            if isinstance(self.filter, str)
+            else self.filter in finding.confusions()
+        )
+
+    def filters(self) -> list[str]:
+        """Those that can mean something for this corpus."""
+        first = self.findings[:50]
+        has_gold = any(one.case.gold is not None or one.case.unreachable for one in first) or not first
+        useless = {
+            NOT_BEST: not any(one.audit for one in first),
+            "wrong": not has_gold,
+            LOST_BY_GREEDY: not has_gold,
+        }
+        return sorted(
+            (name for name in FILTERS if not useless.get(name)),
+            key=lambda name: name not in ("all", NOT_BEST),
+        )
+
+    def filter_name(self) -> str:
+        if not isinstance(self.filter, str):
+            return f"{self.filter[0]} taken for {self.filter[1]}"
+        first = self.findings[0] if self.findings else None
+        return self.filter.format(
+            decoder=first.decoder if first else "the default", rival=first.rival if first else "greedy"
+        )
+
+    def headline(self) -> str:
+        if audits := [finding.audit for finding in self.findings if finding.audit]:
+            return summary(audits)
+        judged = [one for one in self.findings if one.case.gold is not None]
+        if not judged:
+            return f"{plural(len(self.findings), 'input')}, with no right answers to check them by."
+        noun, total = judged[0].case.scores.position_noun, sum(len(one.case.gold or ()) for one in judged)
+        wrong = sum(len(one.mistakes) for one in judged)
+        return f"{judged[0].decoder} gets {sum(one.is_right for one in judged):,} of {plural(len(judged), 'input')} wholly right, and {wrong:,} of {plural(total, noun)} wrong."
+
+    def focus(self, finding: Finding) -> int | None:
+        """The position that this list is about."""
+        if self.filter in (LOST_BY_GREEDY, DISAGREEING):
+            return finding.parting
+        pairs = zip(finding.mistakes, finding.confusions(), strict=False)
+        return next(
+            (at for at, pair in pairs if pair == self.filter),
+            finding.mistakes[0] if finding.mistakes else None,
+        )
+
+
+def state_at_fault(lab: Lab, state: LabState, corpus: Corpus, finding: Finding) -> LabState:
+    """An input of the corpus, at the step that went wrong."""
+    state, position = (
+        replace(state, item=finding.number, decoder=finding.decoder, step=-1),
+        corpus.focus(finding),
+    )
+    if finding.audit and not finding.audit.is_best:
+        return replace(state, view="your decoder")
+    if position is None:
+        return state
+    if corpus.filter in (LOST_BY_GREEDY, DISAGREEING):
+        return replace(state, view="compare", compared=(finding.rival, finding.decoder), step=position)
+    run = run_decoder(finding.case.scores, finding.decoder, state.settings, record=True)
+    step = (
+        judge(finding.case, run, find_beam=False).step
+        if isinstance(corpus.filter, str)
+        else run.step_deciding(position)
+    )
+    return replace(state, step=show(lab, state).story.step_of(step))

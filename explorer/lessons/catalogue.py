@@ -1,0 +1,28 @@
+"""The course that ships with decodelab."""
+
+from pathlib import Path
+
+from engine.core.errors import unknown
+from engine.data.source import locate
+from explorer.lessons.lesson import Lesson
+from explorer.lessons.reader import read_lesson
+
+_FOLDER = Path(__file__).parent / "course"
+PRACTICE = "practice"
+
+
+def course_files() -> dict[str, Path]:
+    """By name, in the order of the course: `03-greedy.yaml` is the lesson "greedy"."""
+    return {path.stem.partition("-")[2]: path for path in sorted(_FOLDER.glob("*.yaml"))}
+
+
+def find_lesson(name: str) -> Lesson:
+    """A lesson of the course by its name or number, or a lesson file."""
+    files = course_files()
+    numbered = {str(number): one for number, one in enumerate(files, 1)}
+    name = numbered.get(name.lstrip("0"), name)
+    if name in files:
+        return read_lesson(files[name], name)
+    if not locate(name).exists() and not Path(name).suffix:
+        raise unknown("lesson", name, [*files, PRACTICE])
+    return read_lesson(name)

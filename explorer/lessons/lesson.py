@@ -1,0 +1,52 @@
+"""A lesson as a value: slides, each with words, a lab in some state and perhaps a question."""
+
+from dataclasses import dataclass, field
+
+from explorer.labs.state import LabState
+
+
+@dataclass(frozen=True)
+class Scenery:
+    """A lab's state. What needs the scores to be understood is kept as it was written."""
+
+    state: LabState
+    constraints: tuple[tuple[int, str, bool], ...] = ()
+    """(position from 0, the choice's name, pinned)."""
+
+
+@dataclass(frozen=True)
+class Slide:
+    line: int
+    say: str = ""
+    scenery: Scenery | None = None
+    step: int | None = None
+    """From 0, or from the end if negative. None stays where the slide before ended."""
+    until: int | None = None
+    """Step on to here before the next slide."""
+    move: int | None = None
+    """Ask for the n-th move, from 1, that comes after `step`."""
+    ask: str = ""
+    choices: tuple[str, ...] = ()
+    fact: str = ""
+    """What the engine computes as the right answer."""
+    right: str = ""
+    """The right answer, for a question of recall."""
+    within: float | None = None
+    because: str = ""
+    expect: dict[str, str] = field(default_factory=dict)
+    """Facts that the words depend on, which are checked."""
+
+    @property
+    def asks(self) -> bool:
+        return bool(self.ask) or self.move is not None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    key: str
+    """What its progress is remembered under."""
+    source: str
+    title: str
+    summary: str
+    minutes: int
+    slides: tuple[Slide, ...]

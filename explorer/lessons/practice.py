@@ -1,0 +1,71 @@
+"""Fresh small problems from a seed, as a lesson."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from engine.core.settings import Settings
+from explorer.labs.state import LabState
+from explorer.lessons.lesson import Lesson, Scenery, Slide
+
+_SENTENCES = ("time flies fast", "ducks duck waves", "fish can swim", "we watch plays", "bears bear cubs")
+
+
+def practice_lesson(seed: int) -> Lesson:
+    slides = tuple(_slides(np.random.default_rng(seed)))
+    return Lesson("", f"practice {seed}", f"Practice, seed {seed}", "fresh small problems", 5, slides)
+
+
+def _slides(random: np.random.Generator) -> Iterator[Slide]:
+    def words() -> list[str]:
+        return _SENTENCES[random.integers(len(_SENTENCES))].split()
+
+    def chain(decoder: str, view: str | None = None, **settings: Any) -> Scenery:
+        table = {"kind": "chain", "tokens": words(), "labels": ["N", "V", "A"]}
+        scores = {
+            "emissions": random.integers(0, 7, (3, 3)).tolist(),
+            "transitions": random.integers(-3, 4, (3, 3)).tolist(),
+        }
+        return Scenery(
+            LabState("tag", table=table | scores, decoder=decoder, view=view, settings=Settings(**settings))
+        )
+
+    tables = chain("greedy", "scores")
+    path = " ".join(random.choice(["N", "V", "A"], 3))
+    how = "Add an emission for each word and a transition between neighbours."
+    yield Slide(
+        1,
+        scenery=tables,
+        step=0,
+        ask=f"What does the path {path} score?",
+        fact=f"score for {path}",
+        because=how,
+    )
+    yield Slide(
+        2,
+        scenery=tables,
+        step=0,
+        ask="Run greedy search on these tables. What does its path score?",
+        fact="score",
+        because="It takes {output}.",
+    )
+    yield Slide(
+        3,
+        scenery=tables,
+        step=0,
+        ask="And what does the best path score?",
+        fact="score of viterbi",
+        because="It is {output of viterbi}.",
+    )
+    viterbi = chain("viterbi")
+    yield Slide(4, "Viterbi.", viterbi, step=2 + int(random.integers(3)), move=1)
+    yield Slide(5, "Viterbi.", viterbi, step=5 + int(random.integers(3)), move=1)
+    yield Slide(6, "Viterbi's backtrace.", viterbi, step=9, move=1)
+    yield Slide(7, "Beam search.", chain("beam", beam=2), step=2, move=1)
+    yield Slide(8, "A* search.", chain("astar"), step=1, move=1)
+    yield Slide(9, "Forward-backward.", chain("forward-backward"), step=17 + int(random.integers(3)), move=1)
+    arcs = {"kind": "tree", "tokens": words(), "arcs": random.integers(0, 10, (4, 4)).tolist()}
+    yield Slide(
+        10, "A dependency tree.", Scenery(LabState("parse", table=arcs, decoder="greedy")), step=1, move=1
+    )

@@ -1,0 +1,253 @@
+"""Lesson files. The YAML is only parsed, never constructed, so no tag in it can run anything."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from engine.core.errors import DecodelabError, unknown
+from engine.core.options import Checked, from_mapping, parsed
+from engine.core.settings import Settings
+from engine.data.source import Source
+from explorer.labs.changes import new_input
+from explorer.labs.opening import open_scores
+from explorer.labs.showing import fresh_state
+from explorer.labs.state import LabState
+from explorer.labs.table import lab_named
+from explorer.labs.typed_table import read_table
+from explorer.lessons.lesson import Lesson, Scenery, Slide
+
+_LAB_KEYS = (
+    *("lab", "text", "file", "item", "table", "model", "decoder", "set"),
+    *("view", "pin", "ban", "gold", "compare", "probabilities"),
+)
+_SLIDE_KEYS = (
+    "say",
+    "step",
+    "until",
+    "move",
+    "ask",
+    "choices",
+    "fact",
+    "right",
+    "within",
+    "because",
+    "expect",
+)
+_MOST_CHOICES = 9
+
+
+class _LineError(DecodelabError):
+    """It has its line already."""
+
+
+def read_lesson(path: str | Path, key: str = "") -> Lesson:
+    source = Source(str(path))
+    try:
+        root = yaml.compose(source.text(), yaml.BaseLoader)
+    except yaml.MarkedYAMLError as problem:
+        mark = problem.problem_mark or problem.context_mark
+        advice = " Put text that has ': ' in it in quotes, or under '>'." * (
+            "mapping values" in str(problem.problem)
+        )
+        raise source.error(f"this is not YAML: {problem.problem}.{advice}", mark and mark.line + 1) from None
+    except (yaml.YAMLError, RecursionError) as problem:
+        raise source.error(f"this is not YAML: {str(problem).splitlines()[0]}.") from None
+    if root is None:
+        raise source.error("the file is empty.")
+    return _Reader(source).lesson(root, key or str(source.path.resolve()))
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @contextmanager
+    def at(self, node: yaml.Node) -> Iterator[None]:
+        try:
+            yield
+        except _LineError:
+            raise
+        except DecodelabError as problem:
+            raise _LineError(str(self.source.error(str(problem), node.start_mark.line + 1))) from None
+
+    def mapping(self, node: yaml.Node, known: tuple[str, ...] | None = None) -> dict[str, yaml.Node]:
+        with self.at(node):
+            if not isinstance(node, yaml.MappingNode):
+                raise DecodelabError("expected lines of the form `key: value` here.")
+        found: dict[str, yaml.Node] = {}
+        for key, value in node.value:
+            with self.at(key):
+                name = self.text(key)
+                if known is not None and name not in known:
+                    raise unknown("key", name, known)
+                if name in found:
+                    raise DecodelabError(f"'{name}' is given twice. Does a new slide need its '-'?")
+            found[name] = value
+        return found
+
+    def items(self, node: yaml.Node) -> list[yaml.Node]:
+        with self.at(node):
+            if not isinstance(node, yaml.SequenceNode) or not node.value:
+                raise DecodelabError("expected a list here, each entry starting with '-'.")
+        return list(node.value)
+
+    def text(self, node: yaml.Node | None) -> str:
+        if node is None:
+            return ""
+        with self.at(node):
+            if not isinstance(node, yaml.ScalarNode):
+                raise DecodelabError("expected text here. Text that starts with { or [ needs quotes.")
+        return str(node.value).strip()
+
+    def value(self, node: yaml.Node, kind: type) -> Any:
+        with self.at(node):
+            return parsed(self.text(node), kind)
+
+    def step(self, node: yaml.Node | None) -> int | None:
+        if node is None:
+            return None
+        number: int = {"first": 1, "last": -1}.get(self.text(node)) or self.value(node, int)
+        return number - (number > 0)
+
+    def lesson(self, root: yaml.Node, key: str) -> Lesson:
+        top = self.mapping(root, ("title", "summary", "minutes", "slides"))
+        with self.at(root):
+            if "title" not in top or "slides" not in top:
+                raise DecodelabError("a lesson needs a `title` and a list of `slides`.")
+        slides: list[Slide] = []
+        for node in self.items(top["slides"]):
+            with self.at(node):
+                slides.append(self.slide(node, slides[-1].scenery if slides else None))
+        minutes = self.value(top["minutes"], int) if "minutes" in top else 0
+        return Lesson(
+            key,
+            str(self.source),
+            self.text(top["title"]),
+            self.text(top.get("summary")),
+            minutes,
+            tuple(slides),
+        )
+
+    def slide(self, node: yaml.Node, before: Scenery | None) -> Slide:
+        keys = self.mapping(node, _SLIDE_KEYS + _LAB_KEYS)
+        scenery, step = self.scenery(keys, before), self.step(keys.get("step"))
+        slide = Slide(
+            node.start_mark.line + 1,
+            scenery=scenery,
+            step=0 if step is None and scenery is not before else step,
+            until=self.step(keys.get("until")),
+            move=(1 if self.text(keys["move"]) == "next" else self.value(keys["move"], int))
+            if "move" in keys
+            else None,
+            choices=tuple(map(self.text, self.items(keys["choices"]))) if "choices" in keys else (),
+            within=self.value(keys["within"], float) if "within" in keys else None,
+            expect={name: self.text(one) for name, one in self.mapping(keys["expect"]).items()}
+            if "expect" in keys
+            else {},
+            **{name: self.text(keys.get(name)) for name in ("say", "ask", "fact", "right", "because")},
+        )
+        for fault, message in (
+            (not slide.say and not slide.asks, "a slide needs `say`, `ask` or `move`."),
+            (slide.ask and slide.move is not None, "a slide has either `ask` or `move`."),
+            (
+                slide.ask and bool(slide.fact) == bool(slide.right),
+                "`ask` needs either a `fact` or a `right` answer.",
+            ),
+            (
+                not slide.ask and (slide.choices or slide.fact or slide.right),
+                "this slide has an answer but no `ask`.",
+            ),
+            (slide.asks and slide.until is not None, "`until` does not go with a question."),
+            (slide.move is not None and slide.move < 1, "`move` is `next` or a number from 1."),
+            (len(slide.choices) > _MOST_CHOICES, f"a question has at most {_MOST_CHOICES} choices."),
+            (
+                scenery is None and keys.keys() & {"step", "until", "move"},
+                "this slide needs a `lab` to step through.",
+            ),
+        ):
+            if fault:
+                raise DecodelabError(message)
+        return slide
+
+    def scenery(self, keys: dict[str, yaml.Node], before: Scenery | None) -> Scenery | None:
+        """`lab` starts afresh, and the other keys change what the slide before showed."""
+        if not keys.keys() & set(_LAB_KEYS):
+            return before
+        name, given = self.text(keys.get("lab")), self.inputs(keys)
+        if name == "none":
+            return None
+        if name == "scores" or (not name and before is None and "table" in given):
+            state, constraints = open_scores(**given).state, ()
+        elif name:
+            with self.at(keys["lab"]):
+                state, constraints = fresh_state(lab_named(name), **given), ()
+        elif before is None:
+            raise DecodelabError("name a `lab` first.")
+        else:
+            state, constraints = (
+                (replace(before.state, **new_input(**given)), ())
+                if given
+                else (before.state, before.constraints)
+            )  # type: ignore[assignment]
+        if keys.keys() & {"pin", "ban"}:
+            constraints = tuple(self.constraints(keys))  # type: ignore[assignment]
+        return Scenery(self.changed(state, keys), constraints)
+
+    def inputs(self, keys: dict[str, yaml.Node]) -> dict[str, Any]:
+        given: dict[str, Any] = {"text": self.text(keys["text"])} if "text" in keys else {}
+        if "file" in keys:
+            given["file"] = self.beside(self.text(keys["file"]))
+        if "table" in keys:
+            with self.at(keys["table"]):
+                given["table"] = read_table(self.text(keys["table"]))
+            given["probabilities"] = given["table"]["probabilities"]
+        return given
+
+    def beside(self, name: str) -> str:
+        """A file beside the lesson, if there is one of that name."""
+        path = self.source.path.parent / name
+        return str(path) if name and path.exists() else name
+
+    def changed(self, state: LabState, keys: dict[str, yaml.Node]) -> LabState:
+        changes: dict[str, Any] = {"view": None} if "decoder" in keys else {}
+        changes.update({name: self.text(keys[name]) for name in ("decoder", "view") if name in keys})
+        if "model" in keys:
+            changes["model"] = self.beside(self.text(keys["model"]))
+        if "item" in keys:
+            changes["item"] = max(0, self.value(keys["item"], int) - 1)
+        if "gold" in keys:
+            changes["answer"] = tuple(self.text(keys["gold"]).split())
+        if "probabilities" in keys:
+            changes["probabilities"] = self.value(keys["probabilities"], bool)
+        if "compare" in keys:
+            changes.update(
+                compared=tuple(self.text(keys["compare"]).replace(",", " ").split()), view="compare"
+            )
+        state = replace(state, **changes)
+        for name, node in self.mapping(keys["set"]).items() if "set" in keys else ():
+            with self.at(node):
+                state = self.setting(state, name.replace("-", "_"), self.text(node))
+        return state
+
+    def setting(self, state: LabState, name: str, text: str) -> LabState:
+        own: type[Checked] = lab_named(state.lab).options()
+        names = [field.name for owner in (own, Settings) for field in fields(owner)]
+        if name == "evidence":
+            return replace(state, options={**state.options, name: self.beside(text)})
+        if name not in names:
+            raise unknown("setting", name, names)
+        if name in names[: len(fields(own))]:
+            options = {**state.options, name: own.read(name, text)}
+            from_mapping(own, {key: value for key, value in options.items() if key in names})
+            return replace(state, options=options)
+        return replace(state, settings=replace(state.settings, **{name: Settings.read(name, text)}))
+
+    def constraints(self, keys: dict[str, yaml.Node]) -> Iterator[tuple[int, str, bool]]:
+        for key in ("pin", "ban"):
+            for position, node in self.mapping(keys[key]).items() if key in keys else ():
+                with self.at(node):
+                    yield parsed(position, int) - 1, self.text(node), key == "pin"

@@ -1,0 +1,189 @@
+"""Working a lesson's slides out with the engine, and marking answers."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from engine.api import choice_number
+from engine.core import progress
+from engine.core.errors import DecodelabError
+from engine.core.scores import Constraint
+from explorer.drawing.story import Option
+from explorer.labs.lab import Lab
+from explorer.labs.showing import Showing, show
+from explorer.labs.table import lab_named
+from explorer.lessons.facts import Value, fact, fact_text, filled
+from explorer.lessons.lesson import Lesson, Scenery, Slide
+
+_STEPS_SEARCHED = 5000
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    because: str
+    options: tuple[Option, ...] = ()
+    """Empty where the answer is a number."""
+    number: float = 0.0
+    within: float = 0.0
+    is_move: bool = False
+
+    def mark(self, typed: str) -> Option:
+        """A typed number, as if it had been an option."""
+        given = read_number(typed)
+        if given is None:
+            return Option(None, typed, False, "That is not a number.")
+        right = abs(given - self.number) <= self.within
+        return Option(
+            None, typed, right, "" if right else f"{typed} is too {'high' if given > self.number else 'low'}."
+        )
+
+    def solution(self) -> Option:
+        return next(
+            (one for one in self.options if one.right), Option(None, fact_text(self.number), True, "")
+        )
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A slide, worked out."""
+
+    say: str
+    showing: Showing | None
+    first: int
+    last: int
+    """The steps that it runs through. For a move, both are the step that answers it."""
+    question: Question | None
+
+
+class Runner:
+    def __init__(self, lesson: Lesson) -> None:
+        self.lesson = lesson
+        self._staged: dict[int, Staged] = {}
+        self._shown: list[tuple[Scenery, Showing]] = []
+        self._labs: dict[str, Lab] = {}
+
+    def ready(self, number: int) -> Staged | None:
+        return self._staged.get(number)
+
+    def stage(self, number: int) -> Staged:
+        """Raises an error with the slide's line if the engine cannot bear the slide out."""
+        slides, start = self.lesson.slides, number
+        while (
+            start and slides[start].step is None and slides[start].scenery and start - 1 not in self._staged
+        ):
+            start -= 1
+        for one in range(start, number + 1):
+            if one not in self._staged:
+                before = self._staged.get(one - 1)
+                try:
+                    with progress.publishing_as(None):
+                        self._staged[one] = self._work_out(slides[one], before.last if before else 0)
+                except DecodelabError as problem:
+                    raise DecodelabError(
+                        f"{self.lesson.source}, line {slides[one].line}: {problem}"
+                    ) from None
+        return self._staged[number]
+
+    def _work_out(self, slide: Slide, ended_at: int) -> Staged:
+        showing = slide.scenery and self._show(slide.scenery)
+        first = last = 0
+        question = None
+        if showing is not None:
+            first = _step(showing, ended_at if slide.step is None else slide.step)
+            last = first if slide.until is None else _step(showing, slide.until)
+            if last < first:
+                raise DecodelabError(f"`until` is step {last + 1}, but the slide starts at step {first + 1}.")
+            if slide.move is not None:
+                first, question = _move(showing, first, slide)
+                last = first
+        for phrase, expected in slide.expect.items():
+            if not _agrees(found := fact(phrase, showing, last), expected):
+                raise DecodelabError(
+                    f"the slide expects '{phrase}' to be {expected}, but it is {fact_text(found)}."
+                )
+        if slide.ask:
+            question = _question(slide, showing, first)
+        return Staged(filled(slide.say, showing, last), showing, first, last, question)
+
+    def _show(self, scenery: Scenery) -> Showing:
+        state = scenery.state
+        if state.lab not in self._labs:
+            self._labs[state.lab] = lab_named(state.lab)
+        lab = self._labs[state.lab]
+        for known, showing in self._shown:
+            if replace(known, state=replace(known.state, view=state.view)) == scenery:
+                same = known.state.view == state.view
+                return (
+                    showing
+                    if same
+                    else show(lab, replace(showing.state, view=state.view), showing.session, True)
+                )
+        if scenery.constraints:
+            case = lab.open(state).case
+            if case is None:
+                raise DecodelabError("this lab has nothing to pin or ban.")
+            named = [
+                Constraint(at, choice_number(case.scores, at, name), pinned)
+                for at, name, pinned in scenery.constraints
+            ]
+            state = replace(state, constraints=tuple(named))
+        self._shown.append((scenery, show(lab, state, strict=True)))
+        return self._shown[-1][1]
+
+
+def read_number(text: str) -> float | None:
+    try:
+        value = float(text.replace(",", "").removesuffix("%"))
+    except ValueError:
+        return None
+    return None if value != value else value / 100 if text.endswith("%") else value
+
+
+def _step(showing: Showing, step: int) -> int:
+    steps = len(showing.story)
+    if not -steps <= step < steps:
+        raise DecodelabError(f"there is no step {step + (step >= 0)}: this picture has {steps:,}.")
+    return step % steps
+
+
+def _move(showing: Showing, after: int, slide: Slide) -> tuple[int, Question]:
+    story = showing.story
+    steps = range(after + 1, min(len(story), after + _STEPS_SEARCHED))
+    moves = ((index, move) for index in steps if (move := story.move(index)))
+    for index, move in islice(moves, min(slide.move or 1, _STEPS_SEARCHED) - 1, None):
+        return index, Question(
+            move.question, filled(slide.because, showing, index), tuple(move.options[:9]), is_move=True
+        )
+    raise DecodelabError(f"this picture has no such move to make after step {after + 1}.")
+
+
+def _question(slide: Slide, showing: Showing | None, index: int) -> Question:
+    text, because = filled(slide.ask, showing, index), filled(slide.because, showing, index)
+    answer = fact(slide.fact, showing, index) if slide.fact else slide.right
+    if slide.choices:
+        labels = [filled(choice, showing, index) for choice in slide.choices]
+        options = tuple(Option(None, label, _agrees(answer, label), "") for label in labels)
+        if not any(option.right for option in options):
+            raise DecodelabError(f"none of the choices is the right answer, '{fact_text(answer)}'.")
+        return Question(text, because, options)
+    value = read_number(answer) if isinstance(answer, str) else answer
+    if value is None or abs(value) == float("inf"):
+        raise DecodelabError(f"the answer '{answer}' is no number, so the question needs `choices`.")
+    return Question(
+        text, because, number=value, within=_leeway(value) if slide.within is None else slide.within
+    )
+
+
+def _leeway(value: float) -> float:
+    """Enough for an answer that is rounded as `fact_text` rounds."""
+    return 0.0 if isinstance(value, int) else min(0.0051, 0.051 * abs(value)) + 1e-9
+
+
+def _agrees(value: Value, written: str) -> bool:
+    """Whether some words say this value. A number may be given as a bound: `> 0`."""
+    if isinstance(value, str):
+        return value.strip().casefold() == written.casefold()
+    given = read_number(written.lstrip("<> "))
+    if given is not None and written[0] in "<>":
+        return value > given + 1e-9 if written[0] == ">" else value < given - 1e-9
+    return written == fact_text(value) or (given is not None and abs(given - value) <= _leeway(value))

@@ -1,0 +1,121 @@
+"""Where a student is within one slide: its page, its step, and the answers tried."""
+
+from dataclasses import dataclass, field
+
+from explorer.drawing.slide import Answer, SlideScene
+from explorer.drawing.story import Option
+from explorer.lessons.runner import Question, Staged
+
+# Words longer than this get a page of their own before their question.
+_SHORT = 60
+
+
+@dataclass
+class Sitting:
+    staged: Staged
+    beat: int = 0
+    """Counts through the pages of words, and then the steps or the question."""
+    cursor: int = 0
+    typed: str = ""
+    tried: list[Option] = field(default_factory=list)
+    nudged: bool = False
+
+    def _last_beat(self, pages: int) -> int:
+        if self.staged.question is not None:
+            return pages if len(self.staged.say) > _SHORT else 0
+        return pages - 1 + self.staged.last - self.staged.first
+
+    def go_to_end(self, pages: int) -> None:
+        self.beat = self._last_beat(pages)
+
+    def turn(self, by: int, pages: int) -> bool:
+        """Go a beat on or back, if the slide has one."""
+        self.beat = min(self.beat, self._last_beat(pages))
+        if not 0 <= self.beat + by <= self._last_beat(pages):
+            return False
+        self.beat += by
+        return True
+
+    @property
+    def solved(self) -> bool:
+        return any(option.right for option in self.tried)
+
+    def is_open(self, pages: int) -> bool:
+        return self.staged.question is not None and self.beat >= self._last_beat(pages) and not self.solved
+
+    def index(self, pages: int) -> int:
+        question = self.staged.question
+        if question is not None:
+            return self.staged.first - (question.is_move and not self.solved)
+        return min(self.staged.last, self.staged.first + max(0, self.beat - pages + 1))
+
+    def point(self, by: int) -> None:
+        if self.staged.question and self.staged.question.options:
+            self.cursor = (self.cursor + by) % len(self.staged.question.options)
+
+    def answer(self, number: int) -> bool | None:
+        """Whether an option, or else the typed number, is right. None if there is nothing to mark."""
+        question = self.staged.question
+        if question is None or (number >= len(question.options) if question.options else not self.typed):
+            return None
+        self.tried.append(question.options[number] if question.options else question.mark(self.typed))
+        self.cursor, self.typed, self.nudged = number, "", False
+        return self.tried[-1].right
+
+    def reveal(self) -> None:
+        if self.staged.question is not None:
+            self.tried.append(self.staged.question.solution())
+
+    def scene(self, pages: list[str], presenting: bool) -> SlideScene:
+        staged, showing, question = self.staged, self.staged.showing, self.staged.question
+        story = showing.story if showing else None
+        index = staged.first if question else self.index(len(pages))
+        words = [(pages[min(self.beat, len(pages) - 1)], "")]
+        answers: list[Answer] = []
+        closing: list[tuple[str, str]] = []
+        if question and self.beat >= self._last_beat(len(pages)):
+            words, answers, closing = self._question(question)
+        elif story and index > staged.first:
+            words = [(story.narrate(index), "accent")]
+        caption = (
+            " · ".join(filter(None, (showing.session.decoder * (showing.view != "compare"), showing.view)))
+            if showing
+            else ""
+        )
+        asking = question is not None and not self.solved
+        is_move = bool(question and question.is_move)
+        return SlideScene(
+            "",
+            "",
+            caption,
+            story,
+            index,
+            asking,
+            is_move,
+            words,
+            answers,
+            self.cursor,
+            closing,
+            (),
+            presenting,
+        )
+
+    def _question(
+        self, question: Question
+    ) -> tuple[list[tuple[str, str]], list[Answer], list[tuple[str, str]]]:
+        if self.solved:
+            answer = self.tried[-1]
+            return (
+                [(f"✓ {answer.label}", "best"), (f"{answer.reason} {question.because}".strip(), "")],
+                [],
+                [],
+            )
+        lead = self.staged.say if len(self.staged.say) <= _SHORT else ""
+        words = [(f"{lead} {question.text}".strip(), "bold")]
+        answers = [Answer(one.label, one.target, "✗" * (one in self.tried)) for one in question.options]
+        closing = [] if question.options else [(f"Type a number: {self.typed}▏", "current")]
+        if self.nudged:
+            closing.append(("Answer first, or press r to see the answer.", "accent"))
+        elif self.tried:
+            closing.append((f"✗ {self.tried[-1].reason or 'Not that one.'}", "bad"))
+        return words, answers, closing

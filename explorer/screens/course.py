@@ -1,0 +1,76 @@
+"""The list of lessons, with how far the student has got."""
+
+import secrets
+from typing import ClassVar
+
+from textual.binding import BindingType
+
+from explorer.drawing.canvas import Canvas
+from explorer.drawing.frame import draw_hints
+from explorer.drawing.text import clip
+from explorer.lessons.catalogue import course_files, find_lesson
+from explorer.lessons.practice import practice_lesson
+from explorer.lessons.record import Progress, read_progress
+from explorer.screens.keys import COMMON, bindings
+from explorer.screens.lesson import LessonScreen
+from explorer.screens.listing import LISTING, ListScreen
+
+
+class CourseScreen(ListScreen):
+    KEYS = (*LISTING, *COMMON)
+    BINDINGS: ClassVar[list[BindingType]] = bindings(KEYS)
+
+    def __init__(self, presenting: bool = False) -> None:
+        super().__init__()
+        self.presenting = presenting
+        self.lessons = [find_lesson(name) for name in course_files()]
+        self.progress = read_progress()
+        unfinished = (
+            n for n, one in enumerate(self.lessons) if not self.progress.get(one.key, Progress()).finished
+        )
+        self.row = next(unfinished, len(self.lessons))
+
+    def on_screen_resume(self) -> None:
+        self.progress = read_progress()
+        self.redraw()
+
+    def count(self) -> int:
+        return len(self.lessons) + 1
+
+    def draw(self, canvas: Canvas) -> None:
+        width = min(canvas.width - 2, 78)
+        spacing = 1 + (canvas.height >= 2 * self.count() + 8)
+        x, y = (canvas.width - width) // 2, max(0, (canvas.height - spacing * self.count() - 7) // 2)
+        canvas.put(x + 2, y, "The course", "bold")
+        for row, top in self.visible_rows(y + 2, (canvas.height - y - 5) // spacing, spacing):
+            style = self.draw_row(canvas, row, x, top, width)
+            if row == len(self.lessons):
+                canvas.put(x + 6, top, "Practice", f"{style} accent bold")
+                continue
+            lesson = self.lessons[row]
+            progress = self.progress.get(lesson.key, Progress())
+            status = (
+                f"✓ {sum(progress.first_tries.values())}/{sum(slide.asks for slide in lesson.slides)} right"
+            )
+            if not progress.finished:
+                status = (
+                    f"at {progress.slide + 1}/{len(lesson.slides)}"
+                    if progress.slide
+                    else f"{lesson.minutes} min"
+                )
+            canvas.put_right(x + 4, top, str(row + 1), f"{style} dim")
+            canvas.put(x + 6, top, clip(lesson.title, width - 22), f"{style} accent bold")
+            canvas.put_right(x + width - 1, top, status, f"{style} {'good' if progress.finished else 'dim'}")
+        about = (
+            self.lessons[self.row].summary
+            if self.row < len(self.lessons)
+            else "Fresh small problems, different each time."
+        )
+        canvas.paragraph(
+            x + 2, min(canvas.height - 3, y + 3 + spacing * self.count()), width - 2, about, "dim"
+        )
+        draw_hints(canvas, self.hints())
+
+    def open_row(self, row: int) -> None:
+        lesson = self.lessons[row] if row < len(self.lessons) else practice_lesson(secrets.randbelow(10_000))
+        self.app.push_screen(LessonScreen(lesson, self.presenting))

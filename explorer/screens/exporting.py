@@ -1,0 +1,44 @@
+"""The dialogs behind the export key."""
+
+from itertools import count
+from pathlib import Path
+
+from engine.data.output import check_writable
+from explorer.export.formats import FORMATS, format_of, write_export
+from explorer.export.page import Page
+from explorer.labs.showing import Showing
+from explorer.screens.questions import QuestioningScreen
+
+
+def offer_export(screen: QuestioningScreen, showing: Showing) -> None:
+    state, case = showing.state, showing.session.case
+    suffixes = [suffix for suffix in FORMATS if suffix != ".tex" or (case and case.scores.kind == "tree")]
+    page = Page(
+        max(80, screen.app.size.width), max(24, screen.app.size.height), screen.app.current_theme.dark
+    )
+
+    def ask_for_name(row: int) -> None:
+        stem = "-".join(filter(None, (state.lab, showing.session.decoder)))
+        names = (f"{stem}{f'-{number}' * (number > 1)}{suffixes[row]}" for number in count(1))
+        free = next(name for name in names if not Path(name).exists())
+        screen.ask("Save as", free, lambda name: screen.attempt(lambda: named(name.strip(), suffixes[row])))
+
+    def named(name: str, suffix: str) -> None:
+        path = str(Path(name if Path(name).suffix else name + suffix).expanduser())
+        format_of(path)
+        check_writable(
+            path, [state.file, state.model, *(one for one in state.options.values() if isinstance(one, str))]
+        )
+        if Path(path).exists():
+            rows = [("Keep it", "and export nothing"), ("Replace it", "")]
+            screen.choose(f"{path} exists already", rows, lambda row: write(path) if row else None)
+        else:
+            write(path)
+
+    def write(path: str) -> None:
+        screen.compute(
+            lambda: write_export(path, showing, page),
+            lambda _: screen.tell(f"Saved {Path(path).resolve()}", "good"),
+        )
+
+    screen.choose("Export", [(suffix, FORMATS[suffix].summary) for suffix in suffixes], ask_for_name)

@@ -1,0 +1,195 @@
+"""The screen that plays a lesson."""
+
+from dataclasses import replace
+from typing import ClassVar
+
+from textual import events
+from textual.binding import BindingType
+
+from engine.core.errors import DecodelabError
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.scene import Hint
+from explorer.drawing.slide import draw_slide, pages, text_room
+from explorer.lessons.lesson import Lesson
+from explorer.lessons.record import Progress, read_progress, save_progress
+from explorer.lessons.runner import Runner, Staged
+from explorer.lessons.sitting import Sitting
+from explorer.screens.base import CanvasScreen
+from explorer.screens.keys import COMMON, SELECTING, Key, bindings
+from explorer.screens.work import Job
+
+_NUMBER_KEYS = "0123456789.-,%e"
+
+
+class LessonScreen(CanvasScreen):
+    KEYS = (
+        Key("right,pagedown,space", "←→", "forward", "Go on or back (also PageDown, PageUp)", "on"),
+        Key("left,pageup", "←", "backward", ""),
+        Key("down,tab", "↑↓", "point(1)", "Point at an answer; or press its number, or click it", "choose"),
+        Key("up,shift+tab", "↑", "point(-1)", ""),
+        Key("enter", "Enter", "submit", "Give the answer", "answer"),
+        Key("r", "r", "reveal", "Reveal the answer", "reveal"),
+        Key("t", "t", "try", "Try your own input in the full lab; q comes back", "try your own"),
+        Key("right_square_bracket", "[ ]", "skip(1)", "Skip to the next slide, or the one before"),
+        Key("left_square_bracket", "[", "skip(-1)", ""),
+        Key("home", "Home", "restart", "Start the lesson again"),
+        Key("P", "P", "present", "Presenter mode: going on reveals an answer"),
+        *(key for key in SELECTING if key.action.startswith("pan")),
+        *COMMON,
+    )
+    BINDINGS: ClassVar[list[BindingType]] = bindings(KEYS)
+
+    def __init__(self, lesson: Lesson, presenting: bool = False) -> None:
+        super().__init__()
+        self.lesson, self.runner, self.presenting = lesson, Runner(lesson), presenting
+        self.progress = Progress() if presenting else read_progress().get(lesson.key, Progress())
+        self.slide = self.progress.slide if 0 <= self.progress.slide < len(lesson.slides) else 0
+        self.sitting = Sitting(Staged("", None, 0, 0, None))
+        self.trouble = ""
+
+    def on_mount(self) -> None:
+        self.open_slide(self.slide)
+
+    def open_slide(self, number: int, from_end: bool = False) -> None:
+        self.stop_work()
+        self.slide, self.selected, self.pan = number, None, (0, 0)
+        finished = number == len(self.lesson.slides)
+        self.progress.slide, self.progress.finished = (
+            number * (not finished),
+            self.progress.finished or finished,
+        )
+
+        def arrived(staged: Staged) -> None:
+            self.job, self.sitting = None, Sitting(staged)
+            if from_end:
+                self.sitting.go_to_end(len(self._pages()))
+            self._remember()
+            self.redraw()
+
+        def said(words: str) -> None:
+            arrived(Staged(words, None, 0, 0, None))
+
+        def busy(activity: str) -> None:
+            self.sitting = Sitting(Staged(activity, None, 0, 0, None))
+            self.redraw()
+
+        if finished:
+            said(self._farewell())
+        elif staged := self.runner.ready(number):
+            arrived(staged)
+        else:
+            self.job = Job(self, lambda: self.runner.stage(number), done=arrived, failed=said, busy=busy)
+
+    def _farewell(self) -> str:
+        asked = sum(slide.asks for slide in self.lesson.slides)
+        score = f" You got {sum(self.progress.first_tries.values())} of {asked} at the first try." * (
+            asked > 0
+        )
+        return f"That is the end of the lesson.{score * (not self.presenting)}\n\nPress q to leave, or Home to start again."
+
+    def _remember(self) -> None:
+        if self.lesson.key and not self.presenting:
+            try:
+                save_progress(self.lesson.key, self.progress)
+            except DecodelabError:
+                self.trouble = "progress not saved · "
+
+    def _pages(self) -> list[str]:
+        staged = self.sitting.staged
+        return pages(staged.say, *text_room(*self.app.size, self.presenting, staged.showing is not None))
+
+    def draw(self, canvas: Canvas) -> None:
+        place = f"{self.trouble}{min(self.slide + 1, len(self.lesson.slides))}/{len(self.lesson.slides)}"
+        scene = self.sitting.scene(self._pages(), self.presenting)
+        draw_slide(canvas, replace(scene, title=self.lesson.title, place=place, hints=self.hints()))
+
+    def hints(self) -> list[Hint]:
+        hints = super().hints()
+        return [
+            hint for hint in hints if hint.action != "forward" or not self.sitting.is_open(len(self._pages()))
+        ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        is_open, question = self.sitting.is_open(len(self._pages())), self.sitting.staged.question
+        needs = {"point": is_open and question and question.options, "submit": is_open, "reveal": is_open}
+        return bool({**needs, "try": self.sitting.staged.showing}.get(action, True))
+
+    async def on_key(self, event: events.Key) -> None:
+        question, character = self.sitting.staged.question, event.character or " "
+        if question is None or not self.sitting.is_open(len(self._pages())):
+            if event.key == "enter":
+                self.action_forward()
+        elif question.options and character in "123456789":
+            self.action_answer(int(character) - 1)
+        elif not question.options and (event.key == "backspace" or character in _NUMBER_KEYS):
+            self.sitting.typed = (
+                self.sitting.typed[:-1] if event.key == "backspace" else self.sitting.typed[:29] + character
+            )
+            self.redraw()
+
+    def action_forward(self) -> None:
+        if self.job is not None:
+            return
+        if self.sitting.is_open(len(self._pages())):
+            if self.presenting:
+                self.action_reveal()
+            else:
+                self.sitting.nudged = True
+        elif not self.sitting.turn(1, len(self._pages())):
+            self.action_skip(1)
+        self.redraw()
+
+    def action_backward(self) -> None:
+        if self.sitting.turn(-1, len(self._pages())):
+            self.redraw()
+        elif self.slide:
+            self.open_slide(self.slide - 1, from_end=True)
+
+    def action_skip(self, by: int) -> None:
+        if 0 <= self.slide + by <= len(self.lesson.slides):
+            self.open_slide(self.slide + by)
+
+    def action_restart(self) -> None:
+        self.progress.first_tries.clear()
+        self.open_slide(0)
+
+    def action_point(self, by: int) -> None:
+        self.sitting.point(by)
+        self.redraw()
+
+    def action_submit(self) -> None:
+        self._marked(self.sitting.answer(self.sitting.cursor))
+
+    def action_answer(self, number: int) -> None:
+        if self.sitting.is_open(len(self._pages())):
+            self._marked(self.sitting.answer(number))
+
+    def action_reveal(self) -> None:
+        self.sitting.reveal()
+        self._marked(False)
+
+    def _marked(self, right: bool | None) -> None:
+        if right is not None:
+            self.progress.first_tries.setdefault(str(self.slide), right)
+            self._remember()
+        self.redraw()
+
+    def clicked(self, target: Target | None) -> None:
+        question = self.sitting.staged.question
+        targets = [option.target for option in question.options] if question and target is not None else []
+        if target in targets and self.sitting.is_open(len(self._pages())):
+            self.action_answer(targets.index(target))
+        else:
+            self.selected = target
+            self.redraw()
+
+    def action_present(self) -> None:
+        self.presenting = not self.presenting
+        self.redraw()
+
+    def action_try(self) -> None:
+        from explorer.screens.lab import LabScreen
+
+        if showing := self.sitting.staged.showing:
+            state = replace(showing.state, step=self.sitting.index(len(self._pages())))
+            self.app.push_screen(LabScreen(state, presenting=self.presenting, asks_for_input=True))
