@@ -15,6 +15,10 @@ from engine.learning.settings import TrainSettings
 
 RUNNERS = {"steepest": "steepest ascent", "cg": "conjugate gradient", "lbfgs": "L-BFGS"}
 NODES = 12
+CANDIDATES = 30
+OVERLAP = 0.9
+START = (-1.0, 2.0)
+"""Where the race on two weights starts, from the summit: far along the ridge, and to one side."""
 
 
 class Lap(NamedTuple):
@@ -91,3 +95,27 @@ class Surface:
         up, across = (chebyshev.chebvander(np.linspace(-1, 1, count), NODES - 1) for count in (rows, columns))
         values: Floats = up @ self.coefficients @ across.T
         return values
+
+
+def overlapping_pair(objective: Objective) -> Ints:
+    """Two common features that mostly fire together, which makes a ridge, and whose weights both matter."""
+    zero = np.zeros_like(objective.initial(np.random.default_rng(0)))
+    common = np.argsort(-objective.observed(zero), kind="stable")[:CANDIDATES]
+    few = FewWeights(objective, common)
+    slopes = few.loss(np.zeros(few.size))[1]
+    curvature = np.array([few.loss(nudge)[1] - slopes for nudge in np.eye(few.size)])
+    spread = np.sqrt(np.abs(curvature.diagonal())) + 1e-9
+    overlap = np.triu((curvature + curvature.T) / 2 / np.outer(spread, spread), 1)
+    chosen: Ints = common[list(divmod(int(np.abs(overlap - OVERLAP).argmin()), few.size))]
+    return chosen
+
+
+def map_race(pair: Objective, l2: float) -> tuple[dict[str, Lap], Surface]:
+    """The race on two weights, and the ground that it covers."""
+    settings = TrainSettings(l2=l2, max_iterations=40, tolerance=1e-7)
+    summit = fit(pair, settings).weights
+    laps = race(pair, settings, summit + START, paths=True)
+    visited = np.concatenate([lap.path for lap in laps.values()])
+    # A square, so that right angles stay right angles as far as the screen allows.
+    middle, half = (visited.min(axis=0) + visited.max(axis=0)) / 2, 0.62 * np.ptp(visited, axis=0).max()
+    return laps, Surface.measure(Penalised(pair, l2, 0.0), middle - half, middle + half)

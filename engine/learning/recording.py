@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Snapshot(NamedTuple):
     weights: Floats
     terms: GradientTerms
     """Of the followed features."""
+    model: Any
 
 
 @dataclass(eq=False)
@@ -30,6 +31,7 @@ class Recording:
     settings: TrainSettings
     dev_score: Callable[[Floats], float] | None = None
     score_name: str = "accuracy"
+    model: Callable[[Floats], Any] | None = None
     history: list[Iteration] = field(default_factory=list)
     snapshots: list[Snapshot] = field(default_factory=list)
     followed: Ints = field(default_factory=lambda: np.zeros(0, int))
@@ -53,8 +55,7 @@ class Recording:
 
     def so_far(self) -> "Recording":
         """A copy that further training leaves alone."""
-        history = list(self.history)
-        return replace(self, history=history, snapshots=list(self.snapshots))
+        return replace(self, history=list(self.history), snapshots=list(self.snapshots))
 
     def _keep(self, iteration: Iteration, weights: Floats) -> Iteration:
         terms = gradient_terms(self.objective, weights, self.settings.l2 or 0.0, self.settings.l1 or 0.0)
@@ -65,5 +66,5 @@ class Recording:
         if self.dev_score and iteration.dev_score is None:
             iteration = iteration._replace(dev_score=self.dev_score(weights))
         followed = GradientTerms(*(term[self.followed].astype(float) for term in terms))
-        self.snapshots.append(Snapshot(iteration, weights, followed))
+        self.snapshots.append(Snapshot(iteration, weights, followed, self.model and self.model(weights)))
         return iteration

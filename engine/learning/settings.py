@@ -4,12 +4,14 @@ from dataclasses import dataclass, fields, replace
 
 from engine.core.options import Checked, option
 
+OPTIMIZERS = ("steepest", "cg", "lbfgs", "stochastic")
+
 
 @dataclass(frozen=True)
 class TrainSettings(Checked):
     """None leaves a setting to the model, and then to the optimiser."""
 
-    optimizer: str | None = option(None, "The trainer.", choices=("steepest", "cg", "lbfgs", "stochastic"))
+    optimizer: str | None = option(None, "The trainer.", choices=OPTIMIZERS)
     l2: float | None = option(None, "Add this times the sum of squared weights.", low=0)
     l1: float | None = option(None, "Add this times the sum of absolute weights, for a small model.", low=0)
     max_iterations: int | None = option(None, "The most iterations, or passes over the data.", low=1)

@@ -42,7 +42,9 @@ def train(
     settings = settings.over(training.defaults)
     with _keeping_the_best(training, output):
         if watch:
-            fitted: Fit = load("explorer.cli.watch:watch_training")(task, data, training, settings, output)
+            from explorer.cli.watch import watch_training
+
+            fitted = watch_training(data, training, settings, lambda done: _save(training, done, output))
         else:
             fitted = fit(training.objective, settings, start=training.start, dev_score=training.dev_score)
             _save(training, fitted, output)

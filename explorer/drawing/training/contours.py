@@ -41,8 +41,10 @@ class ContourStory(RunnersStory):
             depth = np.sqrt(np.abs(self.surface.grid(*size)[::-1] - self.optimum))
             start = np.sqrt(self.laps[0].history[0].objective - self.optimum)
             bands = (depth / (start or 1.0) * (2 + plot.height // 5) + 0.25).astype(int)
-            edges = [np.diff(bands, axis=axis, prepend=bands.take([0], axis)) != 0 for axis in (0, 1)]
-            self._lines[size] = edges[0] | edges[1]
+            around = np.pad(bands, 1, "edge")
+            beside = [around[1:-1, 2:], around[1:-1, :-2], around[2:, 1:-1], around[:-2, 1:-1]]
+            # Dotted, so that the paths stand out without colour.
+            self._lines[size] = (bands < np.max(beside, axis=0)) & (np.arange(size[0])[:, None] % 2 == 0)
         return self._lines[size]
 
     def draw(self, canvas: Canvas, index: int) -> None:
@@ -89,7 +91,7 @@ class ContourStory(RunnersStory):
             if arrived and len(path) <= index + 1
         ]
         if not done:
-            return "Steepest ascent turns a right angle each time and zigzags. The others use earlier moves to follow the ridge."
+            return "Steepest ascent crosses the ridge again and again. The others use earlier moves to follow the ridge."
         told = ", ".join(f"{name} {steps}" for steps, name in sorted(done))
         climbing = [name for name in self.names if name not in [name for _, name in done]]
         return f"Moves to the summit: {told}." + f" Still climbing: {' and '.join(climbing)}." * bool(
@@ -99,7 +101,7 @@ class ContourStory(RunnersStory):
     def inspect(self, index: int, selected: Target | None) -> Panel:
         pairs = zip(self.laps, self.paths, strict=True)
         values = [lap.history[min(index, len(path) - 1)].objective for lap, path in pairs]
-        return self.standings(f"the objective after {plural(index, 'move')}", values, selected)
+        return self.standings(f"after {plural(index, 'move')}", values, selected)
 
     def move(self, index: int) -> Move | None:
         if index != 1:

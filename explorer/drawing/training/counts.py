@@ -1,7 +1,8 @@
 """Each feature's count in the right answers, against the count that the model expects."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,8 @@ GOAL = 0.6
 """How far along its row the observed count lies."""
 
 
-class Followed(NamedTuple):
+@dataclass(frozen=True)
+class Followed:
     place: int
 
 

@@ -45,7 +45,7 @@ class CurvesStory(RecordedStory):
                 part,
                 [series],
                 title=f"{name} {values[place]}",
-                x_label="pass" if self.stochastic else "iteration",
+                x_label=self.unit,
                 log_y=not is_dev,
                 marker=now.number,
                 hide_future=True,
@@ -81,7 +81,7 @@ class CurvesStory(RecordedStory):
         )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
-        now, weights, _ = self.snapshots[index]
+        now, weights = self.snapshots[index][:2]
         settings = self.recording.settings
         penalties = [
             Part(f"{settings.l2:g} × squared weights", (settings.l2 or 0) * float(weights @ weights))

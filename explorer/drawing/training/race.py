@@ -1,7 +1,8 @@
 """Three optimisers on the same data: how far each still is from the optimum, against the work it has done."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from engine.learning.directions import ConjugateGradient, QuasiNewton, Steepest
 from engine.learning.fit import Iteration
@@ -21,7 +22,8 @@ METHODS = (
 )
 
 
-class Runner(NamedTuple):
+@dataclass(frozen=True)
+class Runner:
     place: int
 
 
@@ -41,12 +43,17 @@ class RunnersStory(Story):
 
     def standings(self, title: str, values: Sequence[float], selected: Target | None) -> Panel:
         parts = [
-            Part(name, value, style=palette.series(place), target=Runner(place))
+            Part(name, value - self.optimum, style=palette.series(place), target=Runner(place))
             for place, (name, value) in enumerate(zip(self.names, values, strict=True))
         ]
         methods = [METHODS[selected.place]] if isinstance(selected, Runner) else METHODS
         return Panel(
-            title, [*parts, Part("the optimum", self.optimum), *(Part(one, style="dim") for one in methods)]
+            f"above the optimum, {title}",
+            [
+                *parts,
+                Part(f"The optimum is {self.optimum:,.2f}."),
+                *(Part(one, style="dim") for one in methods),
+            ],
         )
 
     def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
@@ -127,7 +134,7 @@ class RaceStory(RunnersStory):
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         values = [one.objective for one in self._reached(index)]
-        return self.standings(f"the objective after pass {index + 1}", values, selected)
+        return self.standings(f"after pass {index + 1}", values, selected)
 
     def move(self, index: int) -> Move | None:
         if index != 1:

@@ -14,12 +14,13 @@ class RecordedStory(Story):
     def __init__(self, recording: Recording) -> None:
         self.recording, self.snapshots = recording, recording.snapshots
         self.stochastic = recording.settings.optimizer == "stochastic"
+        self.unit = "pass" if self.stochastic else "iteration"
 
     def __len__(self) -> int:
         return len(self.snapshots)
 
     def when(self, index: int) -> str:
-        return f"{'pass' if self.stochastic else 'iteration'} {self.snapshots[index].iteration.number}"
+        return f"{self.unit} {self.snapshots[index].iteration.number}"
 
     def untrained(self, index: int) -> bool:
         return not self.snapshots[index].iteration.number and not self.snapshots[index].weights.any()

@@ -1,0 +1,71 @@
+"""The weights of one label following another."""
+
+import numpy as np
+
+from engine.learning.recording import Recording
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.palette import heat
+from explorer.drawing.panel import Panel
+from explorer.drawing.text import clip
+from explorer.drawing.training.features import Weight, WeightsStory
+
+
+class TransitionsStory(WeightsStory):
+    legend = "a row's label, then a column's  + favoured  - avoided  · near 0"
+
+    def __init__(self, recording: Recording) -> None:
+        super().__init__(recording)
+        self.largest = max(float(np.abs(model.transitions).max()) for model in self.models) or 1.0
+
+    def _weight(self, flat: int) -> Weight:
+        return Weight(self.layout.sparse_size + flat)
+
+    def _focus(self, index: int, selected: Target | None) -> int:
+        """The selected cell's place in the flattened matrix, or else the heaviest's."""
+        chosen = self.holds(selected)
+        flat = chosen.index - self.layout.sparse_size if chosen else -1
+        return flat if 0 <= flat < len(self.labels) ** 2 else int(self.models[index].transitions.argmax())
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        count, table, left = len(self.labels), self.models[index].transitions, self.label_width
+        width = max(6, min(10, (canvas.width - left) // count))
+        pitch = 2 if canvas.height > 2 * count else 1
+        body = canvas.child(canvas.width - left, canvas.height - 1, scrolls=True)
+        focus = divmod(self._focus(index, canvas.selected), count)
+        # The view follows a selection, but holds still while the heaviest cell wanders.
+        seen = divmod(self._focus(-1, canvas.selected), count)
+        body.look_at(seen[1] * width, seen[0] * pitch, count * width, count * pitch)
+        rows = range(max(0, body.top // pitch - 1), min(count, (body.top + body.height) // pitch + 1))
+        columns = range(max(0, body.left // width - 1), min(count, (body.left + body.width) // width + 2))
+        for column in columns:
+            if (x := column * width - body.left) >= 0:
+                name = clip(self.labels[column], width - 1)
+                canvas.put_right(left + x + width - 1, 0, name, "current" if column == focus[1] else "bold")
+        for row in rows:
+            if (y := row * pitch - body.top) >= 0:
+                canvas.put(
+                    0, y + 1, clip(self.labels[row], left - 1), "current" if row == focus[0] else "bold"
+                )
+            for column in columns:
+                value = float(table[row, column])
+                text = f"{value:+.1f} " if abs(value) >= 0.05 else "· "
+                shade = heat(value / self.largest) if value >= 0.05 else ""
+                style = shade or ("bad" if value < -0.1 * self.largest else "faint")
+                body.put(
+                    column * width, row * pitch, text.rjust(width), style, self._weight(row * count + column)
+                )
+                body.put(column * width, row * pitch + 1, " " * width * (pitch - 1), shade)
+        canvas.paste(body, left, 1, scrolls=True)
+
+    def narrate(self, index: int) -> str:
+        table = self.models[index].transitions
+        if not table.any():
+            return "Every transition weighs 0, so no label is expected after any other."
+        best, worst = (
+            self.layout.name(self._weight(int(flat)).index) for flat in (table.argmax(), table.argmin())
+        )
+        return f"At {self.when(index)} the model most favours {best} ({table.max():+.2f}) and most avoids {worst} ({table.min():+.2f})."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        meaning = "A path gets this weight each time that the second label follows the first."
+        return self.history(index, self._weight(self._focus(index, selected)), meaning)
