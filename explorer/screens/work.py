@@ -43,7 +43,7 @@ class Job(Watcher):
         self.screen, self.busy, self.partial = screen, busy, partial
         self.cancelled = False
         self.notes: list[str] = []
-        self._report_due = self._publish_due = time.monotonic() + REFRESH_SECONDS
+        self._report_due, self._publish_due = time.monotonic() + REFRESH_SECONDS, 0.0
 
         def run() -> None:
             try:
@@ -73,6 +73,8 @@ class Job(Watcher):
 
     def publish(self, snapshot: Callable[[], object]) -> None:
         self._stop_if_cancelled()
+        # Timed from the first offer, so that quick work after a slow load opens at its start.
+        self._publish_due = self._publish_due or time.monotonic() + REFRESH_SECONDS
         if self.partial and time.monotonic() >= self._publish_due:
             prepare, show = self.partial
             self._publish_due = float("inf")
