@@ -92,16 +92,16 @@ class TagTask(Task[Tagger, TagOptions]):
         def finish(weights: Floats) -> ModelFile:
             return replace(trainer.tagger(weights), column=column).pruned(options.keep).to_file()
 
-        dev_score = trainer.scorer(held_out) if held_out else None
-        defaults = trainer.defaults(settings)
         return Training(
             trainer.objective,
-            defaults,
+            trainer.defaults(settings),
             finish,
-            dev_score,
-            trainer.scorer(),
-            trainer.score_name,
-            trainer.start,
+            dev_score=trainer.scorer(held_out) if held_out else None,
+            train_score=trainer.scorer(),
+            score_name=trainer.score_name,
+            start=trainer.start,
+            model=trainer.tagger,
+            example=held_out[0] if held_out else Example(_item(first[0], data, features), first[0].labels or []),
         )
 
     def predict(

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from engine.core import limits
-from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.arrays import FORBIDDEN, Bools, Floats, Ints
 from engine.core.chain_scores import ChainScores
 from engine.core.scores import Cell, Feature
 from engine.data.model_file import ModelFile
@@ -55,6 +55,12 @@ class Tagger:
             pairs += [(label, OUTSIDE) for label in self.labels]
             frame.ravel()[[not allowed(self.scheme, *pair) for pair in pairs]] = FORBIDDEN
         return frame
+
+    @property
+    def allowed(self) -> tuple[Bools, Bools] | None:
+        """Which labels the scheme lets come first, and which [previous, current]."""
+        usable = self._obedient_frame > FORBIDDEN
+        return (usable[START], usable[:START]) if self.scheme else None
 
     def tag(self, items: Iterable[Item], obey: bool = True) -> list[list[str]]:
         """The best labels for each sentence, by Viterbi."""
