@@ -31,6 +31,10 @@ class Logistic(Objective):
         return (1 + self.inputs.sum(axis=0)) ** -0.25 if self.scaled else None
 
 
+class LinearLogistic(Logistic):
+    linear = True
+
+
 class SparseLogistic(Logistic, SparseObjective):
     def sparse_loss(self, weights, batch):
         loss, gradient = self.loss(weights, batch)
@@ -70,7 +74,7 @@ def test_curvature_saves_passes_over_the_data():
     assert passes == sorted(passes)
 
 
-@pytest.mark.parametrize("kind", [Logistic, SparseLogistic])
+@pytest.mark.parametrize("kind", [Logistic, LinearLogistic, SparseLogistic])
 @pytest.mark.parametrize("l1", [0, 2])
 def test_stochastic_optimisers_come_close_and_repeat(kind, l1, both_kernel_modes):
     rate = 0.05 if kind is Logistic else 0.5

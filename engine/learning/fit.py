@@ -14,12 +14,13 @@ from engine.core.arrays import Floats
 from engine.core.errors import DecodelabError
 from engine.core.kernel import repeated
 from engine.core.threads import available_cores
+from engine.learning.adagrad import adagrad, sparse_adagrad
 from engine.learning.descent import descend
 from engine.learning.directions import ConjugateGradient, QuasiNewton, Steepest
 from engine.learning.objective import Objective, SparseObjective
 from engine.learning.penalised import Penalised, Point
 from engine.learning.settings import TrainSettings
-from engine.learning.stochastic import Schedule, adagrad, adam
+from engine.learning.stochastic import Schedule, adam
 
 WINDOW = 10
 """The tolerance applies to the gain over this many iterations."""
@@ -87,7 +88,7 @@ def completed(settings: TrainSettings, objective: Objective) -> TrainSettings:
     shared = TrainSettings(l2=1.0, l1=0.0, threads=available_cores())
     if settings.optimizer != "stochastic":
         own = TrainSettings(optimizer="lbfgs", max_iterations=1000, tolerance=1e-4, patience=6)
-    elif isinstance(objective, SparseObjective):
+    elif objective.linear:
         own = TrainSettings(max_iterations=10, tolerance=0.0, patience=3, batch_size=16, rate=0.1)
     else:
         own = TrainSettings(max_iterations=20, tolerance=0.0, patience=5, batch_size=32, rate=0.003)
@@ -144,8 +145,8 @@ def _points(result: Fit, random: np.random.Generator, activity: str) -> Iterator
             activity,
         )
         if isinstance(objective, SparseObjective):
-            return adagrad(penalised, objective, start, schedule)
-        return adam(penalised, start, schedule)
+            return sparse_adagrad(penalised, objective, start, schedule)
+        return (adagrad if objective.linear else adam)(penalised, start, schedule)
     if settings.optimizer == "lbfgs":
         return descend(penalised, start, QuasiNewton(len(start)))
     return descend(penalised, start, ConjugateGradient() if settings.optimizer == "cg" else Steepest())

@@ -17,6 +17,8 @@ class Objective(ABC):
     """How many examples, or prepared groups of them, a stochastic optimiser can draw from."""
     threads = 1
     """Set by the optimiser before it starts."""
+    linear = False
+    """Whether scores are sums of weights. The stochastic optimiser is then AdaGrad, and otherwise Adam."""
     threaded_blas = False
     """Whether large matrix products should use those threads. Idle BLAS threads spin, and slow shards."""
 
@@ -49,6 +51,8 @@ class Objective(ABC):
 
 class SparseObjective(Objective):
     """One whose small batches touch few weights, so that a stochastic step need not visit the rest."""
+
+    linear = True
 
     @abstractmethod
     def sparse_loss(self, weights: Floats, batch: Ints) -> tuple[float, Ints, Floats]:

@@ -11,8 +11,6 @@ import numpy as np
 
 from engine.core import progress
 from engine.core.arrays import Floats, Ints
-from engine.core.kernel import kernel
-from engine.learning.objective import SparseObjective
 from engine.learning.penalised import Penalised, Point
 
 MOMENTUM, SQUARE_MOMENTUM = 0.9, 0.99
@@ -86,56 +84,3 @@ def adam(penalised: Penalised, start: Floats, schedule: Schedule) -> Iterator[Po
         penalised.evaluations += 1
         result = average * (weights != 0)
         yield Point(result, value + penalised.penalty(result), usual)
-
-
-SQUARES, LAST_STEP, SUM = range(3)
-
-
-def adagrad(
-    penalised: Penalised, objective: SparseObjective, start: Floats, schedule: Schedule
-) -> Iterator[Point]:
-    """AdaGrad (Duchi, Hazan and Singer, 2011), which visits only the weights that a batch touches."""
-    weights = start.copy()
-    steps = schedule.steps_per_pass
-    l2, l1 = penalised.l2 / steps, penalised.l1 / steps
-    # One row for each weight, so that a step finds all three in one cache line.
-    state = np.zeros((len(weights), 3), np.float32)
-    for number in range(schedule.passes):
-        value = squares = 0.0
-        for step, batch in enumerate(schedule.batches(number), 1):
-            loss, touched, gradient = objective.sparse_loss(weights, batch)
-            value += float(loss)
-            squares += _sparse_step(weights, state, touched, gradient, step, schedule.rate, l2, l1)
-        penalised.evaluations += 1
-        average = (state[:, SUM] + weights * (steps - state[:, LAST_STEP])) / steps
-        average *= weights != 0
-        state[:, LAST_STEP] -= steps
-        state[:, SUM] = weights * state[:, LAST_STEP]
-        yield Point(average, value + penalised.penalty(average), math.sqrt(squares / steps))
-
-
-@kernel(lambda weights, state, touched, *_: 10 * len(touched), fastmath=True)
-def _sparse_step(
-    weights: Floats,
-    state: Floats,
-    touched: Ints,
-    gradient: Floats,
-    step: int,
-    rate: float,
-    l2: float,
-    l1: float,
-) -> float:
-    squares = 0.0
-    for k in range(len(touched)):
-        index, slope = touched[k], gradient[k]
-        # A weight pays the penalty for all the steps since it was last touched.
-        waited = step - state[index, LAST_STEP]
-        state[index, LAST_STEP] = step
-        state[index, SUM] += waited * weights[index]
-        state[index, SQUARES] += slope * slope
-        squares += slope * slope
-        pace = rate / math.sqrt(state[index, SQUARES] + 0.01)
-        moved = weights[index] - pace * slope
-        pull = pace * l1 * waited
-        weights[index] = (moved - min(max(moved, -pull), pull)) / (1 + 2 * pace * l2 * waited)
-    return squares

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from engine.learning.adagrad import adagrad, sparse_adagrad
 from engine.learning.descent import descend
 from engine.learning.objective import SparseObjective
 from engine.learning.recording import Recording
-from engine.learning.stochastic import adagrad, adam
+from engine.learning.stochastic import adam
 from explorer.drawing.story import Story
 
 
@@ -35,4 +36,6 @@ class RecordedStory(Story):
     def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
         if not self.stochastic:
             return (descend,), "move" if index else "direction"
-        return (adagrad if isinstance(self.recording.objective, SparseObjective) else adam,), "step"
+        if isinstance(self.recording.objective, SparseObjective):
+            return (sparse_adagrad,), "step"
+        return (adagrad if self.recording.objective.linear else adam,), "step"
