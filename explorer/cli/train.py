@@ -10,7 +10,6 @@ from typing import Annotated, Any
 import typer
 
 from engine.core import progress
-from engine.core.lazy import load
 from engine.data.output import check_writable
 from engine.learning.fit import Fit, Interrupted, fit
 from engine.learning.settings import TrainSettings
@@ -37,7 +36,9 @@ def train(
 ) -> None:
     """Train a model. Ctrl-C keeps the best one so far."""
     if watch:
-        load("explorer.app:require_terminal")()
+        from explorer import app
+
+        app.require_terminal()
     training = _prepare(task, data, dev, output, options, settings)
     settings = settings.over(training.defaults)
     with _keeping_the_best(training, output):

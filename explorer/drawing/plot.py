@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.core.arrays import Bools, Floats
+from engine.core.arrays import Floats
 from explorer.drawing import palette
 from explorer.drawing.canvas import Canvas
 from explorer.drawing.text import clip, width_of
@@ -87,6 +88,7 @@ class Plot:
 
     def __init__(self, canvas: Canvas, x: Axis, y: Axis, x_label: str = "") -> None:
         self.canvas, self.x, self.y = canvas, x, y
+        self._backdrop: Sequence[Sequence[tuple[str, str]]] = ()
         self.top, self.height = 1, max(1, canvas.height - 3)
         marks = [(tick, y.shown(tick)) for tick in y.ticks(max(3, self.height // 3 + 1))]
         self.left = max(width_of(text) for _, text in marks) + 1
@@ -130,17 +132,23 @@ class Plot:
                 cell = (x1 // 2 + across, y1 // 4 + down)
                 cells[cell] = cells.get(cell, 0) | bits
         for (column, row), bits in cells.items():
-            self.canvas.put(self.left + column, self.top + row, chr(_BLANK + bits), style)
+            self._put(column, row, chr(_BLANK + bits), style)
 
-    def stipple(self, dots: Bools, style: str) -> None:
-        """Fill the area between the axes from a [4 * height, 2 * width] array of dots."""
-        codes = np.einsum("ydxa,da->yx", dots.reshape(self.height, 4, self.width, 2), _dot_bits())
-        for row, line in enumerate(np.where(codes, codes + _BLANK, ord(" ")).tolist()):
-            self.canvas.put(self.left, self.top + row, "".join(map(chr, line)), style)
+    def fill(self, cells: Sequence[Sequence[tuple[str, str]]]) -> None:
+        """Cover the area between the axes with rows of (glyph, background). Curves keep the backgrounds."""
+        self._backdrop = cells
+        for row, line in enumerate(cells):
+            x = self.left
+            for style, run in groupby(line, itemgetter(1)):
+                x = self.canvas.put(x, self.top + row, "".join(map(itemgetter(0), run)), f"{style} dim")
+
+    def _put(self, column: int, row: int, glyph: str, style: str) -> None:
+        behind = self._backdrop[row][column][1] if self._backdrop else ""
+        self.canvas.put(self.left + column, self.top + row, glyph, f"{behind} {style}".lstrip())
 
     def point(self, x: float, y: float, glyph: str, style: str) -> None:
-        if abs(self.x.share(x) - 0.5) < 0.501 and abs(self.y.share(y) - 0.5) < 0.501:
-            self.canvas.put(self.column(x), self.row(y), glyph, style)
+        if abs(self.x.share(x) - 0.5) <= 0.5 + 1e-9 and abs(self.y.share(y) - 0.5) <= 0.5 + 1e-9:
+            self._put(self.column(x) - self.left, self.row(y) - self.top, glyph, style)
 
 
 @lru_cache(maxsize=4096)
@@ -161,10 +169,6 @@ def _stroke(x: int, y: int, across: int, down: int) -> list[tuple[int, int, int]
         for column, glyph in enumerate(line)
         if ord(glyph) > _BLANK
     ]
-
-
-def _dot_bits() -> list[list[int]]:
-    return [[_stroke(x, y, 0, 0)[0][2] for x in range(2)] for y in range(4)]
 
 
 def draw_key(canvas: Canvas, title: str, names: Sequence[tuple[int, str]]) -> None:

@@ -36,6 +36,8 @@ from explorer.labs.state import LabState
 
 SAMPLE, SAMPLE_DEV = "samples/tagged-train.conllu", "samples/tagged-dev.conllu"
 SAMPLE_TEMPLATES = "samples/small-templates.txt"
+SAMPLE_TEXT = "I know that you like jazz ."
+"""The first sentence of the dev sample. With other data it stands for the first of that."""
 MOST_ITERATIONS = 150
 _DIAL = ("explore",)
 
@@ -74,7 +76,7 @@ def run_views(training: Training, recording: Recording, text: str | None) -> Vie
         return views
 
     def case_of(model: Tagger) -> Case:
-        if text is not None and text != example_text(training):
+        if text is not None and text not in (SAMPLE_TEXT, example_text(training)):
             return TagTask().case(model, text, TagOptions())
         item, labels, _ = training.example
         limits.LAB_LENGTH.check(len(item), "The sentence")
@@ -172,7 +174,7 @@ def _counts_meet(session: Session) -> bool:
 
 class TrainingLab(Lab):
     name = "train"
-    opening: ClassVar[dict[str, Any]] = {"text": "Fruit flies like a banana", "step": -1}
+    opening: ClassVar[dict[str, Any]] = {"text": SAMPLE_TEXT, "step": -1}
     prompt = "A sentence for the lattice picture"
     examples = (
         Example(

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core.arrays import Bools
 from engine.learning.race import Lap, Surface
 from explorer.drawing import palette
 from explorer.drawing.canvas import Canvas, Target
@@ -14,6 +13,9 @@ from explorer.drawing.story import Move, Option
 from explorer.drawing.text import clip, plural
 from explorer.drawing.training.race import METHODS, Runner, RunnersStory
 
+LEVELS = (0.04, 0.22, 1.0)
+"""How far below the summit the contours lie, where the start is at 1."""
+SHADES = ("heat2", "heat1", "strip", "")
 ARRIVED = 0.02
 """A path ends this close to the summit, in both weights."""
 
@@ -29,29 +31,30 @@ class ContourStory(RunnersStory):
             near = np.flatnonzero(np.abs(np.array(lap.path) - self.summit).max(axis=1) < ARRIVED)
             self.paths.append(np.array(lap.path[: near[0] + 1] if len(near) else lap.path))
             self.arrived.append(bool(len(near)))
-        self._lines: dict[tuple[int, int], Bools] = {}
+        self._grounds: dict[tuple[int, int], list[list[tuple[str, str]]]] = {}
 
     def __len__(self) -> int:
         return max(map(len, self.paths))
 
-    def _contours(self, plot: Plot) -> Bools:
-        size = (4 * plot.height, 2 * plot.width)
-        if size not in self._lines:
-            # The root spaces the lines evenly on a round hill.
-            depth = np.sqrt(np.abs(self.surface.grid(*size)[::-1] - self.optimum))
-            start = np.sqrt(self.laps[0].history[0].objective - self.optimum)
-            bands = (depth / (start or 1.0) * (2 + plot.height // 5) + 0.25).astype(int)
+    def _ground(self, plot: Plot) -> list[list[tuple[str, str]]]:
+        size = (plot.height, plot.width)
+        if size not in self._grounds:
+            descent = self.laps[0].history[0].objective - self.optimum or 1.0
+            bands = np.searchsorted(LEVELS, (self.surface.grid(*size)[::-1] - self.optimum) / descent)
             around = np.pad(bands, 1, "edge")
             beside = [around[1:-1, 2:], around[1:-1, :-2], around[2:, 1:-1], around[:-2, 1:-1]]
-            # Dotted, so that the paths stand out without colour.
-            self._lines[size] = (bands < np.max(beside, axis=0)) & (np.arange(size[0])[:, None] % 2 == 0)
-        return self._lines[size]
+            on_line = bands < np.max(beside, axis=0)
+            self._grounds[size] = [
+                [("·" if line else " ", SHADES[band]) for line, band in zip(*row, strict=True)]
+                for row in zip(on_line.tolist(), bands.tolist(), strict=True)
+            ]
+        return self._grounds[size]
 
     def draw(self, canvas: Canvas, index: int) -> None:
         places = range(len(self.laps))
         if canvas.height >= 24:
             selected = canvas.selected
-            self._draw_map(canvas, index, [selected.place] if isinstance(selected, Runner) else places)
+            self._draw_map(canvas, index, [selected.place] if isinstance(selected, Runner) else places[::-1])
             self.draw_names(canvas, 0, 0)
             return
         width = canvas.width // len(places)
@@ -65,7 +68,7 @@ class ContourStory(RunnersStory):
         x, y = (Axis(ends) for ends in zip(self.surface.low, self.surface.high, strict=True))
         roomy = canvas.width > 60
         plot = Plot(canvas, x, y, f"weight of {self.weight_names[0]}" * roomy)
-        plot.stipple(self._contours(plot), "faint")
+        plot.fill(self._ground(plot))
         canvas.put(plot.left, plot.top, clip(f"weight of {self.weight_names[1]} ", plot.width) * roomy, "dim")
         for place in places:
             path, style = self.paths[place][: index + 1], f"{palette.series(place)} bold"
@@ -80,11 +83,11 @@ class ContourStory(RunnersStory):
     def narrate(self, index: int) -> str:
         if not index:
             return (
-                "A CRF with just two weights. Each line joins weights of equal penalised likelihood, "
+                "A CRF with just two weights. Each dotted line joins weights of equal penalised likelihood, "
                 "and all three optimisers climb from ○ to ★."
             )
         if index == 1:
-            return "All three first go straight uphill, square to the contour. On a long ridge that misses the summit."
+            return "All three first go straight uphill. On a long ridge that misses the summit."
         done = [
             (len(path) - 1, name)
             for name, path, arrived in zip(self.names, self.paths, self.arrived, strict=True)
@@ -116,3 +119,6 @@ class ContourStory(RunnersStory):
             for place, path in enumerate(self.paths)
         ]
         return Move("Which optimiser needs the most moves to reach the summit?", options)
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        return {"across": self.weight_names[0], "up": self.weight_names[1]}

@@ -113,6 +113,18 @@ class CountsStory(RecordedStory):
             ],
         )
 
+    def facts(self, index: int) -> dict[str, float | str]:
+        """Of the feature in the second row."""
+        place = sorted(self.places[:ASKED])[:2][-1]
+        observed, expected, penalty = self._terms(index, place)
+        return {
+            "feature": self.names[place],
+            "observed": round(observed, 1),
+            "expected": round(expected, 1),
+            "penalty": round(penalty, 1),
+            "gradient": observed - expected - penalty,
+        }
+
     def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
         return (gradient_terms,), ""
 

@@ -1,5 +1,7 @@
 """The objective, the gradient's length and the dev score, iteration by iteration."""
 
+from math import nan
+
 from engine.learning.recording import Recording
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.panel import Panel, Part
@@ -25,9 +27,9 @@ class CurvesStory(RecordedStory):
             "gradient norm": Series("", numbers, [one.gradient_norm for one in history], 1),
         }
         # An untrained model's score would squash the rest of the curve against the top.
-        scored = [one for one in history if one.dev_score is not None and one.number]
-        if scored:
-            scores = [one.dev_score or 0.0 for one in scored]
+        scored = [one for one in history if one.dev_score is not None or not one.number]
+        if recording.dev_score:
+            scores = [(one.dev_score or 0.0) if one.number else nan for one in scored]
             self.curves[f"dev {recording.score_name}"] = Series("", [one.number for one in scored], scores, 2)
 
     def _score(self, score: float) -> str:
@@ -71,9 +73,7 @@ class CurvesStory(RecordedStory):
             return f"{told}, to {now.objective:,.1f}."
         name, score = self.recording.score_name, self._score(now.dev_score)
         if now.dev_score == before.dev_score:
-            return (
-                f"{told}. Dev {name} stays at {score}: the model grows surer, but no better on unseen data."
-            )
+            return f"{told}. Dev {name} stays at {score}: a closer fit, but no better on unseen data."
         if now.dev_score > before.dev_score:
             return f"{told}, and dev {name}, on data that training never sees, rises to {score}."
         return (
@@ -95,11 +95,19 @@ class CurvesStory(RecordedStory):
             f"the objective at {self.when(index)}",
             [
                 Part("objective", now.objective, [loss, *penalties]),
-                Part("passes over the data", now.evaluations, shown=f"{now.evaluations:,}", style="dim"),
-                Part(f"The model has {len(weights):,} weights.", style="dim"),
+                Part(f"{len(weights):,} weights. Passes so far: {now.evaluations:,}.", style="dim"),
                 Part(
-                    "The gradient's norm is the steepness of the slope. It is 0 at the best weights.",
+                    "The gradient norm is how steep the slope is. It is 0 at the optimum.",
                     style="dim",
                 ),
             ],
         )
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        now, weights = self.snapshots[index][:2]
+        return {
+            "objective": now.objective,
+            "iteration": now.number,
+            "weights": len(weights),
+            "dev score": self._score(now.dev_score or 0.0),
+        }

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 
 import numpy as np
 
 from engine.learning.recording import Recording
 from engine.models.tagger.model import Tagger
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.palette import heat
 from explorer.drawing.panel import Panel, Part
-from explorer.drawing.text import bar, clip, width_of
+from explorer.drawing.text import clip, width_of
 from explorer.drawing.training.recorded import RecordedStory
 
 MOST = 6
-COLUMN = 23
+COLUMN, SHORT_BAR = 23, 5
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class WeightsStory(RecordedStory):
 
 
 class FeaturesStory(WeightsStory):
-    legend = "the strongest evidence for each label, heaviest first  ▇ weight"
+    legend = "the strongest evidence for each label, heaviest first  ━ weight"
 
     def __init__(self, recording: Recording) -> None:
         super().__init__(recording)
@@ -87,14 +87,16 @@ class FeaturesStory(WeightsStory):
             for column, weight in enumerate(self.lists[index][row][:columns]):
                 x, value = self.label_width + 1 + column * width, float(self.models[index].weights[weight])
                 name = clip(
-                    self.layout.name(weight).removesuffix(f" : {label}"), width - 7 - 2 * (pitch == 1)
+                    self.layout.name(weight).removesuffix(f" : {label}"),
+                    width - 5 - (SHORT_BAR + 1) * (pitch == 1),
                 )
                 share = value / self.largest
                 if pitch == 1:
-                    x = body.put(x, y, "▁▂▃▄▅▆▇█"[min(7, int(8 * share))], "accent") + 1
+                    body.put_right(x + SHORT_BAR, y, "━" * ceil(share * SHORT_BAR), "accent")
+                    x += SHORT_BAR + 1
                 else:
-                    body.put(x, y + 1, bar(share, width - 2), "accent")
-                body.put(x, y, f"{value:.2f} {name}", heat(share / 2) if pitch == 1 else "", Weight(weight))
+                    body.put(x, y + 1, "━" * ceil(share * (width - 2)), "accent")
+                body.put(x, y, f"{value:.1f} {name}", target=Weight(weight))
         canvas.paste(body, 0, 0, scrolls=True)
 
     def narrate(self, index: int) -> str:

@@ -43,16 +43,25 @@ class RunnersStory(Story):
 
     def standings(self, title: str, values: Sequence[float], selected: Target | None) -> Panel:
         parts = [
-            Part(name, value - self.optimum, style=palette.series(place), target=Runner(place))
+            Part(
+                name,
+                max(0.0, round(value - self.optimum, 2)),
+                style=palette.series(place),
+                target=Runner(place),
+            )
             for place, (name, value) in enumerate(zip(self.names, values, strict=True))
         ]
-        methods = [METHODS[selected.place]] if isinstance(selected, Runner) else METHODS
+        method = (
+            METHODS[selected.place]
+            if isinstance(selected, Runner)
+            else "Select an optimiser to see how it works."
+        )
         return Panel(
             f"above the optimum, {title}",
             [
                 *parts,
                 Part(f"The optimum is {self.optimum:,.2f}."),
-                *(Part(one, style="dim") for one in methods),
+                Part(method, style="dim"),
             ],
         )
 
@@ -152,3 +161,7 @@ class RaceStory(RunnersStory):
         return Move(
             "Which optimiser comes within 0.1% of the optimum in the fewest passes over the data?", options
         )
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        pairs = zip(self.names, self.finishes, strict=True)
+        return {f"passes for {name}": finish or f"over {self.passes}" for name, finish in pairs}

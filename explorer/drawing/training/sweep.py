@@ -66,7 +66,7 @@ class SweepStory(Story):
         trial, name = self._trial(index), self.score_name
         dev = self.shown(trial.dev_score)
         if index == len(self.trials):
-            return f"The sweep keeps {trial.l2:g}, the best on dev at {dev}. Training {name} cannot choose: it favours no penalty."
+            return f"The sweep keeps {trial.l2:g}, the best on dev at {dev}. Training {name} cannot choose: it prefers ever weaker penalties."
         scores = f"dev {name} is {dev}"
         if trial.train_score is not None:
             scores = f"training {name} is {self.shown(trial.train_score)} and dev {dev}"
@@ -110,3 +110,12 @@ class SweepStory(Story):
             for trial in self.trials
         ]
         return Move("Which penalty should be kept?", options)
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        trial = self._trial(index)
+        return {
+            "penalty": f"{trial.l2:g}",
+            "dev score": self.shown(trial.dev_score),
+            "training score": self.shown(trial.train_score or 0.0),
+            "overfit": (trial.train_score or 0.0) - trial.dev_score,
+        }

@@ -1,0 +1,121 @@
+title: Training a CRF
+summary: Move the weights until the model expects what the data shows, and no further than dev data supports.
+minutes: 10
+slides:
+  - lab: train
+    view: lattice
+    step: first
+    say: >
+      So far the scores were given. They are sums of weights, and training finds those weights from
+      sentences whose tags are known. At the start every weight is 0, so every tag is equally likely.
+
+  - until: 8
+    say: >
+      Step on with →. Each step is one iteration of training on other sentences. This one is held out, so
+      the model has never seen it.
+
+  - view: curves
+    step: last
+    say: >
+      Training lowers one number, the objective: minus the log of P(right tags | words), summed over the
+      sentences, plus a penalty on large weights. With {weights} weights it settles at {objective}.
+
+  - ask: A CRF is called discriminative. What does it leave out of its model?
+    choices: [How tags follow tags, How likely the words themselves are, How tags depend on words]
+    right: How likely the words themselves are
+    because: >
+      It models only the tags, given the words. So its features may overlap as they like: a word, its ending
+      and its neighbours need not be independent, as they must be in a hidden Markov model.
+
+  - view: counts
+    step: first
+    say: >
+      Which way should a weight move? Its gradient has three terms: how often its feature is observed with
+      the right tags, minus how often the model expects it, minus the pull of the penalty.
+
+  - ask: >
+      "{feature}" is observed {observed} times, the model expects it {expected} times, and the penalty is
+      {penalty}. What is its gradient?
+    fact: gradient
+    within: 0.2
+    because: The model expects it too seldom, so the weight goes up, and with it the expected count.
+
+  - say: Each row has its own scale, so go by the numbers.
+    move: next
+
+  - step: 3
+    say: Two iterations later the commonest features have nearly caught up.
+    move: next
+
+  - until: 14
+    say: >
+      Step on. The expected counts come from forward-backward, which is why training needs inference on
+      every sentence at every iteration.
+
+  - step: last
+    ask: Training has converged, yet most expected counts fall short of the observed ones. Why?
+    choices: [The optimiser stopped too soon, The model has too few features, The penalty fills the gap]
+    right: The penalty fills the gap
+    because: >
+      The gradient is 0 when observed = expected + penalty. A feature seen once is held back most, as its
+      one observation is weak evidence.
+
+  - view: contours
+    step: first
+    say: >
+      Keep just two weights, and the penalised log-likelihood is a hill that can be drawn. It is concave:
+      it has one summit and no lesser peaks. The two features overlap, which stretches it into a ridge.
+
+  - ask: What does concavity promise?
+    choices:
+      - Any optimiser that keeps climbing ends at the same weights
+      - The model will tag every sentence right
+      - One step is enough
+    right: Any optimiser that keeps climbing ends at the same weights
+    because: The choice of optimiser changes only how long training takes. A neural network has no such promise.
+
+  - say: Steepest ascent follows the slope. The other two remember their earlier moves.
+    move: next
+
+  - until: 9
+    say: >
+      Step on. On a ridge the slope points mostly across it, so steepest ascent zigzags. Conjugate gradient
+      and L-BFGS turn along the ridge.
+
+  - view: race
+    step: first
+    say: Now the whole model. The cost is passes over the data, and every try along a line needs one.
+    move: next
+
+  - step: last
+    say: >
+      L-BFGS needs {passes for L-BFGS} passes, and steepest ascent {passes for steepest ascent}. On a large
+      corpus a stochastic optimiser, which steps after every few sentences, gets close sooner still.
+
+  - view: sweep
+    step: first
+    until: -2
+    say: >
+      How strong should the penalty be? Try it in factors of ten, each run starting from the weights of the
+      last. Step on, and watch the two accuracies.
+
+  - step: -2
+    expect: {overfit: "> 0.03"}
+    say: >
+      With hardly any penalty the model gets {training score} of its training words right, but only
+      {dev score} of held-out ones. The difference is what it has merely memorised.
+
+  - move: next
+    because: The penalty is chosen on dev data. The test data stays unseen until the very end.
+
+  - view: features
+    step: last
+    say: >
+      This is what the model has learnt: the strongest evidence for each tag. Press t to turn the penalty
+      up or down yourself, or to look at the transitions.
+
+  - lab: none
+    ask: A feature is observed 10 times and expected 12 times, with no penalty. What happens to its weight?
+    choices: [It rises, It falls, It stays]
+    right: It falls
+    because: Its gradient is 10 - 12 = -2. A lower weight makes the model expect it less.

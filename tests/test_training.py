@@ -1,0 +1,190 @@
+"""`train`, `sweep`, `train --watch` and the training lab."""
+
+import asyncio
+import json
+import threading
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from engine.core import progress
+from engine.learning.penalised import Penalised
+from engine.learning.race import FewWeights, map_race, overlapping_pair
+from engine.learning.recording import Recording
+from engine.tasks.table import task_named
+from explorer.drawing.canvas import Canvas
+from explorer.drawing.plot import Series, draw_plot
+from explorer.labs.showing import fresh_state, show
+from explorer.labs.training import Experiments, TrainingLab, TrainingOptions
+from explorer.screens.lab import LabScreen
+from tests.screens import open_screen
+
+TRAIN, DEV = "samples/tagged-train.conllu", "samples/tagged-dev.conllu"
+LAB = TrainingLab()
+
+
+def accuracy(cli, model):
+    return json.loads(cli("eval", "tag", DEV, "--model", model, "--json")[1])["accuracy"]
+
+
+def test_train_reports_its_figures_and_repeats_itself(cli, tmp_path):
+    for name in ("a", "b"):
+        arguments = ("--dev", DEV, "--optimizer", "stochastic", "--seed", 3, "--json")
+        status, out, _ = cli("train", "tag", TRAIN, "-o", tmp_path / name, *arguments)
+    figures = json.loads(out)
+    assert status == 0 and min(figures["objective"], figures["iterations"], figures["seconds"]) > 0
+    assert figures["dev_score"] == accuracy(cli, tmp_path / "a") > 0.9
+    assert np.array_equal(*(task_named("tag").load(str(tmp_path / name)).weights for name in "ab"))
+
+
+def test_a_failed_train_leaves_the_old_model(cli, tmp_path):
+    (model := tmp_path / "m.model").write_bytes(b"old")
+    (tmp_path / "bad.conllu").write_text("1\tword\n")
+    status, _, error = cli("train", "tag", tmp_path / "bad.conllu", "-o", model)
+    assert (status, model.read_bytes()) == (2, b"old") and "line 1" in error
+
+
+@pytest.mark.parametrize(("command", "passes"), [("train", 10), ("sweep", 90)])
+def test_ctrl_c_keeps_the_best_model_and_replaces_nothing(cli, tmp_path, command, passes):
+    evaluate, calls = Penalised.evaluate, []
+
+    def interrupting(self, weights):
+        calls.append(weights)
+        if len(calls) % passes == 0:
+            raise KeyboardInterrupt
+        return evaluate(self, weights)
+
+    model = tmp_path / "m.model"
+    with patch.object(Penalised, "evaluate", interrupting):
+        for saved in ("m.model", "m.interrupted.model", "m.interrupted2.model"):
+            before = {path: path.read_bytes() for path in tmp_path.glob("*.model")}
+            status, _, error = cli(command, "tag", TRAIN, "--dev", DEV, "-o", model, "--l2", 1)
+            assert status == 130 and f"Saved {tmp_path / saved}" in error
+            assert all(path.read_bytes() == content for path, content in before.items())
+    assert accuracy(cli, tmp_path / "m.interrupted.model") > 0.85
+
+
+def test_sweep_keeps_the_best_on_dev(cli, tmp_path):
+    arguments = ("sweep", "tag", TRAIN, "--dev", DEV, "-o", tmp_path / "m", "--l2", 100, "--steps", 4)
+    figures = json.loads(cli(*arguments, "--json")[1])
+    assert [trial["l2"] for trial in figures["trials"]] == [100, 10, 1, 0.1]
+    best = max(figures["trials"], key=lambda trial: trial["dev_score"])
+    assert (figures["l2"], accuracy(cli, tmp_path / "m")) == (best["l2"], best["dev_score"])
+    out = cli(*arguments)[1]
+    assert "★ kept" in out and "penalty, falling" in out
+
+
+def watching(play):
+    """Put a user at the screen that `train --watch` opens."""
+
+    async def visit(screen):
+        async with open_screen(screen) as user:
+            await play(user)
+
+    return patch.multiple(
+        "explorer.app", require_terminal=lambda: None, run_explorer=lambda screen: asyncio.run(visit(screen))
+    )
+
+
+def test_watch_shows_a_real_training_and_saves_it(cli, tmp_path):
+    async def play(user):
+        assert "dev accuracy" in user.sees() and "saved" in user.reads()
+        await user.press("V")
+        assert "jazz" in user.sees()
+
+    with watching(play):
+        status, out, _ = cli("train", "tag", TRAIN, "--dev", DEV, "-o", tmp_path / "m", "--watch")
+    assert status == 0 and "Saved" in out and accuracy(cli, tmp_path / "m") > 0.9
+
+
+def test_quitting_the_watch_keeps_the_best_so_far(cli, tmp_path):
+    (model := tmp_path / "m.model").write_bytes(b"old")
+    begun, watch = threading.Event(), Recording.watch
+
+    def stall(self, iteration, weights):
+        watch(self, iteration, weights)
+        while iteration.number == 8:
+            begun.set()
+            progress.report("Waiting for the user to quit")
+
+    with (
+        patch.object(Recording, "watch", stall),
+        patch.multiple("explorer.app", require_terminal=lambda: None, run_explorer=lambda _: begun.wait(60)),
+    ):
+        status, _, error = cli("train", "tag", TRAIN, "-o", model, "--watch")
+    assert (status, model.read_bytes()) == (130, b"old") and "m.interrupted.model" in error
+
+
+def test_watch_needs_a_terminal(cli, tmp_path):
+    status, _, error = cli("train", "tag", TRAIN, "-o", tmp_path / "m", "--watch")
+    assert status == 2 and "terminal" in error and not (tmp_path / "m").exists()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_every_picture_by_keys(size):
+    pictures = [
+        ("gradient norm", "Every weight starts at 0", "Converged"),
+        ("observed", "pulls its weight up", "Only the penalty keeps the counts apart"),
+        ("passes over the data", "start from the same weights", "within 0.1% of the optimum: L-BFGS"),
+        ("★", "just two weights", "Moves to the summit"),
+        ("penalty, falling", "holds the weights near 0", "The sweep keeps"),
+        ("ending=ly", "No feature has any weight", "The heaviest"),
+        ("DET→NOUN", "Every transition weighs 0", "most favours DET→NOUN"),
+        ("jazz", "equally likely", "7 of the 7 labels are right"),
+    ]
+    async with open_screen(LabScreen(fresh_state(LAB), LAB), size) as user:
+        for drawn, first, last in pictures:
+            await user.press("home")
+            assert first in user.reads()
+            await user.press("right", "down", "end")
+            assert drawn in user.sees() and last in user.reads()
+            await user.press("v")
+        await user.press("V", "e")
+        await user.type("[b] 東京 sings")
+        assert "東京" in user.sees()
+        await user.press("v", "plus", "end")
+        assert "10 × squared weights" in user.reads()
+
+
+@pytest.mark.parametrize("example", LAB.examples, ids=lambda example: example.point)
+def test_examples_hold(example):
+    assert example.holds(LAB.open(fresh_state(LAB, **example.changes)))
+
+
+@pytest.mark.parametrize("view", ["counts", "race", "contours", "sweep"])
+def test_a_move_can_be_made_on_the_smallest_picture(view):
+    story = show(LAB, fresh_state(LAB, view=view)).story
+    index = next(index for index in range(len(story)) if story.move(index))
+    story.draw_question(canvas := Canvas(58, 8), index)
+    options = story.move(index).options
+    assert {option.target for option in options} <= {spot.target for spot in canvas.spots if spot.visible}
+    assert 0 < sum(option.right for option in options) < len(options)
+
+
+@pytest.mark.parametrize("text", ["A\tx\n", "A\tx\tz:-2\nB\ty\n\nB\ty\n"])
+def test_the_lab_takes_the_smallest_data_and_screens(tmp_path, text):
+    (data := tmp_path / "tiny.txt").write_text(text)
+    options = {"data": str(data), "dev": str(data), "format": "crfsuite"}
+    for build in LAB.open(fresh_state(LAB, options=options)).views.values():
+        story = build()
+        for index in {0, len(story) - 1}:
+            for size in ((0, 0), (18, 1), (110, 41)):
+                story.draw(Canvas(*size), index)
+            assert story.narrate(index) and story.inspect(index, "stale").parts
+
+
+def test_the_contour_map_is_the_real_objective():
+    objective = Experiments(TrainingOptions()).training.objective
+    pair = FewWeights(objective, overlapping_pair(objective))
+    surface = map_race(pair, 1.0)[1]
+    corner = Penalised(pair, 1.0, 0.0).value(np.array([surface.high[0], surface.low[1]]))
+    assert surface.grid(5, 7)[0, -1] == pytest.approx(corner, abs=0.01)
+
+
+def test_a_plot_puts_points_by_its_axes():
+    canvas = Canvas(40, 10)
+    plot = draw_plot(canvas, [Series("a", [0, 5, 10, 7], [1, 100, 10, np.nan])], log_y=True)
+    lines = canvas.plain().split("\n")
+    assert lines[plot.row(100)].startswith("100┤") and lines[plot.row(100)][plot.column(5)] == "●"
+    assert plot.row(10) == (plot.row(1) + plot.row(100)) / 2
