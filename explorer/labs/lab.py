@@ -59,11 +59,17 @@ class Lab(ABC):
     """What `e` asks for; empty if the lab takes no text."""
     shows_probabilities: ClassVar[bool] = False
     """Whether its stories follow `state.probabilities`."""
+    browses: ClassVar[bool] = True
+    """False if a file is one input, so that there is no list of them to browse."""
     examples: ClassVar[Sequence[Example]] = ()
 
     def options(self) -> type[Checked]:
         """The dataclass behind `state.options`. Its fields for "explore" are dials on the screen."""
         return Checked
+
+    def offers(self, option: str, session: Session) -> bool:
+        """Whether one of its options makes a difference here, and so deserves a dial."""
+        return True
 
     @abstractmethod
     def open(self, state: LabState) -> Session:

@@ -1,6 +1,7 @@
 """Which factors touch which variable."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +27,8 @@ class Incidence:
         self._starts = offsets_of(self.degrees)
         self._group_starts = offsets_of([group.scopes.size for group in graph.groups])
 
-    def links(self, variable: int) -> list[Link]:
-        slots = self._slots[self._starts[variable] : self._starts[variable + 1]]
+    def links(self, variable: int, most: int | None = None) -> list[Link]:
+        slots = self._slots[self._starts[variable] : self._starts[variable + 1]][:most]
         groups = np.searchsorted(self._group_starts, slots, side="right") - 1
         return [
             Link(group, *divmod(slot, len(self.graph.groups[group].shape)))
@@ -40,8 +41,8 @@ class Incidence:
         scope: list[int] = self.graph.groups[link.group].scopes[link.factor].tolist()
         return scope
 
-    def neighbours(self, variable: int) -> list[int]:
-        touched = (other for link in self.links(variable) for other in self.scope(link))
+    def neighbours(self, variable: int, most_factors: int | None = None) -> list[int]:
+        touched = (other for link in self.links(variable, most_factors) for other in self.scope(link))
         return [other for other in dict.fromkeys(touched) if other != variable]
 
     def outwards(self, among: Bools) -> Iterator[int]:
@@ -55,3 +56,21 @@ class Incidence:
                 fresh = [other for other in self.neighbours(variable) if waiting[other]]
                 waiting[fresh] = False
                 queue += fresh
+
+    @cached_property
+    def has_loop(self) -> bool:
+        """Each factor joins its variables into one part. It closes a loop if two were in one already."""
+        parent = list(range(len(self.graph)))
+
+        def root(variable: int) -> int:
+            while parent[variable] != variable:
+                parent[variable] = variable = parent[parent[variable]]
+            return variable
+
+        for group in self.graph.groups:
+            for first, *others in group.scopes.tolist():
+                for other in others:
+                    if root(other) == root(first):
+                        return True
+                    parent[root(other)] = root(first)
+        return False

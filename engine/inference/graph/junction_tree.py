@@ -95,7 +95,9 @@ class CliqueTree:
             # Eliminate: add up all that mentions the variable, then maximise or sum it away.
             table = self._unary[variable, : sizes[variable]].reshape([-1] + [1] * (len(clique) - 1))
             for scope, part in sorted(waiting[variable], key=lambda held: held[1].size):
-                table = np.add(table, part.reshape([sizes[v] if v in scope else 1 for v in clique]), order="C")
+                table = np.add(
+                    table, part.reshape([sizes[v] if v in scope else 1 for v in clique]), order="C"
+                )
             message = table.max(axis=0) if maximise else _summed_away(table)
             if len(clique) > 1:
                 waiting[clique[1]].append((clique[1:], message))

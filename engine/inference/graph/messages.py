@@ -187,6 +187,10 @@ class Messages:
         """[variable, state]: each belief as a log score."""
         return np.where(self.allowed, with_first_state(self.beliefs).T, FORBIDDEN)
 
+    def belief(self, variable: int) -> Floats:
+        """[state]: its own score plus its messages, as log odds against the first state."""
+        return with_first_state(self.beliefs[:, variable])
+
     def probabilities(self) -> Floats:
         return softmax(np.ascontiguousarray(self.scores().T), axis=0).T
 

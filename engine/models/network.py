@@ -1,0 +1,175 @@
+"""Classification within a network: a CRF over all the nodes at once, with the known labels as evidence.
+
+It has two templates. "words" scores a node's label from features averaged over its neighbourhood, by
+personalised PageRank (Gasteiger et al., 2019). "edge" rewards neighbours that agree, with one tied weight.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.factor_graph import FactorGraph
+from engine.core.scores import Cell, Feature
+from engine.data.model_file import ModelFile, pack_strings, unpack_strings
+from engine.data.network import Network, Nodes
+from engine.learning.cliques import Cliques, Unrolled, agreement, matrix_of
+
+# The share of a node's own features that each hop puts back.
+RESTART = 0.1
+BIAS = "any node"
+
+Evidence = Mapping[int, int]
+"""The label of each known node, by number."""
+
+
+@dataclass(frozen=True, eq=False)
+class Averaged:
+    """[node, feature], averaged over neighbourhoods. Averaging is linear, so it waits until after a product
+    with the weights, when there are only as many columns as labels."""
+
+    own: Any
+    neighbours: Any
+    hops: int
+    is_transposed: bool = False
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        rows, columns = self.own.shape
+        return (columns, rows) if self.is_transposed else (rows, columns)
+
+    @property
+    def T(self) -> Self:
+        return replace(self, is_transposed=not self.is_transposed)
+
+    def __matmul__(self, columns: Floats) -> Floats:
+        product: Floats = (
+            self.own.T @ self.spread(columns) if self.is_transposed else self.spread(self.own @ columns)
+        )
+        return product
+
+    def spread(self, columns: Floats) -> Floats:
+        averaged = columns
+        for _ in range(self.hops):
+            averaged = (1 - RESTART) * (self.neighbours @ averaged) + RESTART * columns
+        return averaged
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkModel:
+    labels: Sequence[str]
+    names: Sequence[str]
+    """The features. The last is the bias."""
+    rarity: Floats
+    """[feature]: how much its presence counts."""
+    units: Floats
+    """[feature]: the typical size of its values."""
+    weights: Floats
+    """[feature, label]"""
+    agreement: float
+    hops: int
+    known: Sequence[str] | None = None
+    """The ids given as --known in training."""
+
+    @classmethod
+    def untrained(cls, nodes: Nodes, labels: Sequence[str]) -> Self:
+        _, features, values = nodes.entries
+        counts = np.append(np.bincount(features, minlength=len(nodes.names)), len(nodes)).clip(1)
+        sizes = np.append(np.bincount(features, np.abs(values), len(nodes.names)), len(nodes))
+        units = np.where(sizes > 0, sizes / counts, 1.0)
+        weights = np.zeros((len(counts), len(labels)))
+        return cls(labels, [*nodes.names, BIAS], np.log1p(len(nodes) / counts), units, weights, 0.0, 0)
+
+    def to_file(self) -> ModelFile:
+        header = {"labels": self.labels, "agreement": self.agreement, "hops": self.hops, "known": self.known}
+        arrays = {"rarity": self.rarity, "units": self.units, "weights": self.weights}
+        return ModelFile("network", header, {"names": pack_strings(self.names), **arrays})
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> Self:
+        header, names = file.header, unpack_strings(file.arrays["names"])
+        labels = [str(label) for label in header["labels"]]
+        return cls(
+            labels,
+            names,
+            file.arrays["rarity"].reshape(len(names)),
+            file.arrays["units"].reshape(len(names)),
+            file.arrays["weights"].reshape(len(names), len(labels)),
+            float(header["agreement"]),
+            int(header["hops"]),
+            None if header["known"] is None else [str(name) for name in header["known"]],
+        )
+
+
+class Laid:
+    """A model's features, laid over one network. It serves every model with the same features."""
+
+    def __init__(self, network: Network, model: NetworkModel) -> None:
+        self.network, self._model = network, model
+        self._degrees = np.bincount(network.edges.ravel(), minlength=len(network.nodes))
+        self.edge_strengths: Floats = self._degrees[network.edges].prod(axis=1) ** -0.5
+        """An edge of a hub counts for less, or hubs would outvote everything."""
+
+    @cached_property
+    def own(self) -> Any:
+        """[node, feature]: rare features count for more, and a node with many has less of each."""
+        model, nodes = self._model, self.network.nodes
+        numbers = {name: number for number, name in enumerate(model.names[:-1])}
+        owners, features, values = nodes.entries
+        features = np.array([numbers.get(name, -1) for name in nodes.names], dtype=np.int64)[features]
+        met = features >= 0
+        owners = np.append(owners[met], np.arange(len(nodes)))
+        features = np.append(features[met], np.full(len(nodes), len(numbers)))
+        rarity = model.rarity[features]
+        values = np.append(values[met], np.ones(len(nodes))) / model.units[features] * rarity
+        values /= np.sqrt(np.bincount(owners, rarity**2))[owners]
+        return matrix_of(owners, features, values, (len(nodes), len(model.names)))
+
+    @cached_property
+    def _neighbours(self) -> Any:
+        count, edges = len(self._degrees), self.network.edges
+        ones, others = np.concatenate((edges, edges[:, ::-1], np.arange(count).repeat(2).reshape(-1, 2))).T
+        shares = ((self._degrees[ones] + 1) * (self._degrees[others] + 1)) ** -0.5
+        return matrix_of(ones, others, shares, (count, count))
+
+    def features(self, hops: int) -> Averaged:
+        return Averaged(self.own, self._neighbours, hops)
+
+    def unrolled(self, hops: int, with_edges: bool) -> Unrolled:
+        count, labels = len(self._degrees), len(self._model.labels)
+        cliques = [Cliques("words", np.arange(count)[:, None], self.features(hops))]
+        if with_edges:
+            cliques.append(
+                Cliques("edge", self.network.edges, self.edge_strengths[:, None], agreement(labels, 2))
+            )
+        return Unrolled(count, labels, cliques)
+
+    def graph(self, model: NetworkModel, evidence: Evidence) -> FactorGraph:
+        weights = np.append(model.weights, [model.agreement] if model.agreement else [])
+        unrolled = self.unrolled(model.hops, with_edges=bool(model.agreement))
+        graph = unrolled.graph(weights, self.network.nodes.ids, model.labels)
+        known, labels = as_arrays(evidence)
+        graph.unary[known] += np.where(np.eye(len(model.labels))[labels], 0.0, FORBIDDEN)
+        return graph
+
+    def explain(self, model: NetworkModel, cell: Cell) -> list[Feature]:
+        if cell.table != "unary":
+            _, edge, one, other = cell.at
+            return [Feature("agreement", float(self.edge_strengths[edge]), model.agreement)] * (one == other)
+        node, label = cell.at
+        values = (self.features(model.hops).T @ np.eye(len(self._degrees), 1, -node))[:, 0]
+        return [
+            Feature(
+                f"{model.names[at]} : {model.labels[label]}",
+                float(values[at]),
+                float(model.weights[at, label]),
+            )
+            for at in np.flatnonzero(values).tolist()
+        ]
+
+
+def as_arrays(evidence: Evidence) -> tuple[Ints, Ints]:
+    return np.fromiter(evidence, np.int64), np.fromiter(evidence.values(), np.int64)

@@ -1,0 +1,1 @@
+"""Pictures of factor graphs and networks."""

@@ -1,0 +1,287 @@
+"""What the pictures of belief propagation share: the beliefs at each round, and the reasons for them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.scores import Choice
+from engine.inference.graph.bp import BeliefRun
+from engine.inference.graph.incidence import Link
+from engine.inference.graph.messages import Messages
+from explorer.drawing import palette
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.graphs.cards import Card, FactorAt, Node, StateRow
+from explorer.drawing.graphs.sketch import MOST_ROWS
+from explorer.drawing.graphs.subject import Subject
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.plot import Series, compact, draw_plot, percentage
+from explorer.drawing.story import RunStory
+from explorer.drawing.text import percent, plural
+
+# A belief or a message that changes by less than this is drawn as still.
+VISIBLE = 0.005
+MOST_MESSAGES = 40
+
+
+class Moment(NamedTuple):
+    messages: Messages
+    beliefs: Floats
+    """[variable, state]"""
+    leaders: Ints
+
+
+@dataclass(eq=False)
+class BeliefStory(RunStory[BeliefRun]):
+    subject: Subject
+    unclamped: BeliefRun | None = None
+    """The same run without the user's clamps, if there are any."""
+
+    def __post_init__(self) -> None:
+        self.graph = self.subject.graph
+        self._moment = lru_cache(maxsize=6)(_moment)
+        truth = self.subject.truth
+        asked, right = np.fromiter(truth, np.int64), np.fromiter(truth.values(), np.int64)
+        steps = range(len(self) if truth else 0)
+        self.accuracies = [float((self.at(index).leaders[asked] == right).mean()) for index in steps]
+
+    def at(self, index: int) -> Moment:
+        return self._moment(self.run, max(0, index))
+
+    def shifts(self, index: int) -> Floats:
+        """[variable]: how much of its belief moved in this round."""
+        shifts: Floats = np.abs(self.at(index).beliefs - self.at(index - 1).beliefs).sum(axis=1) / 2
+        return shifts
+
+    def effects(self, index: int) -> Floats:
+        """[variable, state]: what the user's clamps have added to its belief by this round."""
+        if self.unclamped is None:
+            return np.zeros(self.graph.unary.shape)
+        return (
+            self.at(index).beliefs - self._moment(self.unclamped, min(index, len(self.unclamped) - 1)).beliefs
+        )
+
+    def focus(self, index: int) -> int:
+        """The variable that this step is about."""
+        if index:
+            return int(self.shifts(index).argmax())
+        return next((one for one, fixed in enumerate(self.subject.clamped) if not fixed), 0)
+
+    def arrow_style(self, link: Link, index: int) -> str:
+        """Empty if the message has not moved."""
+        change = np.abs(
+            self.at(index).messages.message(link) - self.at(index - 1).messages.message(link)
+        ).max()
+        return "" if change < VISIBLE else "current" if link == self.run.loudest(index) else "accent"
+
+    def is_wrong(self, variable: int, index: int) -> bool:
+        leader = self.at(index).leaders[variable]
+        return bool(self.subject.truth.get(variable, leader) != leader)
+
+    @cached_property
+    def _initials(self) -> list[str]:
+        """A character for each state: its initial if all variables have the same states with different ones."""
+        names = {tuple(states) for states in self.graph.states}
+        initials = [name[:1].upper() for name in names.pop()] if len(names) == 1 else []
+        states = range(self.graph.unary.shape[1])
+        return (
+            initials if len(set(initials)) == len(states) else [np.base_repr(one % 36, 36) for one in states]
+        )
+
+    def dot(self, variable: int, index: int) -> tuple[str, str]:
+        """The leading state's initial: a capital once it is over a half, and in brackets if it is clamped."""
+        moment = self.at(index)
+        leader = int(moment.leaders[variable])
+        initial, style = self._initials[leader], palette.series(leader)
+        if self.subject.clamped[variable]:
+            return f"[{initial}]", f"{style} bold strip"
+        initial = initial if moment.beliefs[variable, leader] > 0.5 else initial.lower()
+        flipped = "»" if leader != self.at(index - 1).leaders[variable] else " "
+        return f"{flipped}{initial}{'✗' if self.is_wrong(variable, index) else ' '}", f"{style} bold"
+
+    def card(self, variable: int, index: int, focus: int, effects: Floats, most: int = MOST_ROWS) -> Card:
+        beliefs, rows = self.at(index).beliefs[variable, : self.graph.sizes[variable]], []
+        for state in sorted(np.argsort(-beliefs, kind="stable")[:most].tolist()):
+            share, effect = float(beliefs[state]), effects[variable, state]
+            mark = "" if abs(effect) < VISIBLE else "▴" if effect > 0 else "▾"
+            text = f"{mark}{share:.0%}".rjust(4)
+            name = self.subject.state(variable, state)
+            rows.append(StateRow(name, share, text, palette.series(state), Choice(variable, state)))
+        title, style = self.subject.name(variable), "current" if variable == focus else "bold"
+        if self.subject.clamped[variable]:
+            title, style = f"[{title}]", "pinned"
+        dot, dot_style = self.dot(variable, index)
+        title += " ✗" * self.is_wrong(variable, index)
+        return Card(variable, title, style, dot, dot_style + " lit" * (variable == focus), rows)
+
+    def draw_curves(self, canvas: Canvas, index: int) -> None:
+        """Accuracy by round where the right answers are known, and the residual. Both if there is room."""
+        residuals = [max(one.residual, 1e-9) for one in self.run.rounds]
+        plots: list[dict[str, Any]] = [
+            {
+                "series": [Series("", range(1, len(self)), residuals, 1)],
+                "title": "largest change" + " in a message" * (canvas.width > 26),
+                "log_y": True,
+            }
+        ]
+        if self.accuracies:
+            series = [Series("", range(len(self)), self.accuracies, 2)]
+            plots.insert(
+                0,
+                {"series": series, "title": f"accuracy {self.accuracies[index]:.1%}", "y_format": percentage},
+            )
+        if canvas.width < 70:
+            plots = plots[: 1 + (canvas.height >= 18)]
+        across, down = (len(plots), 1) if canvas.width >= 70 else (1, len(plots))
+        for number, plot in enumerate(plots):
+            part = canvas.child(canvas.width // across, canvas.height // down)
+            draw_plot(part, x_label="round", marker=index, hide_future=True, **plot)
+            canvas.paste(part, number % across * part.width, number % down * part.height)
+
+    def chapter(self, index: int) -> object:
+        return (index + 4) // 5
+
+    def status(self, index: int) -> str:
+        ending = "converges in" if self.run.converged else "not converged after"
+        return f"{ending} {plural(len(self.run.rounds), 'round')}"
+
+    def narrate(self, index: int) -> str:
+        if not index:
+            fixed = sum(self.subject.clamped)
+            given = (
+                f" {fixed} in [brackets] {'is' if fixed == 1 else 'are'} {self.subject.clamped_as}."
+                * bool(fixed)
+            )
+            return f"No message has been sent yet, so each variable believes only its own scores.{given}"
+        if index == len(self) - 1:
+            return self._ending()
+        shifts, now, before = self.shifts(index), self.at(index), self.at(index - 1)
+        if self.unclamped is not None and (reached := self._reached(index)) > self._reached(index - 1):
+            return (
+                f"Round {index}: news of the clamp travels one factor a round. It has moved the beliefs of "
+                f"{plural(reached, 'variable')}, counting its own."
+            )
+        if shifts.max() < VISIBLE:
+            change = compact(float(f"{self.run.rounds[index - 1].residual:.2g}"))
+            return f"Round {index}: no belief moves visibly. The largest change in a message is {change}."
+        variable = int(shifts.argmax())
+        state = int((now.beliefs[variable] - before.beliefs[variable]).argmax())
+        flips = int((now.leaders != before.leaders).sum())
+        changed = f" {plural(flips, 'variable')} changed {'its' if flips == 1 else 'their'} mind." * bool(
+            flips
+        )
+        return (
+            f"Round {index}: every factor sends a message. {self.subject.name(variable)} moves most: "
+            f"{self.subject.state(variable, state)} goes from {percent(before.beliefs[variable, state])} "
+            f"to {percent(now.beliefs[variable, state])}.{changed}"
+        )
+
+    def _reached(self, index: int) -> int:
+        return int((np.abs(self.effects(index)).max(axis=1) >= VISIBLE).sum())
+
+    def _ending(self) -> str:
+        if not self.run.converged:
+            return self.run.remarks()[0].replace("--", "")
+        settled = f"Converged: after {plural(len(self.run.rounds), 'round')} no message changes."
+        if self.accuracies:
+            return f"{settled} The messages took accuracy from {self.accuracies[0]:.1%} to {self.accuracies[-1]:.1%}."
+        if self.subject.incidence.has_loop:
+            return (
+                f"{settled} The graph has a loop, round which evidence is counted again, so BP is not exact."
+            )
+        return f"{settled} The graph has no loop, so BP's answer is exact."
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if isinstance(selected, FactorAt) and (table := self.subject.factor_panel(selected)):
+            return table
+        variable = selected.variable if isinstance(selected, Node) else self.focus(index)
+        variable = selected.position if isinstance(selected, Choice) else variable
+        variable = variable if variable < len(self.graph) else self.focus(index)
+        beliefs = self.at(index).beliefs[variable, : self.graph.sizes[variable]]
+        ranked = np.argsort(-beliefs, kind="stable").tolist()
+        state = selected.choice if isinstance(selected, Choice) and selected.choice in ranked else ranked[0]
+        name, notes = self.subject.name(variable), self.notes(variable, index)
+        title = f"why {name} is {percent(beliefs[state])} {self.subject.state(variable, state)}"
+        if self.subject.clamped[variable] or self.graph.unary[variable, state] == FORBIDDEN:
+            fixed = f"{self.subject.clamped_as} as {self.subject.state(variable, ranked[0])}"
+            reason = f"{name} is {fixed}." if self.subject.clamped[variable] else "That state is banned."
+            return Panel(title, [Part(f"{reason} No message can change that."), *notes])
+        rivals = (one for one in ranked if one != state and self.graph.unary[variable, one] > FORBIDDEN)
+        return Panel(title, [self._odds(variable, state, next(rivals), index), *notes])
+
+    def notes(self, variable: int, index: int) -> list[Part]:
+        notes = (
+            [Part(f'"{self.subject.captions[variable]}"', style="dim")]
+            if any(self.subject.captions[variable : variable + 1])
+            else []
+        )
+        if self.subject.truth.get(variable, -1) >= 0:
+            right = self.subject.state(variable, self.subject.truth[variable])
+            notes.append(
+                Part(
+                    f"The right answer is {right}.", style="bad" if self.is_wrong(variable, index) else "good"
+                )
+            )
+        return notes
+
+    def _odds(self, variable: int, state: int, rival: int, index: int) -> Part:
+        """A belief's log odds, as the variable's own scores and a term for each message."""
+        graph, messages, incidence = self.graph, self.at(index).messages, self.subject.incidence
+        own = float(graph.unary[variable, state] - graph.unary[variable, rival])
+        parts = []
+        for link in incidence.links(variable, MOST_MESSAGES) if index else ():
+            others = ", ".join(self.subject.name(one) for one in incidence.scope(link) if one != variable)
+            message = messages.message(link)
+            label = f"{graph.groups[link.group].template} from {others}"
+            parts.append(Part(label, float(message[state] - message[rival])))
+        scores = messages.belief(variable)
+        total = float(scores[state] - scores[rival])
+        if index and incidence.degrees[variable] > MOST_MESSAGES:
+            parts.append(Part("other messages", total - own - sum(part.value or 0.0 for part in parts)))
+        parts.sort(key=lambda part: -abs(part.value or 0.0))
+        mine = Part(
+            "own scores",
+            own,
+            self._features(variable, state, rival, own),
+            target=graph.choice_cell(variable, state),
+        )
+        names = f"{self.subject.state(variable, state)} over {self.subject.state(variable, rival)}"
+        return Part(f"log odds of {names}", total, [mine, *parts])
+
+    def _features(self, variable: int, state: int, rival: int, total: float) -> Sequence[Part]:
+        if self.case.explain is None:
+            return ()
+        ours, theirs = (self.case.explain(self.graph.choice_cell(variable, one)) for one in (state, rival))
+        parts = [
+            Part(one.name.rpartition(" : ")[0], one.value * (one.weight - other.weight))
+            for one, other in zip(ours, theirs, strict=True)
+        ]
+        if abs(rest := total - sum(part.value or 0.0 for part in parts)) > 0.005:
+            parts.append(Part("your changes", rest, style="pinned"))
+        return sorted(parts, key=lambda part: -abs(part.value or 0.0))
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        facts: dict[str, float | str] = {"round": index, "rounds": len(self.run.rounds)}
+        return facts | ({"accuracy": self.accuracies[index]} if self.accuracies else {})
+
+    def choice(self, target: Target) -> Choice | None:
+        """Clamping a whole variable overrules it: it takes its runner-up, or is set free again."""
+        if not isinstance(target, Node):
+            return super().choice(target)
+        beliefs = self.at(len(self) - 1).beliefs[target.variable, : self.graph.sizes[target.variable]]
+        return Choice(
+            target.variable,
+            int(np.argsort(-beliefs, kind="stable")[1 - self.subject.clamped[target.variable]]),
+        )
+
+    def activate(self, target: Target) -> dict[str, Any] | None:
+        return self.subject.centring(target.variable) if isinstance(target, Node) else None
+
+
+def _moment(run: BeliefRun, index: int) -> Moment:
+    messages = run.after(index)
+    beliefs = messages.probabilities()
+    return Moment(messages, beliefs, beliefs.argmax(axis=1))

@@ -1,0 +1,77 @@
+"""How one variable looks, and what a picture's parts stand for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.core.factor_graph import FactorGraph
+from explorer.drawing import palette
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.text import bar, clip, width_of
+
+_TEMPLATE_GLYPHS = "■◈▣▩◩◪"
+
+
+@dataclass(frozen=True)
+class Node:
+    variable: int
+
+
+@dataclass(frozen=True)
+class FactorAt:
+    group: int
+    factor: int
+
+
+class StateRow(NamedTuple):
+    label: str
+    share: float
+    text: str
+    style: str
+    target: Target | None = None
+
+
+class Card(NamedTuple):
+    variable: int
+    title: str
+    style: str
+    dot: str
+    """The variable in three cells, where there is no room for more."""
+    dot_style: str
+    rows: Sequence[StateRow] = ()
+
+
+def draw_card(canvas: Canvas, card: Card, x: int, y: int, width: int, height: int, boxed: bool) -> None:
+    for row in range(height):
+        canvas.put(x, y + row, " " * width)
+    if boxed:
+        edge = card.style if card.style in ("current", "pinned") else "dim"
+        for row, (left, fill, right) in enumerate(["╭─╮", *["│ │"] * (height - 2), "╰─╯"]):
+            canvas.put(x, y + row, left + fill * (width - 2) + right, edge)
+        title = f" {clip(card.title, width - 4)} "
+        x, width, height = x + 2, width - 4, height - 1
+        canvas.put(x + (width - width_of(title)) // 2, y, title, card.style, Node(card.variable))
+    else:
+        title = clip(card.title, width)
+        gap = width - width_of(title)
+        title = " " * (gap // 2) + title + " " * (gap - gap // 2)
+        canvas.put(x, y, title, f"strip {card.style}", Node(card.variable))
+    rows = card.rows[: height - 1]
+    figures = max((width_of(row.text) for row in rows), default=0)
+    labels = min(max((width_of(row.label) for row in rows), default=0), width - figures - 1)
+    for line, row in enumerate(rows, y + 1):
+        canvas.put(x, line, clip(row.label, labels), row.style, row.target)
+        canvas.put(x + labels + 1, line, bar(row.share, width - labels - figures - 1), row.style)
+        canvas.put_right(x + width, line, row.text, row.style)
+
+
+def template_looks(graph: FactorGraph) -> list[tuple[str, str]]:
+    """For each group of factors, the glyph and style of its template."""
+    templates = list(dict.fromkeys(group.template for group in graph.groups))
+    numbers = [templates.index(group.template) for group in graph.groups]
+    return [(_TEMPLATE_GLYPHS[one % len(_TEMPLATE_GLYPHS)], palette.series(5 + one)) for one in numbers]
+
+
+def template_key(graph: FactorGraph) -> str:
+    looks = zip(template_looks(graph), graph.groups, strict=True)
+    return "  ".join(list(dict.fromkeys(f"{glyph} {group.template}" for (glyph, _), group in looks))[:4])

@@ -1,0 +1,249 @@
+"""The junction tree being built: variables eliminated one by one, and the tables that this makes."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
+from math import log2, prod
+from typing import Any
+
+import numpy as np
+
+from engine.core.scores import Choice
+from engine.inference.graph.elimination import neighbours_of
+from engine.inference.graph.junction_tree import JunctionTreeRun
+from explorer.drawing import palette
+from explorer.drawing.canvas import Canvas, Target, window
+from explorer.drawing.graphs.cards import Card, FactorAt, Node, StateRow
+from explorer.drawing.graphs.messages import TALL
+from explorer.drawing.graphs.pixels import Picture, draw_pictures, height_needed
+from explorer.drawing.graphs.subject import Subject
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.plot import Series, draw_plot
+from explorer.drawing.story import Move, Option, RunStory
+from explorer.drawing.text import bar, clip, number, plural
+
+LIST_WIDTH = 34
+
+
+@dataclass(eq=False)
+class EliminationStory(RunStory[JunctionTreeRun]):
+    subject: Subject
+
+    def __post_init__(self) -> None:
+        self.graph, self.cliques = self.subject.graph, self.run.plan.cliques
+        self.turn = {clique[0]: turn for turn, clique in enumerate(self.cliques)}
+        sizes = self.graph.sizes.tolist()
+        self.entries = [prod(sizes[one] for one in clique) for clique in self.cliques]
+        self._largest = max(self.entries)
+        self._neighbours = neighbours_of(self.graph, self.run.plan.free, range(len(self.graph)))
+        self.new_edges: list[list[tuple[int, int]]] = []
+        """For each turn, the pairs of neighbours that were not joined before."""
+        joined = {one: set(near) for one, near in self._neighbours.items()}
+        for _, *near in self.cliques:
+            self.new_edges.append([(a, b) for a, b in combinations(near, 2) if b not in joined[a]])
+            for one in near:
+                joined[one].update(near)
+        self._profile = lru_cache(maxsize=1)(self._drawn_profile)
+
+    def legend_at(self, index: int) -> str:
+        if self._assigning(index):
+            return "◆ being assigned  ▸ passes its table to"
+        return "◆ eliminated now  ● its neighbours  ⠒⠒ new edge  ▸ passes its table to"
+
+    def _assigning(self, index: int) -> bool:
+        return index >= len(self.cliques)
+
+    def _turn_at(self, index: int) -> int:
+        return self.turn[self.run.clique(index)[0]]
+
+    def chapter(self, index: int) -> object:
+        return self._assigning(index)
+
+    def status(self, index: int) -> str:
+        return f"width {self.run.plan.width}, {self.run.plan.cells:,} entries"
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        self._draw(canvas, self._turn_at(index), self._assigning(index), True)
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        self._draw(canvas, self._turn_at(index), False, False)
+
+    def _draw(self, canvas: Canvas, turn: int, assigning: bool, decided: bool) -> None:
+        layout, width, height = self.subject.layout, canvas.width, canvas.height
+        is_stacked = height >= TALL or (layout.rows == 1 and height >= 10)
+        size = (
+            (width, max(4, height * 3 // 5 if height >= TALL else 4))
+            if is_stacked
+            else (width - LIST_WIDTH - 1, height)
+        )
+        if layout.is_grid and is_stacked:
+            size = (width, min(size[1], height_needed(layout, width, 1) + 1))
+        picture = canvas.child(*size, scrolls=True)
+        clique = self.cliques[turn] if decided else [-1]
+
+        def card(variable: int) -> Card:
+            return self._card(variable, turn, clique, assigning)
+
+        if layout.is_grid:
+            pixels = Picture("", lambda variable: ((look := card(variable)).dot[1], look.dot_style))
+            draw_pictures(picture, layout, [pixels], 0, self.cliques[turn][0])
+        elif layout.shows_all:
+            self._draw_sketch(picture, turn, clique, assigning)
+        else:
+            profile, column = self._profile(picture.width, picture.height)
+            picture.paste(profile, 0, 0)
+            picture.put(column(turn + 1), picture.height - 2, "▲", "current")
+        canvas.paste(picture, 0, 0)
+        tables = canvas.child(width, height - size[1]) if is_stacked else canvas.child(LIST_WIDTH, height)
+        self._draw_tables(tables, turn, len(self.cliques) if assigning else turn + decided, decided)
+        canvas.paste(tables, width - tables.width, height - tables.height)
+
+    def _card(self, variable: int, turn: int, clique: list[int], assigning: bool) -> Card:
+        own, name = self.turn[variable], self.subject.name(variable)
+        glyph, style = (
+            ("◆", "current")
+            if variable == clique[0]
+            else ("●", "accent")
+            if variable in clique
+            else ("○", "bold")
+        )
+        role = {"◆": "eliminated", "●": "neighbour"}.get(glyph, "") * (not assigning)
+        rows = [
+            StateRow(plural(self.graph.sizes[variable], "state"), 0, "", "dim"),
+            StateRow(role, 0, "", style),
+        ]
+        if assigning and own >= turn:
+            state = self.run.best.output[variable]
+            rows = [
+                StateRow(f"= {self.subject.state(variable, state)}", 0, "", "best", Choice(variable, state))
+            ]
+            if variable not in clique:
+                glyph, style = (
+                    "░█"[state] if self.graph.sizes[variable] == 2 else str(state % 10),
+                    palette.series(state),
+                )
+        elif own < turn:
+            glyph, style = "·", "faint"
+            rows = [StateRow("waiting" if assigning else f"gone at {own + 1}", 0, "", "faint")]
+        title = f"{glyph} {name}" if variable in clique else name
+        return Card(variable, title, style, f" {glyph} ", style, rows)
+
+    def _draw_sketch(self, canvas: Canvas, turn: int, clique: list[int], assigning: bool) -> None:
+        sketch = self.subject.sketch(canvas.width, canvas.height)
+        added = {
+            pair: "bad" if made == turn else "series1"
+            for made, pairs in enumerate(self.new_edges[: 0 if assigning else turn + (clique[0] >= 0)])
+            for pair in pairs
+            if min(map(self.turn.__getitem__, pair)) >= turn
+        }
+
+        def is_gone(factor: FactorAt) -> bool:
+            return not assigning and sum(self.turn[one] >= turn for one in sketch.scopes[factor]) < 2
+
+        lit = [] if clique[0] < 0 else [one for one in self.subject.factors_at(clique[0]) if not is_gone(one)]
+        sketch.draw(canvas, lambda one: self._card(one, turn, clique, assigning), {}, lit, added, is_gone)
+
+    def _drawn_profile(self, width: int, height: int) -> tuple[Canvas, Any]:
+        sheet = Canvas(width, height)
+        series = [Series("", np.arange(len(self.entries)) + 1, self.entries)]
+        return sheet, draw_plot(sheet, series, title="entries in each table", log_y=True).column
+
+    def _draw_tables(self, canvas: Canvas, turn: int, made: int, decided: bool) -> None:
+        """The cliques so far. Each passes its table to that of its first neighbour, which makes the tree."""
+        room, is_wide = canvas.height - 1, canvas.width > 60
+        parent_x = canvas.width - (44 if is_wide else 14)
+        canvas.put(0, 0, "order, and table over", "dim")
+        canvas.put_right(canvas.width, 0, "entries", "dim")
+        first = window(turn, made, room)
+        for y, at in enumerate(range(first, min(made, first + room)), 1):
+            variable, *near = map(self.subject.name, self.cliques[at])
+            style = "current" if decided and at == turn else ""
+            x = canvas.put(0, y, f"{at + 1:>{len(str(len(self.cliques)))}} ", "dim")
+            x = canvas.put(x, y, clip(variable, parent_x // 2), style or "bold")
+            end = parent_x + (12 if not is_wide else 0) - len(f"{self._largest:,}") * (not is_wide)
+            canvas.put(x, y, clip(f" ▸{' '.join(near)}" * bool(near), end - x), "accent" if style else "dim")
+            if is_wide:
+                canvas.put(
+                    parent_x + 1,
+                    y,
+                    bar(log2(self.entries[at] + 1) / log2(self._largest + 1), 30),
+                    style or "accent",
+                )
+            canvas.put_right(canvas.width, y, f"{self.entries[at]:,}", style)
+
+    def _names(self, variables: list[int]) -> str:
+        return (
+            " and ".join(map(self.subject.name, variables))
+            if len(variables) < 3
+            else f"{len(variables)} neighbours"
+        )
+
+    def narrate(self, index: int) -> str:
+        (variable, *near), turn = self.run.clique(index), self._turn_at(index)
+        name = self.subject.name(variable)
+        if self._assigning(index):
+            state = self.subject.state(variable, self.run.best.output[variable])
+            given = f"Given {self._names(near)}, the" if near else "With nothing to depend on, the"
+            done = f" That completes the best assignment, which scores {number(self.run.best.score)}."
+            return f"Going back. {given} table of {name} says that {state} is best.{done * (index == len(self) - 1)}"
+        if not self.run.plan.free[variable]:
+            return f"{name} has only one state left, so it is cut out of its factors at no cost."
+        if not near:
+            return (
+                f"{name} has no neighbour left, so its table now holds the best score of each of its states."
+            )
+        added = len(self.new_edges[turn])
+        joins = f"That joins them by {plural(added, 'new edge')}." if added else "It needs no new edge."
+        return (
+            f"Eliminate {name}: find its best state for every setting of {self._names(near)}, "
+            f"in a table of {self.entries[turn]:,} entries. {joins}"
+        )
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if isinstance(selected, FactorAt) and (table := self.subject.factor_panel(selected)):
+            return table
+        chosen = selected.variable if isinstance(selected, Node) else -1
+        turn = self.turn.get(chosen, self._turn_at(index))
+        clique, plan = self.cliques[turn], self.run.plan
+        sizes = " × ".join(str(self.graph.sizes[one]) for one in clique)
+        over = ", ".join(map(self.subject.name, clique))
+        parts = [
+            Part(f"Number {turn + 1} in the order. {self.entries[turn]:,} entries, {sizes}, over {over}."),
+            Part(
+                f"The width is {plan.width}: the most neighbours that any variable has at its turn. "
+                "The largest table grows exponentially with it.",
+                style="dim",
+            ),
+        ]
+        return Panel(f"the table of {self.subject.name(clique[0])}", parts)
+
+    def move(self, index: int) -> Move | None:
+        if self._assigning(index) or not self.subject.layout.slots or index > len(self.cliques) - 3:
+            return None
+        waiting = [clique[0] for clique in self.cliques[index:]]
+        near = {one: self._neighbours[one].intersection(waiting) for one in waiting}
+        for one, other in (pair for pairs in self.new_edges[:index] for pair in pairs):
+            if one in near and other in near:
+                near[one].add(other)
+                near[other].add(one)
+        gaps = {one: sum(b not in near[a] for a, b in combinations(near[one], 2)) for one in waiting}
+        if gaps[waiting[0]] > min(gaps.values()) or len(set(gaps.values())) == 1:
+            return None
+        ranked = sorted(waiting, key=gaps.__getitem__)
+        options = [
+            Option(
+                Node(one),
+                self.subject.name(one),
+                gaps[one] == gaps[waiting[0]],
+                f"{self.subject.name(one)} has {plural(len(near[one]), 'neighbour')}, and joining them "
+                f"takes {plural(gaps[one], 'new edge')}.",
+            )
+            for one in sorted({*ranked[:2], *ranked[-3:]})
+        ]
+        return Move("Which variable can be eliminated with the fewest new edges?", options)
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        return {"width": self.run.plan.width, "entries": self.entries[self._turn_at(index)]}
+
+    def activate(self, target: Target) -> dict[str, Any] | None:
+        return self.subject.centring(target.variable) if isinstance(target, Node) else None

@@ -1,0 +1,168 @@
+"""One variable of a graph of any size, with its factors, what each tells it, and who is beyond them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.core.arrays import softmax
+from engine.core.scores import Choice
+from engine.inference.graph.incidence import Link
+from explorer.drawing import palette
+from explorer.drawing.canvas import Canvas, window
+from explorer.drawing.graphs.beliefs import VISIBLE, BeliefStory
+from explorer.drawing.graphs.cards import FactorAt, Node, draw_card, template_key, template_looks
+from explorer.drawing.graphs.messages import PLOT_WIDTH, TALL
+from explorer.drawing.story import Move, Option
+from explorer.drawing.text import bar, clip, percent
+
+MOST_BEYOND = 12
+
+
+@dataclass(eq=False)
+class NeighbourhoodStory(BeliefStory):
+    def legend_at(self, index: int) -> str:
+        return (
+            f"{template_key(self.graph)}  ◀ message  [ ] {self.subject.clamped_as}  Enter: go to a neighbour"
+        )
+
+    @cached_property
+    def centre(self) -> int:
+        """Unless the user chose, a variable with a handful of neighbours, whose belief they change a lot."""
+        if self.subject.centre is not None:
+            return self.subject.centre
+        last = self.at(len(self) - 1)
+        change = np.abs(last.beliefs - self.at(0).beliefs).sum(axis=1)
+        degrees = self.subject.incidence.degrees
+        is_asked = np.isin(np.arange(len(change)), list(self.subject.truth))
+        return int((change + 2 * ((degrees >= 4) & (degrees <= 9)) + 4 * is_asked).argmax())
+
+    @cached_property
+    def _spokes(self) -> list[tuple[Link, int, bool]]:
+        """Each neighbour, with the factor that leads to it and whether it is the factor's first."""
+        incidence, spokes = self.subject.incidence, []
+        for link in incidence.links(self.centre):
+            others = [one for one in incidence.scope(link) if one != self.centre]
+            spokes += [(link, other, not at) for at, other in enumerate(others)]
+        return spokes
+
+    def focus(self, index: int) -> int:
+        return self.centre
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        below = min(canvas.height * 2 // 5, 16) * (canvas.height >= TALL)
+        beside = (PLOT_WIDTH - 9) * (not below and canvas.width >= 76)
+        picture = canvas.child(canvas.width - beside - bool(beside), canvas.height - below)
+        self._draw_around(picture, index)
+        canvas.paste(picture, 0, 0)
+        if below or beside:
+            curves = canvas.child(beside or canvas.width, below or canvas.height)
+            self.draw_curves(curves, index)
+            canvas.paste(curves, canvas.width - curves.width, canvas.height - curves.height)
+
+    def _draw_around(self, canvas: Canvas, index: int) -> None:
+        is_wide, spokes = canvas.width >= 90, self._spokes
+        card_width = 30 if is_wide else 18
+        bus, factor_x = card_width + 1, card_width + (24 if is_wide else 15)
+        card = self.card(
+            self.centre, index, self.centre, self.effects(index), max(1, min(8, canvas.height - 4))
+        )
+        room = max(1, canvas.height - 2)
+        pitch = max(1, min(3, room // max(1, len(spokes))))
+        selected = canvas.selected.variable if isinstance(canvas.selected, Node) else -1
+        wanted = next((at for at, spoke in enumerate(spokes) if spoke[1] == selected), 0)
+        first = window(wanted, len(spokes), room)
+        shown = spokes[first : first + room]
+        span = pitch * (len(shown) - 1) + 1
+        top, middle = 1 + (room - span) // 2, 1 + (room - 1) // 2
+        card_top = max(1, middle - (len(card.rows) + 1) // 2)
+
+        canvas.put(bus + 2, top - 1, "message" if shown else "It has no factor.", "dim")
+        canvas.put(factor_x + 2, top - 1, "neighbour" * bool(shown), "dim")
+        if is_wide and shown:
+            canvas.put(factor_x + 35, top - 1, "its neighbours", "dim")
+        if len(shown) < len(spokes):
+            canvas.put(factor_x + 2, top + span, f"{len(spokes) - len(shown):,} more", "dim")
+        for y, (link, neighbour, is_first) in zip(range(top, top + span, pitch), shown, strict=False):
+            if is_first:
+                canvas.line([(card_width, middle), (bus, middle), (bus, y), (factor_x, y)], "dim")
+                self._draw_message(canvas, link, index, bus + 1, factor_x, y)
+            else:
+                canvas.line([(factor_x, y - pitch + 1), (factor_x, y), (factor_x + 1, y)], "dim")
+                canvas.put(factor_x, y, "╰", "dim")
+            self._draw_neighbour(canvas, neighbour, index, factor_x + 1, y, is_wide)
+        canvas.put(card_width, middle, "─" * bool(shown), "dim")
+        draw_card(canvas, card, 0, card_top, card_width, len(card.rows) + 2, boxed=True)
+
+    def _draw_message(self, canvas: Canvas, link: Link, index: int, x: int, end: int, y: int) -> None:
+        says = softmax(self.at(index).messages.message(link))
+        state = int(says.argmax())
+        if np.ptp(says) >= VISIBLE:
+            moving = self.arrow_style(link, index)
+            canvas.put(x, y, "◀" if moving else "◁", moving or "dim")
+            name = clip(self.subject.state(self.centre, state), end - x - 6)
+            canvas.put(x + 1, y, f"{name} {says[state]:.0%}", palette.series(state))
+        canvas.put(end, y, *template_looks(self.graph)[link.group], FactorAt(link.group, link.factor))
+
+    def _draw_neighbour(
+        self, canvas: Canvas, variable: int, index: int, x: int, y: int, is_wide: bool
+    ) -> None:
+        moment, name = self.at(index), self.subject.name(variable)
+        state = int(moment.leaders[variable])
+        share, style = float(moment.beliefs[variable, state]), palette.series(state)
+        name_width = 9 if is_wide else 7
+        is_clamped = self.subject.clamped[variable]
+        title = f"[{clip(name, name_width - 2)}]" if is_clamped else clip(name, name_width)
+        canvas.put(x, y, "─", "dim")
+        canvas.put(x + 1, y, title, "pinned" if is_clamped else "bold", Node(variable))
+        x += name_width + 2
+        end = x + 16 if is_wide else min(x + 16, canvas.width - 1)
+        canvas.put(x, y, clip(self.subject.state(variable, state), end - x - 5), style)
+        canvas.put_right(end, y, f"{share:.0%}", style)
+        canvas.put(end, y, "✗" * self.is_wrong(variable, index), "bad")
+        if is_wide:
+            canvas.put(end + 1, y, bar(share, 5), style)
+            beyond = [
+                one for one in self.subject.incidence.neighbours(variable, MOST_BEYOND) if one != self.centre
+            ]
+            fitting = max(0, (canvas.width - end - 8) // 3)
+            for at, other in enumerate(beyond[:fitting]):
+                canvas.put(end + 7 + 3 * at, y, *self.dot(other, index))
+            canvas.put(end + 7 + 3 * fitting, y, "…" * (len(beyond) > fitting), "dim")
+
+    def narrate(self, index: int) -> str:
+        if index in (0, len(self) - 1):
+            return super().narrate(index)
+        now, before, name = self.at(index), self.at(index - 1), self.subject.name(self.centre)
+        state = int(now.leaders[self.centre])
+        was, is_now = percent(before.beliefs[self.centre, state]), percent(now.beliefs[self.centre, state])
+        label = self.subject.state(self.centre, state)
+        story = (
+            f"{name} stays at {is_now} {label}"
+            if was == is_now
+            else f"the messages take {name} from {was} to {is_now} {label}"
+        )
+        flips = int((now.leaders != before.leaders).sum())
+        return f"Round {index}: {story}. In the whole graph, {flips:,} changed their mind."
+
+    def move(self, index: int) -> Move | None:
+        if self.shifts(index)[self.centre] < 4 * VISIBLE:
+            return None
+        before, now = (
+            self.at(one).beliefs[self.centre, : self.graph.sizes[self.centre]] for one in (index - 1, index)
+        )
+        gains = now - before
+        states = sorted(np.argsort(-before, kind="stable")[:6].tolist())
+        options = [
+            Option(
+                Choice(self.centre, state),
+                self.subject.state(self.centre, state),
+                bool(gains[state] > gains.max() - VISIBLE),
+                f"{self.subject.state(self.centre, state)} goes from {percent(before[state])} to {percent(now[state])}.",
+            )
+            for state in states
+        ]
+        question = (
+            f"Its neighbours are about to speak. Which state of {self.subject.name(self.centre)} gains most?"
+        )
+        return Move(question, options) if any(one.right for one in options) else None

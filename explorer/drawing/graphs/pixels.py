@@ -1,0 +1,78 @@
+"""A grid of variables as pictures, side by side."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from engine.core.arrays import Floats
+from explorer.drawing import palette
+from explorer.drawing.canvas import Canvas, window
+from explorer.drawing.graphs.cards import Node
+from explorer.drawing.graphs.layout import Layout
+
+GAP = 2
+_SHADES = "·░▒▓█"
+
+
+class Picture(NamedTuple):
+    title: str
+    pixel: Callable[[int], tuple[str, str]]
+    """A variable's glyph and style."""
+
+
+def belief_picture(title: str, beliefs: Floats, clamped: Sequence[bool]) -> Picture:
+    """Two states are drawn as empty to full, and more as the leader's colour."""
+    is_binary = beliefs.shape[1] == 2
+
+    def pixel(variable: int) -> tuple[str, str]:
+        leader = 1 if is_binary else int(beliefs[variable].argmax())
+        level = min(4, int(beliefs[variable, leader] * 5))
+        if clamped[variable]:
+            return "◆" if level else "◇", "pinned"
+        return _SHADES[level], palette.series(0 if is_binary else leader) if level else "faint"
+
+    return Picture(title, pixel)
+
+
+def heat_picture(title: str, amounts: Floats) -> Picture:
+    """For differences between probabilities, of which even a small one matters."""
+
+    def pixel(variable: int) -> tuple[str, str]:
+        level = sum(amounts[variable] >= step for step in (0.005, 0.03, 0.1, 0.3))
+        return _SHADES[level], "series1" if level else "faint"
+
+    return Picture(title, pixel)
+
+
+def draw_pictures(canvas: Canvas, layout: Layout, pictures: Sequence[Picture], main: int, focus: int) -> int:
+    """Draw as many as fit, and give the width used. The main one's pixels can be selected."""
+    columns, rows = layout.columns, layout.rows
+    while len(pictures) > 1 and len(pictures) * (columns + GAP) - GAP > canvas.width:
+        pictures, main = (pictures[1:], main - 1) if main else (pictures[:-1], 0)
+    room = (canvas.width + GAP) // len(pictures) - GAP
+    across = max(1, min(room // columns, 2 * ((canvas.height - 1) // rows), 4))
+    down = 2 if across > 2 else 1
+    across = max(across, min(2, room // columns))
+    shown_columns, shown_rows = min(columns, room), min(rows, canvas.height - 1)
+    focus = canvas.selected.variable if isinstance(canvas.selected, Node) else focus
+    left = max(
+        0, min(window(focus % columns, columns, shown_columns) + canvas.pan[0], columns - shown_columns)
+    )
+    top = max(0, min(window(focus // columns, rows, shown_rows) + canvas.pan[1], rows - shown_rows))
+    pitch = shown_columns * across + GAP
+    for number, (title, pixel) in enumerate(pictures):
+        canvas.put_centred(number * pitch, pitch - GAP, 0, title, "bold" if number == main else "dim")
+        for row in range(shown_rows):
+            first = (top + row) * columns + left
+            for column, variable in enumerate(range(first, first + shown_columns)):
+                glyph, style = pixel(variable)
+                x, y = number * pitch + column * across, 1 + row * down
+                if canvas.selected == Node(variable):
+                    glyph, style = "╳", "current"
+                canvas.put(x, y, glyph * across, style, Node(variable) if number == main else None)
+                if down > 1:
+                    canvas.put(x, y + 1, glyph * across, style)
+    return len(pictures) * pitch - GAP
+
+
+def height_needed(layout: Layout, width: int, pictures: int) -> int:
+    return 1 + layout.rows * (2 if (width + GAP) // pictures - GAP >= 3 * layout.columns else 1)

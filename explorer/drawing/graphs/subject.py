@@ -1,0 +1,77 @@
+"""What every picture of one graph shares."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN
+from engine.core.factor_graph import FactorGraph
+from engine.inference.graph.incidence import Incidence
+from explorer.drawing.graphs.cards import FactorAt
+from explorer.drawing.graphs.layout import Layout, layout_of
+from explorer.drawing.graphs.sketch import Sketch
+from explorer.drawing.panel import Panel, Part
+from explorer.drawing.text import clip, number
+
+MOST_ENTRIES = 64
+
+
+@dataclass(eq=False)
+class Subject:
+    graph: FactorGraph
+    centring: Callable[[int], dict[str, Any]]
+    """The change of state that puts a variable in the middle of the neighbourhood picture."""
+    centre: int | None = None
+    truth: Mapping[int, int] = field(default_factory=dict)
+    """The right state of the variables that are asked about."""
+    captions: Sequence[str] = ()
+    clamped_as: str = "clamped"
+    _sketches: dict[tuple[int, int], Sketch] = field(default_factory=dict)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return layout_of(self.graph)
+
+    @cached_property
+    def incidence(self) -> Incidence:
+        return Incidence(self.graph)
+
+    @cached_property
+    def clamped(self) -> list[bool]:
+        flags: list[bool] = ((self.graph.unary > FORBIDDEN).sum(axis=1) == 1).tolist()
+        return flags
+
+    def sketch(self, width: int, height: int) -> Sketch:
+        if (width, height) not in self._sketches:
+            self._sketches[width, height] = Sketch(self.graph, self.layout, width, height)
+        return self._sketches[width, height]
+
+    def name(self, variable: int) -> str:
+        return clip(self.graph.position_name(variable), 20)
+
+    def state(self, variable: int, state: int) -> str:
+        return clip(self.graph.choice_name(variable, state), 22)
+
+    def factors_at(self, variable: int) -> list[FactorAt]:
+        return [FactorAt(link.group, link.factor) for link in self.incidence.links(variable)]
+
+    def factor_panel(self, at: FactorAt) -> Panel | None:
+        """A factor's table, whose entries can be selected and edited."""
+        graph = self.graph
+        if at.group >= len(graph.groups) or at.factor >= len(graph.groups[at.group].scopes):
+            return None
+        group = graph.groups[at.group]
+        table, scope = group.tables[group.row(at.factor)], group.scopes[at.factor].tolist()
+        parts = []
+        for flat in np.argsort(-table, axis=None, kind="stable")[:MOST_ENTRIES].tolist():
+            states = list(map(int, np.unravel_index(flat, table.shape)))
+            cell = graph.factor_cell(at.group, at.factor, states)
+            parts.append(Part(", ".join(map(self.state, scope, states)), graph.value(cell), target=cell))
+        if len(group.tables) < len(group.scopes):
+            parts.append(
+                Part(f"All {number(len(group.scopes), 0)} {group.template} factors share this table.")
+            )
+        return Panel(f"log scores of {graph.factor_name(at.group, at.factor)}", parts)

@@ -1,0 +1,156 @@
+"""The graph lab: belief propagation and the junction tree, on a sample or a UAI file."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, ClassVar
+
+from engine.core.case import Case
+from engine.core.errors import DecodelabError, unknown
+from engine.core.factor_graph import FactorGraph
+from engine.core.options import Checked, option
+from engine.core.run import Run
+from engine.core.scores import Constraint
+from engine.core.settings import Settings
+from engine.inference.graph.bp import BeliefRun, bp
+from engine.inference.graph.junction_tree import JunctionTreeRun, exact_beliefs, fits, junction_tree
+from engine.tasks.network import Question
+from engine.tasks.task import TaskOptions
+from explorer.drawing.graphs.elimination import EliminationStory
+from explorer.drawing.graphs.messages import MessagesStory
+from explorer.drawing.graphs.neighbourhood import NeighbourhoodStory
+from explorer.drawing.graphs.subject import Subject
+from explorer.drawing.graphs.versus import VersusStory
+from explorer.drawing.searches import search_views
+from explorer.labs.decoding import DecodingLab
+from explorer.labs.graph_samples import SAMPLES
+from explorer.labs.inputs import stored_cases
+from explorer.labs.lab import Example, Session, Views
+from explorer.labs.state import LabState
+
+AROUND = "neighbours"
+TEXTBOOK = Settings(product="sum", damping=0.0, iterations=50)
+"""With no damping, a message crosses a chain in as many rounds as it has links."""
+
+
+@dataclass(frozen=True)
+class GraphOptions(TaskOptions):
+    evidence: str | None = option(None, "Evidence for a .uai file.")
+    node: str | None = option(None, "The variable whose neighbourhood is shown.")
+
+
+def last_fact(session: Session, view: str, name: str, step: int = -1) -> float:
+    story = session.views[view]()
+    return float(story.facts(step % len(story))[name])
+
+
+def _converged(session: Session) -> bool:
+    return isinstance(session.run, BeliefRun) and session.run.converged
+
+
+def _clears_the_thief(session: Session) -> bool:
+    cases = (case for case in (session.unconstrained, session.case) if case)
+    before, after = (
+        exact_beliefs(case.scores).variables[0, 1] for case in cases if isinstance(case.scores, FactorGraph)
+    )
+    return bool(after < 0.5 < before)
+
+
+class GraphLab(DecodingLab):
+    name = "graph"
+    opening: ClassVar[dict[str, Any]] = {"text": "loop", "settings": TEXTBOOK}
+    prompt = f"{', '.join(SAMPLES)}, or a .uai file"
+    examples = (
+        Example(
+            "On a chain, BP is exact",
+            {"text": "chain", "view": "vs exact"},
+            lambda s: last_fact(s, "vs exact", "error") < 1e-6,
+        ),
+        Example(
+            "On a loop, BP settles on the wrong beliefs",
+            {"text": "loop", "view": "vs exact"},
+            lambda s: _converged(s) and last_fact(s, "vs exact", "error") > 0.02,
+        ),
+        Example("Without damping, BP never settles", {"text": "rivals"}, lambda s: not _converged(s)),
+        Example(
+            "With damping, the same graph settles",
+            {"text": "rivals", "settings": replace(TEXTBOOK, damping=0.5, iterations=200)},
+            _converged,
+        ),
+        Example(
+            "Clamping the news explains the alarm away",
+            {"text": "alarm", "constraints": (Constraint(3, 1, True),)},
+            _clears_the_thief,
+        ),
+        Example(
+            "Neighbours clean up a noisy picture",
+            {"text": "picture"},
+            lambda s: last_fact(s, "messages", "accuracy") > last_fact(s, "messages", "accuracy", 0),
+        ),
+        Example(
+            "Eliminating a grid makes ever wider tables",
+            {"text": "picture", "decoder": "junction-tree"},
+            lambda s: last_fact(s, "elimination", "width") > 4,
+        ),
+    )
+
+    def options(self) -> type[Checked]:
+        return GraphOptions
+
+    def typed_case(self, state: LabState) -> Case:
+        text = (state.text or self.opening["text"]).strip()
+        if ".uai" in text.lower():
+            return next(stored_cases(replace(state, file=text), ""))
+        if text.lower() not in SAMPLES:
+            raise unknown("sample", text, SAMPLES)
+        return SAMPLES[text.lower()]()
+
+    def views(self, case: Case, run: Run, state: LabState) -> Views:
+        graph = case.scores
+        if not isinstance(graph, FactorGraph):
+            raise DecodelabError(f"This lab shows factor graphs, and these scores are a {graph.kind}.")
+        subject = _subject(case, graph, state)
+        settings = run.settings if isinstance(run, BeliefRun) else replace(state.settings, product="sum")
+
+        @cache
+        def passed(product: str | None) -> BeliefRun:
+            if isinstance(run, BeliefRun) and product == settings.product:
+                return run
+            return bp(graph, replace(settings, product=product), record=True)
+
+        def unclamped() -> BeliefRun | None:
+            free = self._scored(state).scores.edited(dict(state.edits)) if state.constraints else None
+            return bp(free, settings, record=True) if isinstance(free, FactorGraph) else None
+
+        beliefs: Views = {
+            AROUND: lambda: NeighbourhoodStory(case, passed(settings.product), subject, unclamped())
+        }
+        if subject.layout.shows_all:
+            beliefs = {
+                "messages": lambda: MessagesStory(case, passed(settings.product), subject, unclamped()),
+                **beliefs,
+            }
+        if not fits(graph):
+            return {**search_views(case, run), **beliefs}
+        beliefs["vs exact"] = lambda: VersusStory(case, passed("sum"), subject, exact=exact_beliefs(graph))
+        if isinstance(run, JunctionTreeRun):
+            return {"elimination": lambda: EliminationStory(case, run, subject), **beliefs}
+        beliefs["elimination"] = lambda: EliminationStory(case, junction_tree(graph, settings, True), subject)
+        return {**search_views(case, run), **beliefs}
+
+
+def _subject(case: Case, graph: FactorGraph, state: LabState) -> Subject:
+    def centring(variable: int) -> dict[str, Any]:
+        return {"options": {**state.options, "node": graph.position_name(variable)}, "view": AROUND}
+
+    # The option outlives the input that it was set on, so a name that this graph lacks is passed over.
+    wanted = state.options.get("node")
+    centre = next(
+        (one for one in range(len(graph) * bool(wanted)) if graph.position_name(one) == wanted), None
+    )
+    if not isinstance(case.detail, Question):
+        return Subject(graph, centring, centre, dict(enumerate(case.gold or ())))
+    nodes, labels = case.detail.network.nodes, {label: at for at, label in enumerate(graph.states[0])}
+    truth = {
+        node: labels.get(nodes.labels[node], -1) for node in case.detail.query.tolist() if nodes.labels[node]
+    }
+    return Subject(graph, centring, centre, truth, nodes.texts, "known")

@@ -1,0 +1,61 @@
+"""The network lab: known labels spreading along edges. With no model named, it trains one as it opens."""
+
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from engine.core.case import Case
+from engine.core.options import Checked, from_mapping
+from engine.core.settings import Settings
+from engine.tasks.network import NetworkOptions, NetworkTask
+from explorer.labs.graph import GraphLab, last_fact
+from explorer.labs.inputs import holds_scores, loaded_model
+from explorer.labs.lab import Example
+from explorer.labs.state import LabState
+
+SAMPLE = "citations"
+_SAMPLE_NODES = "samples/papers.csv"
+# With each paper's own words alone, all that the edges add comes as messages, where it can be watched.
+_SAMPLE_OPTIONS = {
+    "edges": "samples/papers-cites.csv",
+    "known": "samples/papers-known.txt",
+    "hops": 0,
+    "agreement": 4,
+}
+
+
+def network_case(name: str, model: str | None, given: dict[str, Any]) -> Case:
+    """The sample, or a file of nodes."""
+    if name == SAMPLE:
+        given = _SAMPLE_OPTIONS | {key: value for key, value in given.items() if value is not None}
+        given["em_rounds"] = 0
+    task, options = NetworkTask(), from_mapping(NetworkOptions, given)
+    source = options.source(_SAMPLE_NODES if name == SAMPLE else name)
+    fitted = loaded_model(task.name, model) if model else task.trained(source, options)
+    return replace(next(task.cases(fitted, source, options)), text=name)
+
+
+class NetworkLab(GraphLab):
+    name = task = "network"
+    opening: ClassVar[dict[str, Any]] = {"text": SAMPLE, "settings": Settings(product="sum", damping=0.2)}
+    prompt = f"{SAMPLE}, or a file of nodes"
+    browses = False
+    examples = (
+        Example(
+            "Known labels spread, and correct the words",
+            {},
+            lambda s: last_fact(s, "messages", "accuracy") > last_fact(s, "messages", "accuracy", 0) + 0.15,
+        ),
+        Example(
+            "Too much reward for agreeing lets one label flood its neighbours",
+            {"options": {"agreement": 12}},
+            lambda s: last_fact(s, "messages", "accuracy") < 0.9,
+        ),
+    )
+
+    def options(self) -> type[Checked]:
+        return NetworkOptions
+
+    def _read(self, state: LabState) -> Case:
+        if holds_scores(state) or self.given:
+            return super()._read(state)
+        return network_case(state.file or (state.text or SAMPLE).strip(), state.model, state.options)
