@@ -6,6 +6,7 @@ It needs the `hf` extra, and reads nothing from the data folder.
 """
 
 import argparse
+import time
 from functools import cache, partial
 from typing import Any
 
@@ -116,16 +117,25 @@ def parity(model: HuggingFaceModel, prompts: tuple[str, ...]) -> None:
 
 
 def speed(model: HuggingFaceModel, prompts: tuple[str, ...]) -> None:
+    """The two take turns on each prompt. A step is one token for each text that is held."""
     import torch
 
-    def peer(**settings: Any) -> list[Output]:
-        torch.manual_seed(0)
-        return theirs(model, prompts[1], **settings)
-
-    for job, (mine, peers) in matching(20).items():
-        works = [partial(ours, model, prompts[1], **mine), partial(peer, **peers)]
-        steps = [max(map(len, work())) for work in works]
-        seconds = best_seconds(*works, repeats=3)
+    jobs = matching(30)
+    del jobs["beam 4"]
+    jobs["greedy, against prompt lookup"] = (
+        jobs["greedy"][0],
+        {**jobs["greedy"][1], "prompt_lookup_num_tokens": 7},
+    )
+    torch.manual_seed(0)
+    for job, (mine, peers) in jobs.items():
+        seconds, steps = np.zeros(2), np.zeros(2)
+        for number, prompt in enumerate((prompts[0], *prompts[:: 1 if "greedy" in job else 4])):
+            for side, work in enumerate((partial(ours, **mine), partial(theirs, **peers))):
+                started = time.perf_counter()
+                longest = max(map(len, work(model, prompt)))
+                if number:  # The first turn warms both up.
+                    seconds[side] += time.perf_counter() - started
+                    steps[side] += mine["max_tokens"] if "beam" in job else longest
         print_race(f"{job}, a step", seconds[0] / steps[0], "transformers", seconds[1] / steps[1])
 
 

@@ -4,8 +4,9 @@ import inspect
 import re
 from collections.abc import Sequence
 from copy import copy, deepcopy
-from functools import cached_property, partial
+from functools import cached_property
 from importlib.util import find_spec
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,12 +17,13 @@ from engine.core.arrays import Floats, Ints
 from engine.core.errors import DecodelabError
 from engine.core.language_model import LanguageModel, Likelihood
 from engine.core.scores import Output
+from engine.models.torch_layers import use_quick_kernels
 
 PREFIX = "hf:"
 # Scoring holds a row of the vocabulary for each token of a batch.
 TOKENS_IN_A_BATCH = 512
-# For a product with this many rows, oneDNN beats the default BLAS, which repacks the weights each time.
-FEW_ROWS = range(3, 33)
+# A pass over this many more tokens costs little more than a pass over one.
+GUESSED_TOKENS = 7
 
 
 def is_hugging_face(name: str) -> bool:
@@ -67,6 +69,8 @@ class Reading(NamedTuple):
     """The keys and values of every layer; None for a model that must read its whole text again."""
     log_probabilities: Any
     hidden: Any
+    ahead: "Reading | None" = None
+    """The reading after one more token, which was guessed."""
 
 
 class HuggingFaceModel(LanguageModel[Reading]):
@@ -74,11 +78,11 @@ class HuggingFaceModel(LanguageModel[Reading]):
         import torch
 
         self._torch, self.network, self.tokenizer = torch, network.eval(), tokenizer
-        _speed_up_small_batches(network)
+        use_quick_kernels(network)
         # What the cache is called depends on the model and on the version of transformers.
         takes = inspect.signature(network.forward).parameters
         self._cache_name = "cache" if "cache" in takes else "past_key_values"
-        self._arguments = {"logits_to_keep": 1} if "logits_to_keep" in takes else {}
+        self._trims_logits = "logits_to_keep" in takes
         config = network.config.get_text_config()
         self.vocabulary = _Pieces(tokenizer, config.vocab_size)
         ends = network.generation_config.eos_token_id
@@ -101,7 +105,7 @@ class HuggingFaceModel(LanguageModel[Reading]):
         if not (prompt or self._empty):
             raise DecodelabError("This model has no token to start from, so it needs a prompt.")
         tokens = self._torch.tensor([(*self._opening, *prompt) if prompt else self._empty])
-        return self._reading(tokens, tokens, None)
+        return self._readings(tokens, None, tokens.shape[1])
 
     def take(self, memory: Reading, rows: Ints) -> Reading:
         if np.array_equal(rows, np.arange(len(memory.tokens))):
@@ -112,9 +116,16 @@ class HuggingFaceModel(LanguageModel[Reading]):
         return Reading(memory.tokens[chosen], cache, memory.log_probabilities[chosen], memory.hidden[chosen])
 
     def feed(self, memory: Reading, tokens: Ints) -> Reading:
-        new = self._torch.tensor(tokens)[:, None]
-        whole = self._torch.cat((memory.tokens, new), dim=1)
-        return self._reading(whole, whole if memory.cache is None else new, _forked(memory.cache))
+        if memory.ahead is not None and memory.ahead.tokens[0, -1] == tokens[0]:
+            return memory.ahead
+        new = [[token] for token in tokens.tolist()]
+        # A lone text that takes its likeliest tokens often repeats itself, so the repeat is read in advance.
+        if len(new) == 1 and tokens[0] == self.log_probabilities(memory).argmax() and _is_plain(memory.cache):
+            text = memory.tokens[0].tolist() + new[0]
+            room = GUESSED_TOKENS if self.context is None else self.context - len(text)
+            new[0] += _echo(text, max(0, min(GUESSED_TOKENS, room)))
+        whole = self._torch.cat((memory.tokens, self._torch.tensor(new)), dim=1)
+        return self._readings(whole, memory.cache, len(new[0]), len(new[0]))
 
     def log_probabilities(self, memory: Reading) -> Floats:
         table: Floats = memory.log_probabilities.numpy()
@@ -152,42 +163,47 @@ class HuggingFaceModel(LanguageModel[Reading]):
             )
         return -float(loss)
 
-    def _reading(self, whole: Any, unread: Any, cache: Any) -> Reading:
-        arguments = self._arguments if cache is None else {**self._arguments, self._cache_name: cache}
+    def _readings(self, tokens: Any, cache: Any, unread: int, count: int = 1) -> Reading:
+        """One pass over the unread end of the tokens. Of the last `count`, each but the first is a guess."""
+        arguments = {"logits_to_keep": count} if self._trims_logits else {}
+        if cache is not None:
+            arguments[self._cache_name] = _forked(cache)
         with self._torch.inference_mode():
-            answer = self.network(input_ids=unread, use_cache=True, output_hidden_states=True, **arguments)
-            table = answer.logits[:, -1].float().log_softmax(-1)
-        return Reading(whole, answer.get(self._cache_name), table, answer.hidden_states[-1].float())
+            answer = self.network(
+                input_ids=tokens if cache is None else tokens[:, -unread:],
+                use_cache=True,
+                output_hidden_states=True,
+                **arguments,
+            )
+            tables = answer.logits[:, -count:].float().log_softmax(-1)
+        cache, hidden = answer.get(self._cache_name), answer.hidden_states[-1].float()
+        reading = Reading(tokens, cache, tables[:, -1], hidden)
+        for back in range(1, count):
+            cache = _forked(cache)
+            cache.crop(-1)
+            reading = Reading(tokens[:, :-back], cache, tables[:, -1 - back], hidden[:, :-back], reading)
+        return reading
 
 
-def _speed_up_small_batches(network: Any) -> None:
-    """Send a beam's few rows through oneDNN. The weights and their precision stay as they are."""
-    import torch
-    from transformers.pytorch_utils import Conv1D
+def _echo(text: list[int], count: int) -> list[int]:
+    """The next tokens, if the text goes on as it did when its last two tokens last came up."""
+    starts = (
+        at for at in range(len(text) - 1, 1, -1) if text[at - 1] == text[-1] and text[at - 2] == text[-2]
+    )
+    return list(islice(cycle(text[next(starts, len(text)) :]), count))
 
-    def product(layer: Any, inputs: Any) -> Any:
-        weight = layer.weight.T if type(layer) is Conv1D else layer.weight
-        rows = inputs.reshape(-1, inputs.shape[-1])
-        if len(rows) not in FEW_ROWS or not (rows.is_cpu and weight.dtype == torch.float32):
-            return torch.nn.functional.linear(inputs, weight, layer.bias)
-        outputs = torch.nn.functional.linear(rows.to_mkldnn(), weight, layer.bias).to_dense()
-        return outputs.view(*inputs.shape[:-1], -1)
 
-    if torch.backends.mkldnn.is_available():
-        for layer in network.modules():
-            if type(layer) is Conv1D:
-                layer.weight.data = layer.weight.data.T.contiguous().T
-            if type(layer) in (Conv1D, torch.nn.Linear):
-                layer.forward = partial(product, layer)
+def _is_plain(cache: Any) -> bool:
+    """Whether it holds only keys and values, which are replaced and never written into."""
+    from transformers.cache_utils import DynamicLayer
+
+    return all(type(layer) is DynamicLayer for layer in getattr(cache, "layers", [None]))
 
 
 def _forked(cache: Any) -> Any:
     """A cache that can be changed while the original stays as it is."""
-    from transformers.cache_utils import DynamicLayer
-
-    if cache is None or any(type(layer) is not DynamicLayer for layer in getattr(cache, "layers", [None])):
+    if not _is_plain(cache):
         return deepcopy(cache)
-    # These layers replace their tensors and never write into them, so the tensors can be shared.
     fork = copy(cache)
     fork.layers = [copy(layer) for layer in cache.layers]
     return fork

@@ -1,6 +1,7 @@
 """Galloping search: a row for each read, with the stretch in which the answer must still lie."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from engine.inference.search.galloping import Gallop, Probe, gallop
@@ -19,7 +20,8 @@ class Hunt(NamedTuple):
     outcome: str
 
 
-class Read(NamedTuple):
+@dataclass(frozen=True)
+class Read:
     at: int
 
 
@@ -102,7 +104,8 @@ class GallopStory(Story):
         hunt, probes, over = self._at(index)
         probe = probes[-1]
         if over:
-            return f"{hunt.outcome} That took {plural(len(probes), 'read')}; one by one it takes {hunt.gallop.position + 1:,}."
+            reads, steps = plural(len(probes), "read"), hunt.gallop.position + 1
+            return f"{hunt.outcome} That took {reads}; reading one by one takes {steps:,}."
         value = hunt.value_at(probe.at)
         found = (
             f"holds {value}, which is {'far enough' if probe.reached else 'too small'}"
@@ -113,7 +116,7 @@ class GallopStory(Story):
             return f"Position {probe.at:,} {found}. No end is in sight, so the stride doubles."
         if probe.low == probe.high:
             return f"Position {probe.at:,} {found}. That leaves only position {probe.low:,}."
-        return f"Position {probe.at:,} {found}. The answer lies from {probe.low:,} to {probe.high:,}, so halve that stretch."
+        return f"Position {probe.at:,} {found}. That leaves {probe.low:,} to {probe.high:,} to be halved."
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         hunt, probes, _ = self._at(index)
@@ -126,12 +129,16 @@ class GallopStory(Story):
             [
                 reads,
                 *asked,
-                Part("Position n takes about 2 log₂ n reads, however long the sequence is.", style="dim"),
+                Part("Position n takes about 2 log₂ n.", style="dim"),
             ],
         )
 
     def chapter(self, index: int) -> object:
         return self.steps[index][0] if len(self.hunts) > 1 else self._at(index)[1][-1].phase
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        hunt, probes, _ = self._at(index)
+        return {"position": hunt.gallop.position, "reads": len(probes)}
 
     def status(self, index: int) -> str:
         return plural(len(self._at(index)[1]), "read")

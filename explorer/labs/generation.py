@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from engine.analysis.compare import contenders
 from engine.analysis.generated import attempt, repetition
+from engine.analysis.judging import beats, worth
 from engine.core.case import Case
 from engine.core.run import Run
 from engine.core.settings import Settings
@@ -28,14 +29,12 @@ from explorer.labs.lab import Example, Session, Views
 from explorer.labs.state import LabState
 
 
-def _beats(decoder: str, session: Session) -> bool:
-    """The exact answer is better than what a decoder finds, and is the session's own."""
+def _outscores(decoder: str, session: Session) -> bool:
+    """By the session's own measure, its text beats the one that a decoder finds on raw scores."""
     assert session.run is not None
     scores, settings = session.run.scores, session.run.settings
-    return (
-        run_decoder(scores, decoder, replace(settings, length_penalty=0)).best.output
-        != session.run.best.output
-    )
+    other = run_decoder(scores, decoder, replace(settings, length_penalty=0)).best.output
+    return beats(session.run.best.score, worth(scores, other, settings))
 
 
 def _loops_less_than_greedy(session: Session) -> bool:
@@ -54,7 +53,33 @@ class GenerationLab(DecodingLab):
     name = task = "lm"
     opening: ClassVar[dict[str, Any]] = {"text": "I would like to", "settings": Settings(max_tokens=30)}
     prompt = "The text to continue"
-    examples = ()
+    examples = (
+        Example(
+            "The nucleus shrinks where the model is sure, and grows where it is not.",
+            {"text": "Please let me", "decoder": "top-p", "step": 1},
+            _nucleus_varies,
+        ),
+        Example(
+            "Greedy falls into a loop, and contrastive search does not.",
+            {"text": "The United", "decoder": "contrastive", "view": "compare", "step": -1},
+            _loops_less_than_greedy,
+        ),
+        Example(
+            "The likeliest first token is not the start of the likeliest text.",
+            {"file": "samples/lm-greedy-loses.json", "decoder": "beam", "step": -1},
+            partial(_outscores, "greedy"),
+        ),
+        Example(
+            "Raw scores favour a short text. Divided by length, a longer one wins.",
+            {
+                "file": "samples/lm-short-or-long.json",
+                "decoder": "beam",
+                "settings": Settings(beam=2, length_penalty=1),
+                "step": -1,
+            },
+            partial(_outscores, "exhaustive"),
+        ),
+    )
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         if isinstance(run, ContrastiveRun):

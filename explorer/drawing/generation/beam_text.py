@@ -8,7 +8,7 @@ from engine.core.scores import Cell, Output
 from engine.core.text_scores import TextScores
 from engine.inference.search.beam_run import BeamStep, Fate, Hypothesis
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.generation.prose import branch
+from explorer.drawing.generation.prose import END, branch
 from explorer.drawing.generation.text_tree import FORK, Stretch, fit_tree, grow_tree
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.search.beam_tree import BeamTreeStory
@@ -16,6 +16,7 @@ from explorer.drawing.search.hypotheses import Held, spread
 from explorer.drawing.text import bar, clip, clip_start, number, plural
 
 _MOST_LEAVES = 60
+_FORKS_REMEMBERED = 8
 _LOOKS = {Fate.KEPT: ("●", "accent"), Fate.FINISHED: ("■", "good")}
 
 
@@ -40,10 +41,13 @@ class BeamTextStory(BeamTreeStory):
         kept = len(held.survivors())
         count = min(max(kept + 2 * (room >= kept), min(room, 2 * kept + 2)), _MOST_LEAVES)
         leaves: dict[Output, Hypothesis | None] = {one.output: one for one in ranked[:count]}
+        # Older forks would only squeeze the text that the living hypotheses share.
+        trunk = ranked[0].output[:-_FORKS_REMEMBERED]
         for one in islice(self._earlier(step), 400):
             if len(leaves) >= room:
                 break
-            if not any(leaf[: len(one.output)] == one.output for leaf in leaves):
+            is_recent = one.output[: len(trunk)] == trunk
+            if is_recent and not any(leaf[: len(one.output)] == one.output for leaf in leaves):
                 leaves[one.output] = one if one.fate == Fate.FINISHED else None
         return dict(sorted(leaves.items()))
 
@@ -70,7 +74,8 @@ class BeamTextStory(BeamTreeStory):
         canvas.put_right(width + 20, 0, title, "bold" if penalty else "dim")
         if shelf:
             y = tree.height + 1 + (canvas.height > 20)
-            heading = f"─ set aside: {len(finished):,} finished, ranked by {'normalised' if penalty else 'raw'} score "
+            kind = "normalised" if penalty else "raw"
+            heading = f"─ set aside: {len(finished):,} finished, ranked by {kind} score "
             canvas.put(0, y, heading.ljust(canvas.width, "─"), "good")
             for row, one in enumerate(shelf, 1):
                 style = "good" if row > 1 else "best"
@@ -79,7 +84,7 @@ class BeamTextStory(BeamTreeStory):
                 self._draw_scores(canvas, width, y + row, one, "■" if row > 1 else "★", style)
 
     def _words(self, output: Output) -> str:
-        return self.text.prompt[-200:] + self.text.continuation(output)
+        return self.text.prompt[-200:] + self.text.continuation(output) or END
 
     def _draw_tree(
         self,
@@ -163,7 +168,8 @@ class BeamTextStory(BeamTreeStory):
         if step.phase != "prune":
             live = sum(one.fate == Fate.KEPT for one in self.run.rounds[step.round - 1].candidates)
             start = f"Each of the {live} hypotheses" if live > 1 else "The one hypothesis"
-            return f"{start if step.round else 'The prompt'} is extended by every token: {plural(held.size, 'candidate')}."
+            start = start if step.round else "The prompt"
+            return f"{start} is extended by every token, which makes {plural(held.size, 'candidate')}."
         ended = sum(one.fate == Fate.FINISHED for one in kept)
         if not ended:
             return super().narrate(index)
@@ -172,18 +178,20 @@ class BeamTextStory(BeamTreeStory):
                 f"These reach the limit of {plural(len(kept[0].output), 'token')}, so they count as finished."
             )
         rest = (
-            f"{len(kept) - ended} go on: a finished text takes no place in the beam"
+            f"the beam goes on with {len(kept) - ended}. A finished text takes no place in it"
             if ended < len(kept)
             else "none goes on"
         )
-        return f"{plural(ended, 'hypothesis')} {'ends and is' if ended == 1 else 'end and are'} set aside, and {rest}."
+        start = "One hypothesis ends and is" if ended == 1 else f"{ended} hypotheses end and are"
+        return f"{start} set aside, and {rest}."
 
     def _verdict(self, finished: list[Hypothesis]) -> str:
         if not finished:
             return "The search goes on."
         best, penalty = finished[0], self.run.settings.length_penalty
         other = max(finished, key=lambda one: one.score if penalty else one.score / len(one.output))
-        start = f'Nothing left can catch up with "{clip(self.text.output_text(best.output), 30)}", at {number(best.normalised)}.'
+        winner = clip(self.text.output_text(best.output), 30)
+        start = f'Nothing left can catch up with "{winner}", at {number(best.normalised)}.'
         if other is best:
             return start
         rival = clip(self.text.output_text(other.output), 30)

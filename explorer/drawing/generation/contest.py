@@ -33,7 +33,8 @@ class ContestStory(WalkingStory):
         return quoted(self.text, said[int(cosines.argmax())]) if cosines.any() else "nothing"
 
     def draw(self, canvas: Canvas, index: int) -> None:
-        step, top, alpha = self.run.step(index), self.text_rows(canvas), self.run.settings.alpha
+        step, alpha = self.run.step(index), self.run.settings.alpha
+        top = self.text_rows(canvas) - (canvas.height < 11 or canvas.height > 16)
         contest: Contest = step.pick.working
         count, roomy = len(contest.tokens), canvas.height > 24
         room = max(1, (canvas.height - top - 2) // (2 if roomy else 1) - 2 * roomy)
@@ -81,12 +82,7 @@ class ContestStory(WalkingStory):
         wanted = dict.fromkeys([*contest.cosines[rows].argmax(axis=1).tolist(), *range(len(said))[::-1]])
         shown = sorted(list(wanted)[: (canvas.width - 14) // _CELL])
         low, spread = contest.cosines.min(), np.ptp(contest.cosines) or 1.0
-        canvas.put(
-            0,
-            top,
-            "How alike the hidden vectors are: each candidate against what was said. [ ] counts.",
-            "dim",
-        )
+        canvas.put(0, top, "Similarity to each earlier token. The highest, in [ ], is paid for.", "dim")
         for column, at in enumerate(shown):
             x = 14 + column * _CELL
             canvas.put_centred(x, _CELL - 1, top + 1, token_name(self.text, said[at]), "bold")
@@ -107,7 +103,7 @@ class ContestStory(WalkingStory):
             return f"You fixed {name} here, so it has no rivals.{self.ending(index)}"
         if step.phase == "score":
             return (
-                f"The candidates are the {plural(len(contest.tokens), 'token')} that the model likes best. "
+                f"The candidates are the model's best {plural(len(contest.tokens), 'token')}. "
                 f"{likeliest} leads, at {percent(contest.probabilities[0])}."
             )
         if step.phase == "compare" and not contest.cosines.any():
@@ -131,7 +127,7 @@ class ContestStory(WalkingStory):
         probability, similarity = float(contest.probabilities[row]), float(contest.similarities[row])
         parts = [Part(f"{1 - alpha:g} × probability {probability:.2f}", (1 - alpha) * probability)]
         if step.phase != "score":
-            parts.append(Part(f"-{alpha:g} × similarity {similarity:.2f}", -alpha * similarity))
+            parts.append(Part(f"penalty, {alpha:g} × similarity {similarity:.2f}", -alpha * similarity))
         if step.phase == "weigh":
             parts = [Part("sum", float(contest.values[row]), parts)]
         hint = BRANCH_HINT if isinstance(selected, Choice) else "At alpha 0 this is greedy search."

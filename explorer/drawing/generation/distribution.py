@@ -54,7 +54,13 @@ class DistributionStory(WalkingStory):
         step = self.run.step(index)
         odds, top = self.odds(step.position), self.text_rows(canvas)
         taken = self._taken(step) if self.is_decided(index) else None
-        strips = 0 if not self.samples or canvas.height < 9 else 2 if canvas.height < 20 else 8
+        strips = (
+            0
+            if not self.samples or canvas.height < 8 + (step.phase == "score")
+            else 2
+            if canvas.height < 20
+            else 8
+        )
         needed = [] if taken is None else [taken]
         if (chosen := self._selected(step, canvas.selected)) is not None:
             # With its neighbours, so that the arrow keys can go on down the list.
@@ -120,7 +126,7 @@ class DistributionStory(WalkingStory):
                 canvas.put(0, y, clip(f"{mark} {count:,} more", left - 1), "dim", Folded(ranks))
             for number, (_, share) in enumerate(columns):
                 if share and not (is_cut and number == 2):
-                    colour = style or ("accent", "series1", "good")[number]
+                    colour = style or ("accent", "series1", "series5")[number]
                     _draw_bar(
                         canvas, left + number * width, y, width - 1, share(ranks), scale, colour, count > 1
                     )
@@ -219,7 +225,7 @@ class DistributionStory(WalkingStory):
             index = self.run.step_deciding(selected.position)
         step = self.run.step(index)
         odds, chosen = self.odds(step.position), self._selected(step, selected)
-        hint = "Enter goes to its step." if is_said else "↑↓ selects a token, and Enter branches from it."
+        hint = "Enter goes to its step." if is_said else "↑↓ then Enter: branch from a token."
         if isinstance(selected, Folded) and selected.ranks.stop <= odds.allowed:
             ranks = selected.ranks
             title, hint = f"tokens {ranks.start + 1:,} to {ranks.stop:,}", "J and K scroll through them."
@@ -231,7 +237,11 @@ class DistributionStory(WalkingStory):
             title = f"{quoted(self.text, odds.token(rank))}, number {rank + 1:,} of {odds.allowed:,}"
         shares = [(label.removeprefix("→ "), share(ranks)) for label, share in self._columns(step) if share]
         parts = [Part(label, value, shown=percent(value)) for label, value in shares]
-        return Panel(title, [*parts, Part(hint, style="dim")])
+        return Panel(title, [*parts, Part(hint, style="dim"), *self.trail(index)])
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        odds = self.odds(self.run.step(index).position)
+        return {"kept": odds.cut.kept, "top chance": odds.drawn(Ranks(0, 1))}
 
     def move(self, index: int) -> Move | None:
         step = self.run.step(index)
@@ -243,7 +253,7 @@ class DistributionStory(WalkingStory):
             rule = self._cut_text(odds).partition(" keeps")[0]
             question = f"Which is the last token that {rule} keeps?" if odds.cut.by else ""
             reasons = [
-                f"It is number {rank + 1}, and brings the total to {percent(odds.warmed(Ranks(0, rank + 1)))}."
+                f"Number {rank + 1} brings the total to {percent(odds.warmed(Ranks(0, rank + 1)))}."
                 for rank in range(count)
             ]
         elif self.samples:

@@ -36,7 +36,7 @@ def token_name(text: TextScores, token: int) -> str:
 
 
 def quoted(text: TextScores, token: int) -> str:
-    return "the end" if token in text.model.ends else f'"{clip(token_name(text, token), 18)}"'
+    return END if token in text.model.ends else f'"{clip(token_name(text, token), 18)}"'
 
 
 def piece(text: TextScores, output: Output, position: int) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from engine.analysis.generated import Attempt, repeats, repetition
@@ -10,6 +11,7 @@ from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.generation.prose import Placed, Prose, branch, quoted
 from explorer.drawing.palette import series
 from explorer.drawing.panel import Panel, Part
+from explorer.drawing.plot import Series, draw_plot
 from explorer.drawing.story import Story
 from explorer.drawing.text import bar, clip, number, percent, plural, width_of
 
@@ -25,7 +27,7 @@ class TokenOf:
 class SideBySideStory(Story):
     """A step for each token."""
 
-    legend = "underlined: a repeated 4-gram  d changes the strategies"
+    legend = "underlined: a repeated 4-gram  ▂▅ probability  d: other strategies"
 
     def __init__(self, text: TextScores, attempts: list[Attempt]) -> None:
         self.text, self.attempts = text, attempts
@@ -36,7 +38,7 @@ class SideBySideStory(Story):
         return max(len(one.output) for one in self.attempts)
 
     def draw(self, canvas: Canvas, index: int) -> None:
-        rows = max(2, min(canvas.height // len(self.attempts), 10))
+        rows = max(2, min(canvas.height // len(self.attempts), 6))
         lowest = min(sum(one.gains) for one in self.attempts) or -1.0
         left = 25 if canvas.width > 70 else 17
         room = max(0, (canvas.width - left - 34) // 2)
@@ -52,14 +54,23 @@ class SideBySideStory(Story):
             x = canvas.put(x, y, f"{percent(again):>4} ", "strip")
             canvas.put(x, y, bar(again, room), "strip bad")
             self._draw_text(canvas, which, index, y + 1, rows - 1)
+        top = rows * len(self.attempts)
+        if canvas.height - top >= 9:
+            chart = canvas.child(canvas.width, canvas.height - top)
+            curves = [
+                Series(one.decoder, range(len(one.gains) + 1), [0.0, *accumulate(one.gains)])
+                for one in self.attempts
+            ]
+            draw_plot(
+                chart, curves, title="log-probability", x_label="tokens", marker=index + 1, hide_future=True
+            )
+            canvas.paste(chart, 0, top)
 
     def _draw_text(self, canvas: Canvas, which: int, index: int, y: int, rows: int) -> None:
         one, prose, roomy = self.attempts[which], self.prose[which], rows >= 5
-        placed = prose.visible(
-            canvas.width, (rows - 1) // 2 if roomy else rows, min(index + 1, len(one.output))
-        )
+        placed = prose.visible(canvas.width, rows // 2 if roomy else rows, min(index + 1, len(one.output)))
         if roomy:
-            placed = [token._replace(line=2 * token.line + 1) for token in placed]
+            placed = [token._replace(line=2 * token.line) for token in placed]
             self._draw_heights(canvas, which, placed, y + 1)
         prose.draw(
             canvas,
@@ -73,7 +84,7 @@ class SideBySideStory(Story):
         """Under each token, a bar as high as its probability."""
         for x, line, text, position in placed:
             if position >= 0:
-                height = _HEIGHTS[min(7, int(8 * math.exp(self.attempts[which].gains[position] / 2)))]
+                height = _HEIGHTS[min(7, int(8 * math.exp(self.attempts[which].gains[position])))]
                 width = width_of(text.lstrip(" "))
                 canvas.put(x + width_of(text) - width, y + line, height * width, series(which))
 

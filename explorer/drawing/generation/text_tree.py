@@ -34,16 +34,21 @@ class Stretch:
         return [self, *(one for child in self.children for one in child.all())]
 
 
-def grow_tree(text: TextScores, leaves: Sequence[Output], start: int = 0, row: int = 0) -> Stretch:
+def grow_tree(
+    text: TextScores, leaves: Sequence[Output], start: int = 0, row: int = 0, is_trunk: bool = True
+) -> Stretch:
     """`leaves` are sorted, a row each, and none is the start of another."""
     fork = first_difference(leaves[0], leaves[-1])
     words = "".join(piece(text, leaves[0], at) for at in range(max(start, fork - _LONGEST), fork))
-    words = "…" + words if fork - _LONGEST > start else words if start else text.prompt[-200:] + words
+    if fork - _LONGEST > start:
+        words = "…" + words
+    elif is_trunk:
+        words = text.prompt[-200:] + words
     stretch = Stretch(leaves[0][:fork], words.strip(" ") or "␣" * len(words), row)
     first = 0
     for index in range(1, len(leaves) + 1) if len(leaves) > 1 else ():
         if index == len(leaves) or leaves[index][fork] != leaves[first][fork]:
-            stretch.children.append(grow_tree(text, leaves[first:index], fork, row + first))
+            stretch.children.append(grow_tree(text, leaves[first:index], fork, row + first, False))
             first = index
     return stretch
 

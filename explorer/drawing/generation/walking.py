@@ -1,5 +1,6 @@
 """What the pictures of token-by-token decoders share: the text so far, and branching from a token."""
 
+import math
 from typing import Any
 
 from engine.core.case import Case
@@ -7,11 +8,12 @@ from engine.core.scores import Cell, Choice
 from engine.core.text_scores import TextScores
 from engine.inference.search.greedy import WalkRun
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.generation.prose import Prose, Said, branch
+from explorer.drawing.generation.prose import Prose, Said, branch, token_name
+from explorer.drawing.panel import Part
 from explorer.drawing.story import RunStory
-from explorer.drawing.text import number, plural, width_of
+from explorer.drawing.text import number, percent, plural, width_of
 
-BRANCH_HINT = "Enter branches the text from this token."
+BRANCH_HINT = "Enter: branch from this token."
 
 
 class WalkingStory(RunStory[WalkRun]):
@@ -42,6 +44,16 @@ class WalkingStory(RunStory[WalkRun]):
         if not decided:
             x, y = (placed[-1].x + width_of(placed[-1].text) + 1, placed[-1].line) if placed else (0, 0)
             canvas.put(x, y, "?", "current")
+
+    def trail(self, index: int) -> list[Part]:
+        """For the inspector: the latest tokens, each with its probability."""
+        count = self.run.step(index).position + self.is_decided(index)
+        chances = {at: math.exp(self.gains[at]) for at in range(max(0, count - 30), count)}
+        parts = [
+            Part(token_name(self.text, self.output[at]), chance, shown=percent(chance))
+            for at, chance in reversed(chances.items())
+        ]
+        return [Part("Chosen so far, newest first:", style="accent"), *parts] if parts else []
 
     def ending(self, index: int) -> str:
         if index < len(self) - 1:

@@ -1,0 +1,168 @@
+import json
+
+import numpy as np
+import pytest
+
+from benchmarks.generation import MODEL, PROMPTS, kept_tokens, matching, ours, theirs, untouched
+from engine.analysis.generated import repeats
+from engine.core.errors import DecodelabError, LimitError
+from engine.core.settings import Settings
+from engine.core.text_scores import TextScores
+from engine.models import hugging_face
+from engine.models.hugging_face import HuggingFaceModel, is_hugging_face, load_hugging_face
+
+TINY = {
+    "vocab_size": 40,
+    "hidden_size": 16,
+    "num_hidden_layers": 2,
+    "eos_token_id": [1, 2],
+    "bos_token_id": 0,
+}
+ATTENTION = {
+    "num_attention_heads": 2,
+    "num_key_value_heads": 2,
+    "intermediate_size": 32,
+    "initializer_range": 0.5,
+}
+
+
+@pytest.fixture(scope="module")
+def transformers():
+    torch = pytest.importorskip("torch")
+    # Two threads that share a core with other tests spend their time waiting for each other.
+    torch.set_num_threads(1)
+    return pytest.importorskip("transformers")
+
+
+@pytest.fixture(scope="module")
+def model(transformers):
+    return load_hugging_face(MODEL)
+
+
+def test_names_are_told_from_model_files(tmp_path):
+    assert is_hugging_face(MODEL) and is_hugging_face("hf:gpt2") and is_hugging_face("Qwen/Qwen2.5-0.5B")
+    assert not any(map(is_hugging_face, ["en-words", "models/mine.model", str(tmp_path / "gone"), "./a"]))
+    (tmp_path / "config.json").write_text("{}")
+    assert is_hugging_face(str(tmp_path))
+
+
+def test_without_the_extra_the_message_gives_the_install_command(cli, monkeypatch):
+    monkeypatch.setattr(hugging_face, "find_spec", lambda name: None)
+    status, _, err = cli("generate", "Hello", "--model", MODEL)
+    assert status == 2 and "pip install 'decodelab[hf]'" in err
+
+
+@pytest.mark.parametrize(
+    ("job", "prompts"),
+    [("greedy", PROMPTS[:8:2]), ("beam 4", PROMPTS[:1]), ("beam 4, normalised", PROMPTS[14:18:3])],
+)
+def test_outputs_equal_those_of_generate(model, job, prompts):
+    mine, peers = matching(10)[job]
+    for prompt in prompts:
+        assert ours(model, prompt, **mine) == theirs(model, prompt, **peers)
+
+
+@pytest.mark.parametrize(
+    "cut", [{"top_k": 50}, {"top_p": 0.9}, {"top_k": 40, "top_p": 0.8, "temperature": 0.7}]
+)
+def test_cuts_keep_the_same_tokens_as_the_filters(model, cut):
+    for prompt in PROMPTS[:4]:
+        mine, peers = kept_tokens(model, prompt, Settings(**cut))
+        assert mine == peers
+
+
+def test_reading_ahead_changes_no_score_and_saves_passes(model):
+    import torch
+
+    scores, passes = TextScores(model, "one two three one two"), []
+    output = model.encode(" three one two three one two four one two four")
+    with model.network.register_forward_hook(lambda *_: passes.append(1)):
+        values = [scores.value(cell) for cell in scores.cells(output)]
+    with torch.inference_mode():
+        table = untouched()(torch.tensor([scores.prompt_tokens + output])).logits[0, 4:-1].log_softmax(-1)
+    assert values == pytest.approx(table[range(len(output)), output].tolist(), abs=1e-3)
+    assert len(passes) < len(output) - 2
+
+
+def test_contrastive_search_repeats_less_than_greedy(model):
+    greedy, contrastive = (
+        ours(model, PROMPTS[13], name, max_tokens=24)[0] for name in ("greedy", "contrastive")
+    )
+    assert len(repeats(contrastive)) < len(repeats(greedy))
+
+
+def test_batched_likelihood_equals_token_by_token(model):
+    texts = [model.encode("A dog."), model.encode("It rained all day.")]
+    assert model.likelihood(texts) == pytest.approx(
+        super(HuggingFaceModel, model).likelihood(texts), abs=1e-2
+    )
+
+
+def test_prompts_of_any_length(model):
+    assert len(ours(model, "", "greedy", max_tokens=2)[0]) == 2
+    with pytest.raises(LimitError, match="1,100 tokens, and the model's context holds 1,024"):
+        TextScores(model, " a" * 1100)
+
+
+def test_pieces_add_up_to_the_text(model):
+    scores = TextScores(model, "We met")
+    output = scores.read_output(["in", "東京", "today"])[:-1]
+    assert "".join(scores.piece(output, at) for at in range(len(output))) == " in 東京 today"
+    assert scores.read_output([" in", " Paris"]) == (*model.encode(" in Paris"), *model.ends)
+
+
+class Letters:
+    bos_token_id = 0
+
+    def encode(self, text, add_special_tokens=True):
+        return [0] * add_special_tokens + [3 + ord(letter) % 37 for letter in text]
+
+
+@pytest.mark.parametrize(
+    ("family", "shape"),
+    [
+        ("llama", ATTENTION),
+        ("mistral", {**ATTENTION, "sliding_window": 3}),
+        ("mamba", {"initializer_range": 0.5}),
+    ],
+)
+def test_other_kinds_of_cache_and_several_end_tokens(transformers, family, shape):
+    import torch
+
+    torch.manual_seed(0)
+    network = transformers.AutoModelForCausalLM.from_config(
+        transformers.AutoConfig.for_model(family, **TINY, **shape)
+    )
+    prompt = torch.tensor([Letters().encode("abab")])
+    jobs = list(matching(12).values())[:3]
+    wanted = [network.eval().generate(prompt, pad_token_id=1, **peers)[0, 5:].tolist() for _, peers in jobs]
+    tiny = HuggingFaceModel(network, Letters())
+    for (mine, _), tokens in zip(jobs, wanted, strict=True):
+        found = list(ours(tiny, "abab", **mine)[0])
+        assert found == tokens[: len(found)] and set(tokens[len(found) :]) <= {1}
+    memory = tiny.read((5, 6))
+    first, again = (tiny.log_probabilities(tiny.feed(memory, np.array([7]))) for _ in range(2))
+    assert np.array_equal(first, again)
+
+
+def test_a_folder_loads_but_never_its_pickles_or_code(transformers, model, tmp_path):
+    import torch
+
+    network = transformers.GPT2LMHeadModel(
+        transformers.GPT2Config(n_embd=8, n_layer=1, n_head=1, n_positions=8)
+    )
+    network.save_pretrained(tmp_path)
+    model.tokenizer.save_pretrained(tmp_path)
+    assert len(ours(load_hugging_face(str(tmp_path)), "a b a b", "greedy")[0]) == 4
+
+    (tmp_path / "model.safetensors").unlink()
+    torch.save(network.state_dict(), tmp_path / "pytorch_model.bin")
+    with pytest.raises(DecodelabError, match="safetensors"):
+        load_hugging_face(str(tmp_path))
+
+    (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    classes = {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
+    with pytest.raises(DecodelabError, match="custom code"):
+        load_hugging_face(str(tmp_path))
+    assert not (tmp_path / "ran").exists()
