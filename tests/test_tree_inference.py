@@ -7,6 +7,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
+from engine.core import kernel
 from engine.core.arc_scores import ArcScores
 from engine.core.arrays import FORBIDDEN
 from engine.core.errors import DecodelabError, InfeasibleError, LimitError
@@ -14,6 +15,7 @@ from engine.core.scores import Cell, Constraint
 from engine.core.settings import Settings
 from engine.inference.table import find_marginals, problem_for, run_decoder
 from engine.inference.tree.batch import best_heads, best_tree
+from engine.inference.tree.marginals import by_elimination
 from engine.inference.tree.shape import is_projective, is_tree
 
 KINDS = [(decoder, multi_root) for decoder in ("mst", "eisner") for multi_root in (False, True)]
@@ -87,6 +89,8 @@ def test_best_k_best_and_marginals_equal_enumeration(both_kernel_modes, decoder,
         found = find_marginals(scores, decoder, settings)
         assert found.log_partition == pytest.approx(log_partition)
         np.testing.assert_allclose(found.probabilities, expected, atol=1e-9)
+        if decoder == "mst":
+            np.testing.assert_allclose(by_elimination(scores.arcs, multi_root)[1], expected, atol=1e-9)
     assert 0 < infeasible < 60
 
 
@@ -128,7 +132,8 @@ def test_longer_sentences_agree_with_a_star(decoder, multi_root):
 
 
 @pytest.mark.parametrize("decoder", ["mst", "eisner", "independent"])
-def test_a_padded_batch_equals_its_sentences(decoder):
+def test_a_padded_batch_equals_its_sentences(decoder, monkeypatch):
+    monkeypatch.setattr(kernel, "mode", "interpret")  # Another dtype would be compiled afresh.
     arcs = np.random.default_rng(0).normal(size=(4, 8, 8)).astype(np.float32)
     lengths = [7, 1, 4, 6]
     for table, length, heads in zip(arcs, lengths, best_heads(arcs, lengths, decoder), strict=True):
@@ -143,7 +148,7 @@ def test_one_root_unless_asked(decoder):
     assert run_decoder(scores, decoder, Settings(multi_root=True)).best == ((0, 0), 19)
 
 
-@pytest.mark.parametrize("heavy", [40, 4000, 4e7])
+@pytest.mark.parametrize("heavy", [20, 30, 40, 4000, 4e7])
 def test_log_z_survives_a_heavy_cycle(heavy):
     arcs = np.zeros((4, 4))
     arcs[2, 3] = arcs[3, 2] = heavy

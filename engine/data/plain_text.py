@@ -83,9 +83,13 @@ def _is_wrapped(lines: list[str]) -> bool:
         if len(line) + 1 + len(next_word) > 0.8 * margin:
             full += 1
             runs_on = next_word[0].islower() or line[-1] == "," or line.split()[-1] in _NEVER_LAST
-            broken += runs_on and not ends_in_stop(line)
+            broken += (runs_on or _holds_a_sentence_end(line)) and not ends_in_stop(line)
     breaks = len(lines) - 1
     return full >= 0.7 * breaks and broken >= 0.25 * breaks
+
+
+def _holds_a_sentence_end(line: str) -> bool:
+    return len(list(split_sentences((0, chunk) for chunk in line.split()))) > 1
 
 
 def _sentence(chunks: list[str], line: int) -> Sentence:

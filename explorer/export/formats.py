@@ -53,7 +53,7 @@ def _part(part: Part) -> dict[str, Any]:
 
 
 def _tikz(showing: Showing, page: Page) -> str:
-    return str(load("explorer.export.tikz:tikz_document")(showing.session))
+    return str(load("explorer.export.tikz:tikz_document")(showing.session, showing.story, showing.index))
 
 
 FORMATS = {

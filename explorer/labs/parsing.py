@@ -1,32 +1,91 @@
 """The parsing lab."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 from engine.core.case import Case
-from engine.core.run import Run
+from engine.core.run import Result, Run
+from engine.core.settings import Settings
+from engine.inference.table import run_decoder
 from engine.inference.tree.eisner import EisnerRun
 from engine.inference.tree.greedy_heads import GreedyHeadsRun
 from engine.inference.tree.mst import MstRun
-from engine.inference.tree.shape import find_cycles
+from engine.inference.tree.shape import find_cycles, roots_of
 from explorer.drawing.searches import search_views
 from explorer.drawing.trees.best_heads import BestHeadsStory
 from explorer.drawing.trees.chart import ChartStory
 from explorer.drawing.trees.cycles import CyclesStory
 from explorer.drawing.trees.finished import ArcsStory, MarginalsStory, OutlineStory, ScoresStory
-from explorer.drawing.trees.k_best import KBestStory
+from explorer.drawing.trees.k_best import FEWEST_TREES, KBestStory
 from explorer.drawing.trees.partial import PartialStory
 from explorer.drawing.trees.reading import Reading
 from explorer.labs.decoding import DecodingLab
-from explorer.labs.lab import Views
+from explorer.labs.lab import Example, Session, Views
 from explorer.labs.state import LabState
 
 TELESCOPE = "I saw the person on the hill with a telescope"
+_CYCLE = "samples/tree-cycle.json"
+
+
+def _best_trees(session: Session, decoder: str, k: int = 1) -> list[Result]:
+    assert session.case is not None
+    return run_decoder(session.case.scores, decoder, Settings(k=k)).results
+
+
+def _three_readings(session: Session) -> bool:
+    words = ["ROOT", *TELESCOPE.split()]
+    heads = {words[tree[-1]] for tree, _ in _best_trees(session, session.decoder, FEWEST_TREES)}
+    return heads >= {"saw", "person", "hill"}
+
+
+def _has_cycle(session: Session) -> bool:
+    return bool(find_cycles(_best_trees(session, "independent")[0].output))
+
+
+def _has_several_roots(session: Session) -> bool:
+    return len(roots_of(_best_trees(session, "independent")[0].output)) > 1
+
+
+def _loses_with(decoder: str, session: Session) -> bool:
+    return _best_trees(session, decoder)[0].score < _best_trees(session, "mst")[0].score
 
 
 class ParsingLab(DecodingLab):
     name = task = "parse"
     opening: ClassVar[dict[str, Any]] = {"text": TELESCOPE}
     prompt = "A sentence to parse"
+    examples = (
+        Example(
+            "Who has the telescope? Three readings are among the best trees.",
+            {"view": "k best"},
+            _three_readings,
+        ),
+        Example(
+            "Each word's best head, taken alone, makes a cycle and no tree.",
+            {"file": _CYCLE, "decoder": "independent", "step": -1},
+            _has_cycle,
+        ),
+        Example(
+            "Chu-Liu-Edmonds contracts a cycle to find which arc must go.",
+            {"file": _CYCLE, "decoder": "mst"},
+            _has_cycle,
+        ),
+        Example(
+            "Two words want the root, and the one that loses least gives way.",
+            {"file": "samples/tree-two-roots.json", "decoder": "mst"},
+            _has_several_roots,
+        ),
+        Example(
+            "The best tree has crossing arcs, so Eisner's algorithm cannot find it.",
+            {"file": "samples/tree-crossing.json", "decoder": "eisner", "view": "tree"},
+            partial(_loses_with, "eisner"),
+        ),
+        Example(
+            "Greedy search gives the root to the first word that wants it, and pays later.",
+            {"file": "samples/tree-early-root.json", "decoder": "greedy"},
+            partial(_loses_with, "greedy"),
+        ),
+    )
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         reading = Reading(case, run, state.constraints)

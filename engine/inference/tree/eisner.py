@@ -78,6 +78,9 @@ class EisnerRun(Run):
         scratch = np.zeros((2, 2 * len(self.scores)), dtype=np.int64)
         return spans.trace(self.chart, item, self.settings.multi_root, 0, scratch[0], scratch[1])
 
+    def step_reaching(self, position: int) -> int:
+        return int(self._first_of_width[min(position + 1, len(self.scores))]) - 1
+
     def step_deciding(self, position: int) -> int:
         if position >= len(self.scores):
             return len(self) - 1

@@ -10,14 +10,38 @@ from engine.core.settings import Settings
 from engine.inference.tree.shape import no_tree
 from engine.inference.tree.spans import inside_outside
 
+# Rounding errors grow with the square of the inverse's largest entry. Up to here they stay under 1e-9.
+_LARGEST_SAFE_INVERSE = 1e3
+
 
 def matrix_tree(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
-    """Log Z and [head, dependent] marginals over trees of any shape. O(words³).
+    """Log Z and [head, dependent] marginals over trees of any shape, for scores up to 0. O(words³).
 
-    Z is the determinant of the graph's Laplacian (Tutte, 1948; for one root, Koo and others, 2007). A
-    library's determinant subtracts, and loses every digit when a cycle outweighs the rest. Here the words
-    are eliminated one by one, and each pivot is found as the sum of the arcs that still enter its word
-    (Grassmann, Taksar and Heyman, 1985). That only adds, so it can be done on log scores.
+    Z is the determinant of the graph's Laplacian (Tutte, 1948), and the marginals come from its inverse.
+    For one root, the root's arcs take the place of the first row (Koo and others, 2007).
+    """
+    weights = np.exp(arcs)
+    from_root, between = weights[0, 1:], weights[1:, 1:]
+    laplacian = np.diag(between.sum(axis=0) + from_root * multi_root) - between
+    if not multi_root:
+        laplacian[0] = from_root
+    try:
+        slopes = np.linalg.inv(laplacian).T
+    except np.linalg.LinAlgError:
+        return by_elimination(arcs, multi_root)
+    if not np.abs(slopes).max() < _LARGEST_SAFE_INVERSE:
+        return by_elimination(arcs, multi_root)
+    from_root *= slopes.diagonal() if multi_root else slopes[0]
+    slopes[0] *= multi_root
+    between *= slopes.diagonal() - slopes
+    return float(np.linalg.slogdet(laplacian).logabsdet), weights.clip(0, 1)
+
+
+def by_elimination(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
+    """The same, far more slowly, where a cycle outweighs the rest and subtraction would lose every digit.
+
+    The words are eliminated one by one, and each pivot is found as the sum of the arcs that still enter
+    its word (Grassmann, Taksar and Heyman, 1985). That only adds, so it can be done on log scores.
     """
     weights, order = arcs.copy(), np.arange(len(arcs))
     pivots = np.zeros(len(arcs))

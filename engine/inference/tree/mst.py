@@ -177,6 +177,9 @@ class MstRun(Run):
                 groups[word] = node
         return Stage({node: head for node, head in heads.items() if node in outermost}, groups)
 
+    def step_reaching(self, position: int) -> int:
+        return min(position, len(self) - 1)
+
     def step_deciding(self, position: int) -> int:
         about = (
             index

@@ -157,7 +157,7 @@ def ranked_projective(chart: Floats, multi_root: bool, k: int) -> Ints:
     return heads[:found]
 
 
-@helper()
+@helper(forceinline=True)
 def _weigh_splits(chart: Floats, item: Item, multi_root: bool, weights: Floats) -> tuple[float, float]:
     """Give each split its weight relative to the best one's. Returns that one's score, and their sum."""
     kind, head, end = item
@@ -200,7 +200,9 @@ def inside_outside(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
                     if 0 < end <= length and used[kind, head, end]:
                         _, total = _weigh_splits(chart, (kind, head, end), multi_root, weights)
                         low, high = splits_of(kind, head, end, multi_root)
+                        share = used[kind, head, end] / total
                         for split in range(low, high):
-                            for part in parts_of(kind, head, end, split):
-                                used[part] += used[kind, head, end] * weights[split] / total
+                            near, far = parts_of(kind, head, end, split)
+                            used[near] += share * weights[split]
+                            used[far] += share * weights[split]
     return chart[HALF, 0, length], used[ARC]

@@ -94,6 +94,8 @@ def draw_arcs(
         fitting = next((label for label in arc.labels if width_of(label) <= room), None)
         label = fitting or (clip(arc.labels[-1], room) if arc.labels else "")
         if label:
+            # Spaces keep a minus sign apart from the line.
+            label = f" {label} " if width_of(label) + 4 <= room else label
             canvas.put(left + 1 + (room - width_of(label)) // 2, y, label, arc.style, arc.choice)
 
 

@@ -20,7 +20,10 @@ def losing_arcs(reading: Reading, word: int, head: int) -> list[Arc]:
 
 def choosing_sentence(reading: Reading, word: int) -> str:
     best, *others = reading.rivals(word, 2)
-    start = f"{reading.quoted(word)} takes its best head, {reading.quoted(best)} ({brief(reading.score(best, word))})"
+    start = (
+        f"{reading.quoted(word)} takes its best head, "
+        f"{reading.quoted(best)} ({brief(reading.score(best, word))})"
+    )
     if not others:
         return f"{start}, the only one allowed."
     runner_up = f"{reading.quoted(others[0])} ({brief(reading.score(others[0], word))})"
@@ -28,14 +31,15 @@ def choosing_sentence(reading: Reading, word: int) -> str:
 
 
 def choosing_move(reading: Reading, word: int) -> Move | None:
-    rivals = reading.rivals(word, 4)
+    rivals = reading.rivals(word, 3)
     top = reading.score(rivals[0], word)
     options = [
         Option(
             Word(head),
             reading.names[head],
             reading.score(head, word) == top,
-            f"{reading.arrow(head, word)} scores {brief(reading.score(head, word))}, and the best is {brief(top)}.",
+            f"{reading.arrow(head, word)} scores {brief(reading.score(head, word))}, "
+            f"and the best is {brief(top)}.",
         )
         for head in sorted(rivals)
     ]
@@ -76,12 +80,22 @@ class BestHeadsStory(TreeStory[GreedyHeadsRun]):
             focus = reading.word_of(canvas.selected) or word or min(faults, default=0)
             self.diagram.draw(sheet, arcs, focus, styles, notes or None)
 
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        arcs = [self.reading.scored(*arc) for arc in arcs_of(self.run.best.output[:index])]
+        if self.run.step(index).phase == "choose":
+            self.draw_options(canvas, arcs, index + 1)
+        else:
+            self.diagram.draw(canvas, arcs, min(self._faults(), default=0), {})
+
     def narrate(self, index: int) -> str:
         if self.run.step(index).phase == "choose":
             return choosing_sentence(self.reading, index + 1)
         if remarks := self.run.remarks():
             return f"{remarks[0]} Press d and choose mst to see it mended."
-        return "Every word's chain of heads leads to ROOT, so these heads are a tree, and no tree can score more."
+        return (
+            "Every word's chain of heads leads to ROOT, so these heads are a tree, "
+            "and no tree can score more."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if panel := self.selected_panel(selected):
@@ -103,7 +117,7 @@ class BestHeadsStory(TreeStory[GreedyHeadsRun]):
 
     def move(self, index: int) -> Move | None:
         if self.run.step(index).phase == "choose":
-            return choosing_move(self.reading, index + 1) if index else None
+            return choosing_move(self.reading, index + 1)
         heads, reading = self.run.best.output, self.reading
         looping = {word for cycle in find_cycles(heads) for word in cycle}
         others = [word for word in range(1, len(heads) + 1) if word not in looping]

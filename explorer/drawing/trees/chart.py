@@ -20,6 +20,11 @@ from explorer.drawing.trees.reading import Reading, TreeStory, arcs_of
 _MARGIN = 3
 _PART_STYLES = ("series0", "series3")
 _PITCH_FOR_SCORES = 13
+_KEY = (
+    "Each span stands above its words, and holds the best score of four items:",
+    "→ ←  one end is the head of the other, and all between hang from the two",
+    "◣ ◢  all the words hang from the one at the tall end",
+)
 Marks = Mapping[Item, tuple[str, str]]
 
 
@@ -55,9 +60,9 @@ class ChartStory(TreeStory[EisnerRun]):
         return float(self.run.chart[item])
 
     def _subject(self, index: int, selected: Target | None) -> Item:
-        if isinstance(selected, Spanning) and max(selected.item[1:]) <= self.length:
-            if self.run.step_filling(selected.item) <= index:
-                return selected.item
+        item = selected.item if isinstance(selected, Spanning) else None
+        if item and max(item[1:]) <= self.length and self.run.step_filling(item) <= index:
+            return item
         return self.run.step(index).item
 
     def choice(self, target: Target) -> Choice | None:
@@ -66,14 +71,19 @@ class ChartStory(TreeStory[EisnerRun]):
         return super().choice(target)
 
     def draw(self, canvas: Canvas, index: int) -> None:
-        item = self._subject(index, canvas.selected)
+        self._draw(canvas, index, self._subject(index, canvas.selected))
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        self._draw(canvas, index - 1, self.run.step(index).item, asking=True)
+
+    def _draw(self, canvas: Canvas, index: int, item: Item, asking: bool = False) -> None:
         tracing = index >= self.run.filling_steps and item == self.run.step(index).item
         found = self.traced[: index - self.run.filling_steps + 1] if tracing else []
         finished = tracing and index == len(self) - 1
-        parts = self.run.parts(item) if self._value(item) > FORBIDDEN and not finished else ()
+        parts = self.run.parts(item) if self._value(item) > FORBIDDEN and not (finished or asking) else ()
         marks = dict.fromkeys(found, ("●", "best"))
         marks |= {part: (str(n + 1), _PART_STYLES[n] + " bold lit") for n, part in enumerate(parts)}
-        marks |= {} if finished else {item: ("◆", "current lit")}
+        marks |= {} if finished else {item: ("?" if asking else "◆", "current lit")}
 
         spelt_out = self.columns.width + _MARGIN <= canvas.width
         if spelt_out:
@@ -89,6 +99,13 @@ class ChartStory(TreeStory[EisnerRun]):
         tall = 2 if spelt_out and 2 * self.length <= room else 1
         widths = self._rows(marks, item, room // tall)
         base = tall * len(widths) + max(0, room - tall * len(widths)) // 2
+        if tall > 1:
+            self._draw_key(canvas, base)
+        if tall > 1 and not self._shows_scores(xs):
+            for part, style in zip(parts, _PART_STYLES, strict=False):
+                self._draw_descent(canvas, xs, base, item, part, style)
+        if asking:
+            draw_bracket(canvas, xs[min(item[1:])] - 1, xs[max(item[1:])] + 1, base + 1, [" ? "], "current")
         for row, width in enumerate(widths):
             y = base - tall * (row + 1)
             skips = width - 1 not in (0, *widths)
@@ -112,10 +129,31 @@ class ChartStory(TreeStory[EisnerRun]):
         ranked = sorted(widths, key=lambda width: (width not in needed, width > _width(item), width))
         return sorted(ranked[:room])
 
+    def _shows_scores(self, xs: Mapping[int, int]) -> bool:
+        return min(xs[word + 1] - xs[word] for word in range(self.length)) >= _PITCH_FOR_SCORES
+
+    def _draw_key(self, canvas: Canvas, base: int) -> None:
+        top = base - 2 * self.length
+        if top >= len(_KEY) + 1:
+            canvas.put(0, top - 1, "width", "faint")
+            for y, line in enumerate(_KEY):
+                canvas.put(0, y, line, "dim")
+
+    @staticmethod
+    def _draw_descent(
+        canvas: Canvas, xs: Mapping[int, int], base: int, item: Item, part: Item, style: str
+    ) -> None:
+        """A dotted way from an item down to a part, along the spans that share one end with both."""
+        (left, right), keeps_left = sorted(item[1:]), min(part[1:]) == min(item[1:])
+        for width in range(_width(item), _width(part), -1):
+            fixed, moving = (left, left + width - 1) if keeps_left else (right, right - width)
+            x = (2 * xs[fixed] + xs[moving] + xs[moving + 1]) // 4
+            canvas.put(x - keeps_left, base - 2 * width + 1, "╱" if keeps_left else "╲", style)
+
     def _draw_spans(
         self, canvas: Canvas, width: int, xs: Mapping[int, int], y: int, tall: int, index: int, marks: Marks
     ) -> None:
-        scored = tall > 1 and min(xs[word + 1] - xs[word] for word in range(self.length)) >= _PITCH_FOR_SCORES
+        scored = tall > 1 and self._shows_scores(xs)
         for left in range(self.length + 1 - width):
             right = left + width
             middle = (xs[left] + xs[right]) // 2
@@ -125,7 +163,7 @@ class ChartStory(TreeStory[EisnerRun]):
             for slot, item in enumerate(items):
                 filled, value = self.run.step_filling(item) <= index, self._value(item)
                 plain = (_glyph(item), "dim") if value > FORBIDDEN else ("×", "faint")
-                mark, style = marks.get(item, plain) if filled else ("·", "faint")
+                mark, style = marks.get(item, plain if filled else ("·", "faint"))
                 target = Spanning(item) if filled else None
                 if scored:
                     x = middle - (6 if item[1] == left else 0) + (0 if left else 3)
@@ -134,7 +172,9 @@ class ChartStory(TreeStory[EisnerRun]):
                 else:
                     canvas.put(middle - len(items) // 2 + slot, y, mark, style, target)
                     if tall > 1 and mark in "◆12":
-                        canvas.put_centred(middle - 4, 8, y + 1, brief(value), style.split()[0])
+                        canvas.put_centred(
+                            middle - 3, 6, y + (-1 if mark == "◆" else 1), brief(value), style.split()[0]
+                        )
 
     def _draw_dots(
         self, canvas: Canvas, width: int, xs: Mapping[int, int], y: int, index: int, marks: Marks
@@ -211,7 +251,7 @@ class ChartStory(TreeStory[EisnerRun]):
             for one in self.run.taken_apart(part)
             if one[0] == ARC
         ]
-        return arcs + [reading.scored(*item[1:], "current", "+")] * (item[0] == ARC and bool(parts))
+        return arcs + [reading.scored(*item[1:], "current")] * (item[0] == ARC and bool(parts))
 
     def _name(self, item: Item) -> str:
         kind, head, end = item
@@ -224,19 +264,34 @@ class ChartStory(TreeStory[EisnerRun]):
         step, quoted = self.run.step(index), self.reading.quoted
         kind, head, end = item = step.item
         if index == len(self) - 1:
-            return f"Taken apart down to single words, the top item gives the best tree without crossing arcs. It scores {brief(self.run.best.score, 7)}."
+            return (
+                "Taken apart down to single words, the top item gives the best tree without crossing arcs. "
+                f"It scores {brief(self.run.best.score, 7)}."
+            )
         if self._value(item) == FORBIDDEN:
             return f"No allowed arcs make {self._name(item)}, so no tree will use this item."
         near, far = self.run.parts(item)
         if step.phase == "backtrace":
             if kind == ARC:
-                return f"Going back down: this item holds the arc {self._name(item)}, so {quoted(head)} is the head of {quoted(end)} in the best tree."
-            return f"Going back down: the best way for {quoted(head)} to reach {quoted(end)} was through its dependent {quoted(near[2])}."
+                return (
+                    f"Going back down: this item holds the arc {self._name(item)}, "
+                    f"so {quoted(head)} is the head of {quoted(end)} in the best tree."
+                )
+            return (
+                f"Going back down: the best way for {quoted(head)} to reach {quoted(end)} was through its "
+                f"dependent {quoted(near[2])}."
+            )
         ways = len(self.run.ways(item))
         best = f"The best of {ways} splits" if ways > 1 else "The only split"
         if kind == ARC:
-            return f"To make {quoted(head)} the head of {quoted(end)}, join their facing halves, 1 and 2, and add the arc. {best} gives {brief(self._value(item), 7)}."
-        return f"For {quoted(head)} to cover all up to {quoted(end)}, join its arc to {quoted(far[1])} (1) and that word's far half (2). {best} gives {brief(self._value(item), 7)}."
+            return (
+                f"To make {quoted(head)} the head of {quoted(end)}, join their facing halves, 1 and 2, "
+                f"and add the arc. {best} gives {brief(self._value(item), 7)}."
+            )
+        return (
+            f"For {quoted(head)} to cover all up to {quoted(end)}, join its arc to {quoted(far[1])} (1) and "
+            f"that word's far half (2). {best} gives {brief(self._value(item), 7)}."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if panel := self.selected_panel(selected):
@@ -263,8 +318,11 @@ class ChartStory(TreeStory[EisnerRun]):
         )
 
     def _split_name(self, item: Item, split: int) -> str:
-        names = [clip(name, 12) for name in self.reading.names[split : split + 2]]
-        return f"after {names[0]}" if item[0] == ARC else f"through {names[0]}"
+        return f"{'after' if item[0] == ARC else 'through'} {clip(self.reading.names[split], 12)}"
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        item = self.run.step(index).item
+        return {"item": self._name(item), "item score": self._value(item), "items": self.run.filling_steps}
 
     def status(self, index: int) -> str:
         if index >= self.run.filling_steps:
@@ -282,7 +340,7 @@ class ChartStory(TreeStory[EisnerRun]):
                 f"{self._name(part)} ({brief(self._value(part))})" for part in parts_of(*step.item, split)
             )
             reason = f"It joins {terms}, for {brief(ways[split])}. The best split gives {brief(top)}."
-            options.append(
-                Option(Word(split), self._split_name(step.item, split), ways[split] == top, reason)
-            )
+            values = " + ".join(brief(self._value(part)) for part in parts_of(*step.item, split))
+            label = f"{self._split_name(step.item, split)}: {values}"
+            options.append(Option(Word(split), label, ways[split] == top, reason))
         return Move(f"The next item is {self._name(step.item)}. Which split builds it best?", options)

@@ -39,7 +39,8 @@ class Entry(NamedTuple):
 
     @property
     def sum_text(self) -> str:
-        return f"{brief(self.score)}{'−' if self.replaced >= 0 else '+'}{brief(abs(self.replaced))}={brief(self.adjusted)}"
+        sign = "−" if self.replaced >= 0 else "+"
+        return f"{brief(self.score)}{sign}{brief(abs(self.replaced))}={brief(self.adjusted)}"
 
 
 class CyclesStory(TreeStory[MstRun]):
@@ -141,6 +142,18 @@ class CyclesStory(TreeStory[MstRun]):
                 sheet, self._arcs(index, stage), focus, styles, (self.reading.tags if done else notes)
             )
 
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        step = self.run.step(index)
+        arcs = [self._arc(*chosen) for chosen in self.run.stage(index - 1).heads.items()]
+        if step.phase == "heads" and not self._is_cycle(step.node):
+            self.draw_options(canvas, arcs, step.node)
+        elif step.phase == "root":
+            rivals = [(root, int(self.run.working.nodes[RIVAL, root])) for root in self._roots(index)]
+            arcs += [beneath(self._arc(root, rival, "accent")) for root, rival in rivals if rival]
+            self.diagram.draw(canvas, arcs, step.position + 1, {})
+        else:
+            super().draw_question(canvas, index)
+
     def _row_name(self, node: int) -> str:
         words = " ".join(self.reading.names[word] for word in self.run.words_in(node)[:6])
         return f"{self._letter(node)}: {words}" if self._is_cycle(node) else words
@@ -188,22 +201,35 @@ class CyclesStory(TreeStory[MstRun]):
         if phase == "done":
             cycles = self.run.figures()["contractions"]
             how = f"after {plural(cycles, 'contraction')}" if cycles else "and no cycle had to be contracted"
-            return f"Every word now leads to ROOT. This is the best tree, with a score of {brief(self.run.best.score, 7)}, {how}."
+            return (
+                "Every word now leads to ROOT. This is the best tree, "
+                f"with a score of {brief(self.run.best.score, 7)}, {how}."
+            )
         if phase == "root":
             rival = self._arrow(node, int(self.run.working.nodes[RIVAL, node]))
             return (
-                f"ROOT has {len(self._roots(index))} dependents and may keep one. {name} loses least by leaving "
+                f"ROOT has {len(self._roots(index))} dependents and may keep one. "
+                f"{name} loses least by leaving "
                 f"({brief(self.run.working.root_loss(node))}), so it takes its next best arc, {rival}."
             )
         if not self._is_cycle(node):
             return choosing_sentence(reading, node)
         if phase == "cycle":
-            return f"{self._names(self.run.members(node))} form a cycle, cut off from ROOT. One of its arcs must give way to an arc from outside."
+            return (
+                f"{self._names(self.run.members(node))} form a cycle, cut off from ROOT. "
+                "One of its arcs must give way to an arc from outside."
+            )
         if phase == "contract":
-            return f"The cycle becomes one node, {self._letter(node)}. An arc into it is now worth its own score less that of the cycle's arc that it would replace."
+            return (
+                f"The cycle becomes one node, {self._letter(node)}. An arc into it is now worth its own "
+                "score less that of the cycle's arc that it would replace."
+            )
         if phase == "heads":
             head = self.run.stage(index).heads[node]
-            return f"Like any word, {name} takes the best arc that enters it: {self._arrow(node, head)}, at an adjusted {brief(self._score(node, head))}."
+            return (
+                f"Like any word, {name} takes the best arc that enters it: {self._arrow(node, head)}, "
+                f"at an adjusted {brief(self._score(node, head))}."
+            )
         entered, head = self._entered(node), int(self.run.working.nodes[FINAL, node])
         return (
             f"Opening {name}: {self._arrow(entered, head)} enters it, so the cycle's own "
@@ -245,7 +271,7 @@ class CyclesStory(TreeStory[MstRun]):
         step = self.run.step(index)
         phase, node = step.phase, step.node
         if phase == "heads" and not self._is_cycle(node):
-            return choosing_move(self.reading, node) if index else None
+            return choosing_move(self.reading, node)
         if phase == "contract":
             entries = self._entries(node)
             question = "Which arc is the best way into the cycle?"
@@ -254,7 +280,8 @@ class CyclesStory(TreeStory[MstRun]):
                     Choice(one.word - 1, one.head),
                     self.reading.arrow(one.head, one.word),
                     one.adjusted == entries[0].adjusted,
-                    f"Less the arc that it replaces, it is worth {one.sum_text}. The best is {brief(entries[0].adjusted)}.",
+                    f"Less the arc that it replaces, it is worth {one.sum_text}. "
+                    f"The best is {brief(entries[0].adjusted)}.",
                 )
                 for one in sorted(entries)
             ]
@@ -268,7 +295,8 @@ class CyclesStory(TreeStory[MstRun]):
                     self._choice(root, 0),
                     self._arrow(root, 0),
                     loss(root) == loss(node),
-                    f"Its next best head costs {brief(loss(root))} more, and the least such cost is {brief(loss(node))}.",
+                    f"Its next best head costs {brief(loss(root))} more, "
+                    f"and the least such cost is {brief(loss(node))}.",
                 )
                 for root in sorted(sorted(self._roots(index), key=loss)[:4])
             ]

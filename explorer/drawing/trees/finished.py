@@ -7,13 +7,13 @@ import numpy as np
 
 from engine.core.run import Run
 from engine.core.scores import Choice
-from engine.inference.tree.problem import count_trees
 from engine.inference.search.exhaustive import count_text
+from engine.inference.tree.problem import count_trees
 from engine.inference.tree.shape import is_projective
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.explain import output_part
 from explorer.drawing.panel import Panel, Part
-from explorer.drawing.text import bar, clip, percent, plural, width_of
+from explorer.drawing.text import bar, clip, percent, width_of
 from explorer.drawing.trees.arcs import Arc
 from explorer.drawing.trees.grid import brief, draw_grid
 from explorer.drawing.trees.reading import Reading, TreeStory, arcs_of, beneath
@@ -41,8 +41,8 @@ class TourStory(TreeStory[Run]):
         return "label" if self.gold_label(word) not in ("", self.reading.label(head, word)) else ""
 
     def gold_label(self, word: int) -> str:
-        labels = self.case.detail and self.case.detail.gold_labels
-        return str(labels[word - 1]) if labels else ""
+        labels = self.reading.detail and self.reading.detail.gold_labels
+        return labels[word - 1] if labels else ""
 
     def status(self, index: int) -> str:
         if self.case.gold is None:
@@ -59,19 +59,31 @@ class TourStory(TreeStory[Run]):
             kind = " without crossing arcs" * settings.projective
             crossing = "" if is_projective(reading.heads) else " Its arcs cross."
             share = percent(reading.tree_probability(self.run.best.score))
-            return f"Of {count} trees{kind}, this one has {share} of the probability.{crossing} Step on to see each word's rival heads."
+            return (
+                f"Of {count} trees{kind}, this one has {share} of the probability.{crossing} Step on to see "
+                "each word's rival heads."
+            )
         head = reading.heads[index - 1]
         label = reading.label(head, index)
-        said = f"{reading.quoted(index)} hangs from {reading.quoted(head)}{f' as {label}' * bool(label)}, with probability {percent(reading.probability(head, index))}."
+        said = (
+            f"{reading.quoted(index)} hangs from {reading.quoted(head)}{f' as {label}' * bool(label)}, "
+            f"with probability {percent(reading.probability(head, index))}."
+        )
         if self.case.gold is not None and self.fault(index):
             gold = self.case.gold[index - 1]
             if gold == head:
                 return f"{said} The head is right, but the right label is {self.gold_label(index)}."
-            return f"{said} The right head is {reading.quoted(gold)}, which gets {percent(reading.probability(gold, index))}."
+            return (
+                f"{said} The right head is {reading.quoted(gold)}, "
+                f"which gets {percent(reading.probability(gold, index))}."
+            )
         rivals = [rival for rival in reading.rivals(index, 2, True) if rival != head]
         if not rivals:
             return f"{said} No other head is allowed."
-        return f"{said} Its strongest rival, {reading.quoted(rivals[0])}, has {percent(reading.probability(rivals[0], index))}."
+        return (
+            f"{said} Its strongest rival, {reading.quoted(rivals[0])}, "
+            f"has {percent(reading.probability(rivals[0], index))}."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if panel := self.selected_panel(selected):
@@ -162,7 +174,7 @@ class OutlineStory(TourStory):
         canvas.look_at(
             len(self.rows[row][1]), row * tall, max(canvas.width, margin + 34), tall * len(self.rows)
         )
-        labelled = bool(self.case.detail)
+        labelled = bool(reading.detail)
         meter = margin + 19 * labelled
         room = max(8, min(30, canvas.width - meter - 8 - 22 * bool(self.case.gold)))
         for row in range(max(0, canvas.top - 1), min(len(self.rows), canvas.top + canvas.height + 1)):
@@ -213,13 +225,19 @@ class ScoresStory(TourStory):
     def narrate(self, index: int) -> str:
         reading = self.reading
         if not index:
-            return "Each row scores the heads that one word could take. A tree takes one cell from each row, and scores their sum."
+            return (
+                "Each row scores the heads that one word could take. A tree takes one cell from each row, "
+                "and scores their sum."
+            )
         head, best = reading.heads[index - 1], reading.rivals(index, 1)[0]
         loss = reading.score(best, index) - reading.score(head, index)
         said = f"{reading.quoted(index)} takes {reading.quoted(head)} ({brief(reading.score(head, index))})"
         if not loss:
             return f"{said}, the best in its row."
-        return f"{said}. On its own it would take {reading.quoted(best)}, for {brief(loss)} more, but this tree does not."
+        return (
+            f"{said}. On its own it would take {reading.quoted(best)}, for {brief(loss)} more, "
+            "but this tree does not."
+        )
 
 
 class MarginalsStory(ScoresStory):
@@ -230,7 +248,10 @@ class MarginalsStory(ScoresStory):
         if index:
             return TourStory.narrate(self, index)
         method = "inside-outside" if self.run.settings.projective else "the matrix-tree theorem"
-        return f"Each cell is the probability of one arc: the share of all trees' weight held by the trees that use it, found by {method}."
+        return (
+            "Each cell is the probability of one arc: "
+            f"the share of all trees' weight held by the trees that use it, found by {method}."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if index or self.reading.word_of(selected):

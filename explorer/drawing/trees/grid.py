@@ -49,8 +49,8 @@ def draw_grid(canvas: Canvas, heads: Sequence[str], rows: Sequence[GridRow], row
     left, top = max(0, (canvas.width - width) // 2), max(0, (canvas.height - height) // 2)
     first = canvas.left // pitch
     columns = range(max(0, first - 1), min(len(heads), first + canvas.width // pitch + 1))
-    for number_ in range(max(0, canvas.top - 1), min(len(rows), canvas.top + canvas.height)):
-        one, y = rows[number_], top + 1 + number_ * tall
+    for place in range(max(0, canvas.top - 1), min(len(rows), canvas.top + canvas.height)):
+        one, y = rows[place], top + 1 + place * tall
         with np.errstate(invalid="ignore"):
             shares = softmax(one.scores) if one.probabilities is None else one.probabilities
         for head in columns:
@@ -63,13 +63,13 @@ def draw_grid(canvas: Canvas, heads: Sequence[str], rows: Sequence[GridRow], row
             if one.probabilities is not None:
                 text = f"{share:.0%}" if share >= 0.005 else "·"
             style = heat(share).replace("faint", "dim")
-            style += " current" * (chosen and number_ == row and share < 0.15)
+            style += " current" * (chosen and place == row and share < 0.4)
             for offset in range(tall) if tall > 1 and style != "dim" else ():
                 canvas.put(x, y + offset, " " * pitch, style)
             cell = clip("●" * chosen + text, pitch).rjust(pitch - gap).ljust(pitch)
             canvas.put(x, y + tall // 2, cell, style, one.choice(head))
         canvas.put(left + canvas.left, y + tall // 2, " " * margin)
-        name = "▸" * (number_ == row) + one.name
+        name = "▸" * (place == row) + one.name
         canvas.put_right(
             left + canvas.left + margin - 1, y + tall // 2, clip(name, margin - 1), one.style or "bold"
         )

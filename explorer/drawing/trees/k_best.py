@@ -85,6 +85,17 @@ class KBestStory(TreeStory[Run]):
             )
             canvas.put(x + room + 8, y, clip(text, canvas.width - x - room - 8), style)
 
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        reading = self.reading
+        arcs = [
+            reading.labelled(*arc, "accent", figure=percent(reading.probability(*arc)))
+            for arc in arcs_of(self.trees[0].output)
+        ]
+        self.diagram.draw(canvas, arcs, min(self._changes(index), default=(0,))[0], {})
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        return {"share": percent(self.shares[index]), "share of all shown": percent(sum(self.shares))}
+
     def narrate(self, index: int) -> str:
         quoted, share = self.reading.quoted, percent(self.shares[index])
         if not index:
@@ -93,7 +104,10 @@ class KBestStory(TreeStory[Run]):
         (word, old, new), *others = self._changes(index)
         also = f", and {plural(len(others), 'more word')} moved" * bool(others)
         behind = brief(self.trees[0].score - self.trees[index].score)
-        return f"Tree {index + 1} has {share}: {quoted(word)} hangs from {quoted(new)}, not {quoted(old)}{also}. That costs {behind}."
+        return (
+            f"Tree {index + 1} has {share}: {quoted(word)} hangs from {quoted(new)}, "
+            f"not {quoted(old)}{also}. That costs {behind}."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if panel := self.selected_panel(selected):
@@ -135,8 +149,8 @@ class KBestStory(TreeStory[Run]):
                 Choice(word - 1, heads[word - 1]),
                 reading.arrow(heads[word - 1], word),
                 word in moved,
-                f"This arc has probability {percent(reading.probability(heads[word - 1], word))}, and the second tree "
-                + ("gives it up." if word in moved else "keeps it."),
+                f"This arc has probability {percent(reading.probability(heads[word - 1], word))}, "
+                "and the second tree " + ("gives it up." if word in moved else "keeps it."),
             )
             for word in sorted([min(moved), *still[:: max(1, len(still) // 3)][:3]])
         ]

@@ -62,7 +62,10 @@ class PartialStory(TreeStory[Run]):
             wanted = self.reading.rivals(word, 1)[0]
             if step.phase == "score" and step.options[wanted] == FORBIDDEN:
                 why = self._objection((*step.prefix, wanted))
-                return f"{quoted(word)} would like {quoted(wanted)} as its head, but after the earlier choices that {why}."
+                return (
+                    f"{quoted(word)} would like {quoted(wanted)} as its head, "
+                    f"but after the earlier choices that {why}."
+                )
         return self.search.narrate(index)
 
     def _objection(self, heads: Output) -> str:
@@ -159,7 +162,10 @@ class PartialStory(TreeStory[Run]):
         reading, word, best = self.reading, step.position + 1, step.options.max()
         options = []
         for head in sorted({*reading.rivals(word, _MOST_RIVALS), step.pick.action}):
-            reason = f"It scores {brief(reading.score(head, word))}, and the best allowed head scores {brief(best)}."
+            reason = (
+                f"It scores {brief(reading.score(head, word))}, "
+                f"and the best allowed head scores {brief(best)}."
+            )
             if step.options[head] == FORBIDDEN:
                 reason = f"That {self._objection((*step.prefix, head))}."
             options.append(Option(Word(head), reading.names[head], bool(step.options[head] == best), reason))

@@ -13,6 +13,7 @@ from engine.core.case import Case
 from engine.core.run import Marginals, Run
 from engine.core.scores import Cell, Choice, Constraint, Output
 from engine.inference.table import find_marginals
+from engine.models.parser.parser import ParseDetail
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.panel import Panel, Part, cell_part
 from explorer.drawing.story import RunStory, SomeRun
@@ -31,8 +32,9 @@ class Reading:
         self.heads, self.names = run.best.output, case.scores.names
         self.pins = {(one.choice, one.position + 1) for one in constraints if one.pinned}
         self.exact_decoder = "eisner" if run.settings.projective else "mst"
-        self.label = cache(case.detail.label if case.detail else lambda head, dependent: "")
-        self.tags = {word: Note(tag) for word, tag in enumerate(case.detail.tags, 1)} if case.detail else {}
+        self.detail = case.detail if isinstance(case.detail, ParseDetail) else None
+        self.label = cache(self.detail.label if self.detail else lambda head, dependent: "")
+        self.tags = {word: Note(tag) for word, tag in enumerate(self.detail.tags, 1)} if self.detail else {}
 
     @cached_property
     def marginals(self) -> Marginals:
@@ -109,7 +111,8 @@ class Reading:
         head = rivals[0] if head is None else head
         parts = []
         for rival in rivals if head in rivals else [*rivals[:-1], head]:
-            name = f"{'●' if rival == head else '○'} {self.arrow(rival, word)} {self.label(rival, word)}".rstrip()
+            mark = "●" if rival == head else "○"
+            name = f"{mark} {self.arrow(rival, word)} {self.label(rival, word)}".rstrip()
             value = self.probability(rival, word) if with_probabilities else self.score(rival, word)
             shown = percent(value) if with_probabilities else ""
             parts.append(
@@ -119,7 +122,7 @@ class Reading:
         reasons = reasons._replace(target=None)
         more = [reasons] if reasons.parts or with_probabilities else []
         title = f"heads for {self.quoted(word)}"
-        if reasons.parts:  # The features need the room more than the far rivals do.
+        if reasons.parts:
             parts = [part for rank, part in enumerate(parts) if rank < 3 or part.style == "bold"]
         return Panel(title, [*parts[:4], *more] if more else parts)
 
@@ -144,6 +147,14 @@ class TreeStory(RunStory[SomeRun]):
     def choice(self, target: Target) -> Choice | None:
         arc = self.reading.arc_of(target)
         return Choice(arc[1] - 1, arc[0]) if arc else None
+
+    def draw_options(self, canvas: Canvas, decided: Sequence[Arc], word: int) -> None:
+        """The picture for a question on a word's head: its candidates, and no sign of the winner."""
+        options = [
+            beneath(self.reading.scored(head, word, "accent"))
+            for head in sorted(self.reading.rivals(word, 3))
+        ]
+        self.diagram.draw(canvas, [*decided, *options], word, {word: "current"})
 
     def selected_panel(self, selected: Target | None) -> Panel | None:
         word, arc = self.reading.word_of(selected), self.reading.arc_of(selected)

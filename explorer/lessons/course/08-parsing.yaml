@@ -1,0 +1,123 @@
+title: Parsing
+summary: What makes a tree, the readings of an ambiguous sentence, and two ways to find the best tree.
+minutes: 10
+slides:
+  - lab: parse
+    text: I saw the person on the hill with a telescope
+    view: tree
+    say: >
+      A parser gives every word one head: the word that it hangs from. Each arrow runs from a head to its
+      dependent. One word, here "saw", hangs from ROOT.
+
+  - step: last
+    say: >
+      Who has the telescope? The arcs under the words are the heads that "telescope" did not get. The model
+      scores every possible arc, and a tree's score is the sum of its arcs' scores.
+
+  - view: k best
+    say: >
+      There are {count} trees over these ten words. The best has only {share} of the probability, and each
+      arc shows how sure the model is of it.
+    move: next
+
+  - until: 5
+    say: >
+      Each of these trees is a reading: I used the telescope, or it stands on the hill, or the person holds
+      it. Step on with →. A star marks the arcs that differ from the best tree.
+
+  - lab: scores
+    file: samples/tree-cycle.json
+    decoder: independent
+    view: scores
+    say: >
+      How is the best tree found? Here are scores for three words. Each row holds one word's possible
+      heads. The simplest idea is to take the best of each row.
+
+  - view: heads
+    say: Be the decoder. The candidates are under the words.
+    move: next
+
+  - step: 3
+    say: >
+      In a tree each word has one head, one word hangs from ROOT, and following heads never brings you back
+      to where you began.
+    move: next
+    because: These heads score {score}, more than any tree, but they are no tree.
+
+  - decoder: mst
+    step: 4
+    expect: {contractions: 1}
+    say: >
+      Chu-Liu-Edmonds starts the same way, and then mends the cycle. Some arc from outside must come in.
+      It will replace the cycle's own arc into that word, so think of what is lost as well as won.
+    move: next
+    because: The arc with the highest score of its own is not the best way in.
+
+  - until: last
+    say: >
+      The cycle is now a single node, which takes its best head like any word. With no cycle left, the node
+      is opened again, and just one of its arcs is dropped. Step on with →.
+
+  - view: scores
+    ask: The dots mark the tree that it found. What does the tree score?
+    fact: score
+    because: No other of the {count} trees scores more.
+
+  - file: samples/tree-two-roots.json
+    decoder: mst
+    step: 3
+    say: >
+      Best heads can fail in a second way: two words want ROOT. Under the words is the next best head of
+      each.
+    move: next
+    because: Again the cheapest repair wins.
+
+  - file: samples/tree-cycle.json
+    decoder: eisner
+    until: 10
+    say: >
+      Eisner's algorithm builds trees from small pieces instead. It keeps the best score of each span of
+      words, as an arc from one end to the other (→ ←) or as a head with one side finished (◣ ◢). Step
+      through the narrowest spans.
+
+  - step: 11
+    say: >
+      Every wider item joins two items that are already in the chart. Only the place where they meet, the
+      split, has to be chosen.
+    move: next
+    because: The loser is forgotten for good. Nothing outside the span can make it better.
+
+  - step: 13
+    say: An arc item joins two halves that face each other, and adds the arc's own score.
+    move: next
+
+  - step: 18
+    until: last
+    say: >
+      The top item covers the sentence, and holds the best score, {score}. Taking it apart again gives the
+      arcs. Step on with →.
+
+  - file: samples/tree-crossing.json
+    decoder: mst
+    view: tree
+    say: >
+      In "Guests arrived who sang", "sang" belongs to "Guests", so its arc crosses the one from ROOT. This
+      tree scores {score}.
+
+  - ask: Eisner's algorithm joins only spans that lie side by side. Will it find this tree?
+    choices: [Yes, "No, its arcs never cross", Only if the sentence is short]
+    right: No, its arcs never cross
+    because: Its best tree here scores {score of eisner}.
+
+  - decoder: eisner
+    view: tree
+    expect: {blame: out of reach}
+    say: >
+      Here is Eisner's best, with the right arc under the words. English seldom crosses arcs, so the ban
+      mostly prevents mistakes. In Latin they cross all the time.
+
+  - lab: none
+    ask: How does the work of Eisner's algorithm grow with the number of words, n?
+    choices: [like n × n, like 2 to the power n, like n × n × n]
+    right: like n × n × n
+    because: There are about n × n spans, and each tries up to n splits. Chu-Liu-Edmonds needs only n × n.

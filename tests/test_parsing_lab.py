@@ -1,0 +1,176 @@
+import re
+
+import numpy as np
+import pytest
+
+from engine.core.errors import DecodelabError
+from engine.core.scores import Cell, Choice
+from engine.inference.table import decoders_for
+from explorer.drawing.canvas import Canvas
+from explorer.drawing.text import cells_of
+from explorer.drawing.trees.chart import Spanning
+from explorer.drawing.trees.diagram import Word
+from explorer.export.tikz import tikz_document
+from explorer.labs.lab import Session
+from explorer.labs.parsing import ParsingLab
+from explorer.labs.showing import fresh_state, show
+from tests.screens import open_lab
+
+CYCLE, CROSSING = "samples/tree-cycle.json", "samples/tree-crossing.json"
+OWN_VIEWS = ("heads", "cycles", "chart", "arcs", "tree", "outline", "k best", "scores", "marginals")
+
+
+def opened(**state):
+    lab = ParsingLab()
+    return show(lab, fresh_state(lab, **state), strict=True)
+
+
+def drawn(story, index, size=(78, 13), selected=None):
+    canvas = Canvas(*size, selected)
+    story.draw(canvas, index % len(story))
+    return canvas
+
+
+def table_of(tokens, seed=0, banned=0.0):
+    rng = np.random.default_rng(seed)
+    size = len(tokens) + 1
+    arcs = (rng.normal(size=(size, size)) * 3).round(1).astype(object)
+    arcs[0] += 2
+    arcs[(rng.random(arcs.shape) < banned) & ~np.eye(size, k=1, dtype=bool)] = None
+    return {"kind": "tree", "tokens": tokens, "arcs": arcs.tolist(), "gold": list(range(len(tokens)))}
+
+
+async def test_chu_liu_edmonds_by_keys():
+    async with open_lab("parse", file=CYCLE) as user:
+        await user.press("right", "right", "right")
+        assert "↻10" in user.sees()
+        assert '"Birds" and "eat" form a cycle' in user.reads()
+        await user.press("right")
+        assert "6−8=-2" in user.sees()
+        assert re.search("╰─+A─+╯", user.sees())
+        await user.press("right", "right")
+        assert "✗8" in user.sees()
+        assert "Birds→eat is dropped" in user.reads()
+        await user.press("d")
+        await user.choose("independent")
+        await user.press("end")
+        assert re.search("╰─+cycle─+╯", user.sees())
+        assert "no tree" in user.reads()
+
+
+async def test_eisner_shows_both_parts_in_the_chart_and_on_the_sentence():
+    async with open_lab("parse", file=CYCLE, decoder="eisner") as user:
+        await user.press("shift+right", *["right"] * 4)
+        assert "spans of width 2" in user.reads()
+        assert "◆ 9" in user.sees()
+        assert re.search(r"│1 .* 2 8 ", user.sees())
+        assert re.search("╰─+ 2: 8 ─+╯ +╰1╯", user.sees())
+        await user.press("end")
+        assert "It scores 25" in user.reads()
+
+
+async def test_readings_pins_and_heat_maps_by_keys():
+    async with open_lab("parse", decoder="mst", view="tree") as user:
+        assert "nsubj" in user.sees()
+        await user.press("v")
+        assert re.search(r"╰─telescope +\w+ +NOUN", user.sees())
+        await user.press("v", "right")
+        assert "★" in user.sees().split("differs")[0]
+        assert "Tree 2 has" in user.reads()
+        await user.press("home", "v")
+        assert "word╲head" in user.sees()
+        await user.press("v")
+        assert re.search(r"●\d+%", user.sees())
+        await user.click(Choice(9, 4))
+        assert 'heads for "telescope"' in user.sees()
+        await user.press("p")
+        assert user.screen.showing.session.run.best.output[9] == 4
+        await user.press("u")
+        await user.click(Choice(0, 2))
+        await user.press("b")
+        assert user.screen.showing.session.run.best.output[0] != 2
+
+
+async def test_greedy_search_says_why_a_head_is_barred():
+    async with open_lab("parse", file="samples/tree-early-root.json", decoder="greedy") as user:
+        await user.press(*["right"] * 4)
+        assert "✗8" in user.sees()
+        assert "would make a second root" in user.reads()
+
+
+def test_the_linear_model_shows_an_arcs_features():
+    story = opened(model="en-parse-linear", view="tree").story
+    (reasons,) = [part for part in story.inspect(0, Choice(0, 2)).parts if part.parts]
+    assert len(reasons.parts) > 5
+    assert sum(part.value for part in reasons.parts) == pytest.approx(reasons.value, abs=0.01)
+
+
+@pytest.mark.parametrize("example", ParsingLab.examples, ids=lambda example: example.point[:30])
+def test_examples_hold(example):
+    assert example.holds(opened(**example.changes).session)
+
+
+def test_gold_arcs_are_marked_and_crossings_are_no_junctions():
+    assert "✓" not in drawn(opened(file=CROSSING, view="tree").story, 0).plain()
+    assert re.search("─│─", drawn(opened(file=CROSSING, view="tree").story, 0).plain())
+    picture = drawn(opened(file=CROSSING, view="tree", decoder="eisner").story, 0).plain()
+    assert picture.index("✗") < picture.index("Guests") < picture.index("✓")
+
+
+def test_arrowheads_stand_over_wide_and_combining_words():
+    tokens = ["東京", "e\u0301", "[/INST]", "\x1b[2J", "x" * 40]
+    canvas = drawn(opened(table=table_of(tokens), view="tree").story, 0, (78, 24))
+    rows = [cells_of(row) for row in canvas.plain().splitlines()]
+    words = [spot for spot in canvas.spots if isinstance(spot.target, Word) and spot.target.number]
+    assert len(words) == 5
+    for spot in words:
+        assert rows[spot.y - 1][spot.x : spot.x + spot.width].count("▼") == 1
+
+
+def test_every_word_of_a_long_sentence_comes_into_view_with_its_arc():
+    showing = opened(table=table_of([f"word{n}" for n in range(60)]), view="tree")
+    for word, head in enumerate(showing.session.run.best.output, 1):
+        visible = {spot.target for spot in drawn(showing.story, word, (110, 41)).spots if spot.visible}
+        assert {Word(word), Choice(word - 1, head)} <= visible
+
+
+@pytest.mark.parametrize("decoder", decoders_for("tree"))
+def test_every_step_draws_and_every_move_can_be_answered(decoder):
+    stale = [None, Choice(0, 2), Choice(40, 3), Word(1), Word(40), Cell("arcs", (1, 1)), Spanning((0, 1, 2))]
+    for seed, length in enumerate((1, 2, 4, 5)):
+        session = opened(
+            table=table_of(list("abcde")[:length], seed, seed % 2 * 0.4), decoder=decoder
+        ).session
+        for story in (session.views[view]() for view in OWN_VIEWS if view in session.views):
+            for index in range(0, len(story), 1 + len(story) // 25):
+                selected = stale[(index + seed) % len(stale)]
+                drawn(story, index, [(58, 10), (110, 41), (16, 3)][index % 3], selected)
+                assert story.narrate(index).endswith((".", "?"))
+                assert story.inspect(index, selected).title
+                if move := story.move(index):
+                    canvas = Canvas(78, 13)
+                    story.draw_question(canvas, index)
+                    assert any(option.right for option in move.options)
+                    assert {option.target for option in move.options} <= {
+                        spot.target for spot in canvas.spots
+                    }
+
+
+def test_tikz_keeps_tokens_as_text():
+    tokens = ["\\end{document}", "&", "[1]", "50%", "a_b^#$~"]
+    document = tikz_document(opened(table=table_of(tokens)).session)
+    assert document.count("\\end{document}") == 1
+    assert (document.count("\\depedge"), document.count("\\deproot")) == (4, 1)
+    cells = document.splitlines()[8].removesuffix(" \\\\").split(" \\& ")
+    assert not set("".join(re.sub(r"\\symbol\{\d+\}", "", cell[1:-1]) for cell in cells)) & set("\\{}&%_^#$~")
+    assert [
+        re.sub(r"\\symbol\{(\d+)\}", lambda code: chr(int(code[1])), cell[1:-1]) for cell in cells
+    ] == tokens
+
+
+def test_tikz_exports_the_reading_on_show_and_only_trees():
+    showing = opened(file=CYCLE, view="k best")
+    assert "]{1}{2}" in tikz_document(showing.session, showing.story, 1)
+    assert "]{2}{1}" in tikz_document(showing.session, showing.story, 0)
+    with pytest.raises(DecodelabError, match="Only a dependency tree"):
+        tikz_document(Session({}, "no tree"))
