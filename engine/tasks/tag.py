@@ -101,7 +101,9 @@ class TagTask(Task[Tagger, TagOptions]):
             score_name=trainer.score_name,
             start=trainer.start,
             model=trainer.tagger,
-            example=held_out[0] if held_out else Example(_item(first[0], data, features), first[0].labels or []),
+            example=held_out[0]
+            if held_out
+            else Example(_item(first[0], data, features), first[0].labels or []),
         )
 
     def predict(

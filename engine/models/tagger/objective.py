@@ -7,10 +7,9 @@ import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, offsets_of
 from engine.core.threads import map_shards
-from engine.learning.objective import SparseObjective
+from engine.learning.objective import Objective
 from engine.models.tagger.features import Observations, pieces
 from engine.models.tagger.layout import END, START, Layout
-from engine.models.tagger.rows import list_weights
 from engine.models.tagger.sums import backward, exponentiate, forward
 
 SCORES_IN_BLOCK = 120_000
@@ -32,7 +31,9 @@ class Block(NamedTuple):
     importance: Floats
 
 
-class ChainObjective(SparseObjective):
+class ChainObjective(Objective):
+    linear = True
+
     def __init__(
         self, layout: Layout, seen: Observations, gold: Ints, importance: Floats, frame_used: Bools
     ) -> None:
@@ -66,30 +67,6 @@ class ChainObjective(SparseObjective):
             return sum(self._block_loss(weights, block, None) for block in shard)
 
         return sum(map_shards(shard_value, self._shards(self._all_blocks), self.threads))
-
-    def sparse_loss(self, weights: Floats, batch: Ints) -> tuple[float, Ints, Floats]:
-        layout, blocks = self.layout, self._blocks(batch)
-        gradient, listed, met = self._scratch
-        loss = sum(self._block_loss(weights, block, gradient) for block in blocks)
-        words = np.concatenate([block.words for block in blocks])
-        count = self.size - layout.sparse_size
-        for bags, rows, shift in (
-            (self._seen.states, layout.states, 0),
-            (self._seen.moves, layout.moves, layout.states.size),
-        ):
-            if rows.size:
-                count += list_weights(words, bags.offsets, bags.ids, rows.starts, met, shift, listed[count:])
-        touched = listed[:count]
-        slopes = gradient.take(touched)
-        gradient[touched] = 0
-        return loss, touched, slopes
-
-    @cached_property
-    def _scratch(self) -> tuple[Floats, Ints, Bools]:
-        listed = np.empty(self.size, np.intp)
-        # Every batch touches the dense weights, so they head the list for good.
-        listed[: self.size - self.layout.sparse_size] = np.arange(self.layout.sparse_size, self.size)
-        return np.zeros(self.size, np.float32), listed, np.zeros(max(self.layout.features.counts), bool)
 
     def observed(self, weights: Floats) -> Floats:
         return self._totals(self._seen, weights.dtype)

@@ -122,22 +122,3 @@ def _add_features(
             else:
                 for place in range(first, last):
                     totals[place] += value * line[outcomes[place]]
-
-
-@kernel(lambda words, offsets, ids, *_: 4 * len(words) * len(ids) / len(offsets))
-def list_weights(
-    words: Ints, offsets: Ints, ids: Ints, starts: Ints, met: Bools, shift: int, listed: Ints
-) -> int:
-    """List the weights of these words' attributes, each once, and say how many. `met` must be all False."""
-    count = 0
-    for word in words:
-        for attribute in ids[offsets[word] : offsets[word + 1]]:
-            if attribute >= 0 and not met[attribute]:
-                met[attribute] = True
-                for place in range(starts[attribute], starts[attribute + 1]):
-                    listed[count] = shift + place
-                    count += 1
-    for word in words:
-        for attribute in ids[offsets[word] : offsets[word + 1]]:
-            met[attribute] = False
-    return count

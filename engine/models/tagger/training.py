@@ -1,5 +1,6 @@
 """From labelled sentences to an objective, and from its weights to a tagger."""
 
+import math
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from engine.models.tagger.shape import Shape
 
 __all__ = ["Example", "Shape", "Trainer"]
 
+STEPS_IN_PASS = 64
 FEW_WORDS = 20_000
 """On fewer, L-BFGS converges in about the time that a stochastic optimiser needs to get close."""
 
@@ -109,8 +111,10 @@ class Trainer:
         optimizer = given.optimizer or ("lbfgs" if exact else "stochastic")
         if optimizer != "stochastic":
             return TrainSettings(optimizer=optimizer, l2=0.1)
-        batch = min(64, max(1, self.objective.examples // 100))
-        return TrainSettings(optimizer=optimizer, l2=0.1, batch_size=batch, max_iterations=8, rate=0.2)
+        # A step visits every weight, so a fixed number of them keeps a pass linear in the data.
+        batch = math.ceil(self.objective.examples / STEPS_IN_PASS)
+        passes = min(20, max(5, round(500_000 / len(self._gold))))
+        return TrainSettings(optimizer=optimizer, l2=0.1, batch_size=batch, max_iterations=passes, rate=0.25)
 
     def tagger(self, weights: Floats) -> Tagger:
         if self._kept is not None:
