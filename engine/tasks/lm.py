@@ -149,7 +149,7 @@ class LanguageModelTask(Task[LanguageModel[Any], LanguageModelOptions]):
         ]
         if unknown:
             summary.append(
-                f"{unknown / tokens:.1%} are outside the vocabulary and scored as {SPECIAL[UNKNOWN]}, "
+                f"{unknown:,} tokens are outside the vocabulary and scored as {SPECIAL[UNKNOWN]}, "
                 "so compare only with models of the same vocabulary"
             )
         counts = {"tokens": tokens, "texts": count, "unknown_tokens": unknown}
