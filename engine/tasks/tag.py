@@ -153,7 +153,7 @@ class TagTask(Task[Tagger, TagOptions]):
 
 
 def _columns_read(features: Features) -> list[int]:
-    return features.templates.columns if isinstance(features, TemplateFeatures) else [0]
+    return features.columns if isinstance(features, TemplateFeatures) else [0]
 
 
 def _read(source: Source, options: TagOptions, model: Tagger | None, with_labels: bool) -> Iterator[Tagged]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count, pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from engine.data.attributes import Attributed
 from engine.data.model_file import ModelFile
 from engine.data.sentence import Sentence
 
+Key = TypeVar("Key")
 UNKNOWN = -1
 ALL_ONES: Floats = np.zeros(0, np.float32)
 
@@ -73,6 +74,8 @@ class Observations(NamedTuple):
 
 def pieces(offsets: Ints, words: int) -> Iterable[tuple[int, int]]:
     """Ranges of sentences with about this many words in each."""
+    if offsets[-1] <= words:
+        return [(0, len(offsets) - 1)]
     piece = offsets[:-1] // max(words, 1)
     cuts = (np.flatnonzero(piece[1:] != piece[:-1]) + 1).tolist()
     return pairwise([0, *cuts, len(piece)])
@@ -116,7 +119,7 @@ class Features(ABC):
     def to_file(self) -> ModelFile: ...
 
 
-def numbering(known: Iterable[str] = ()) -> dict[str, int]:
+def numbering(known: Iterable[Key] = ()) -> dict[Key, int]:
     """A dict that gives each new key the next number, without leaving C."""
     numbers = count()
     return defaultdict(numbers.__next__, zip(known, numbers, strict=False))

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import cache, lru_cache
 from operator import itemgetter
 
 FUNCTION = re.compile(r"x|lower|shape|letters|value|(prefix|suffix)([1-9][0-9]?)")
@@ -27,29 +28,39 @@ class _Kinds(dict[int, str]):
 _KINDS = _Kinds()
 
 
-class Spellings(dict[str, Sequence[str]]):
+class Spellings(dict[str, list[str]]):
     """For a list of words, what each function gives: `Spellings(words)["suffix3"]`."""
 
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: list[str]) -> None:
         super().__init__(x=words)
 
-    def __missing__(self, function: str) -> Sequence[str]:
+    def __missing__(self, function: str) -> list[str]:
         self[function] = self._computed(function)
         return self[function]
 
-    def _computed(self, function: str) -> Sequence[str]:
+    def _computed(self, function: str) -> list[str]:
         if function == "lower":
             return [word.lower() if word.isascii() else _plain(word).lower() for word in self["x"]]
         if function == "kinds":
-            return [word.translate(_KINDS) for word in self["x"]]
+            # One call is many times faster than one for each word, if the words do not hold its separator.
+            kinds = "\0".join(self["x"]).translate(_KINDS).split("\0")
+            return kinds if len(kinds) == len(self["x"]) else [word.translate(_KINDS) for word in self["x"]]
         if function == "letters":
             return [kinds[:_LETTERS_SHOWN] for kinds in self["kinds"]]
         if function == "shape":
-            short = {kinds: _REPEATS.sub(itemgetter(1), kinds) for kinds in set(self["kinds"])}
-            return list(map(short.__getitem__, self["kinds"]))
-        length = int(function[6:])
-        piece = slice(length) if function.startswith("prefix") else slice(-length, None)
-        return list(map(itemgetter(piece), self["lower"]))
+            return list(map(_without_repeats, self["kinds"]))
+        return list(map(_affix(function), self["lower"]))
+
+
+@cache
+def _affix(function: str) -> Callable[[str], str]:
+    length = int(function[6:])
+    return itemgetter(slice(length) if function.startswith("prefix") else slice(-length, None))
+
+
+@lru_cache(maxsize=4096)
+def _without_repeats(kinds: str) -> str:
+    return _REPEATS.sub(itemgetter(1), kinds)
 
 
 def _plain(word: str) -> str:

@@ -1,126 +1,36 @@
-"""Attributes from templates. Strings are handled once for each distinct word; the rest is integers."""
+"""Attributes from templates."""
 
-from array import array
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import compress, repeat
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.core.arrays import Bools, Floats, Ints, offsets_of
-from engine.core.errors import DecodelabError
-from engine.data.attributes import Attributed
+from engine.core.arrays import Bools, Floats, Ints
 from engine.data.model_file import ModelFile, pack_strings, unpack_strings
 from engine.data.vectors import WordVectors
 from engine.models.tagger.features import (
     ALL_ONES,
     UNKNOWN,
     Bags,
-    Columns,
     Features,
     Growth,
     Item,
     Observations,
     numbering,
-    words_in,
 )
-from engine.models.tagger.spelling import Spellings
+from engine.models.tagger.lookup import KeyTable, find_attributes, keys_of
 from engine.models.tagger.templates import Macro, Pattern, Template, Templates, parse_templates
-
-# Three digits of this base fit 64 bits. Longer keys wrap around, which makes them hashes.
-_BASE = np.uint64(2_097_593)
+from engine.models.tagger.text import NumberedText
 
 
-class _Text:
-    """Sentences as numbers of distinct strings, with marks for the places beyond their edges."""
-
-    def __init__(self, items: Iterable[Item], templates: Templates) -> None:
-        columns = templates.columns
-        types = {column: numbering() for column in columns}
-        cells = {column: array("i") for column in columns}
-        lengths = []
-        for item in items:
-            given = _columns_of(item, columns[-1] + 1)
-            lengths.append(len(item))
-            for column in columns:
-                cells[column].extend(map(types[column].__getitem__, given[column]))
-        self.offsets = offsets_of(np.array(lengths, dtype=np.int64))
-        self.size = int(self.offsets[-1])
-        self.spellings = {column: Spellings(list(types[column])) for column in columns}
-
-        reach = max((abs(macro.offset) for macro in templates.macros), default=0)
-        self.edges = [f"‹end{far or ''}›" for far in range(reach)]
-        self.edges += [f"‹start{far or ''}›" for far in reversed(range(reach))]
-        gaps = np.arange(len(lengths) + 1) * 2 * reach
-        self._places = np.arange(self.size) + np.repeat(gaps[1:], lengths)
-        marks = (self.offsets + gaps)[:, None] + np.arange(2 * reach)
-        self._padded = {}
-        for column in columns:
-            padded = self._padded[column] = np.empty(self.size + marks.size, np.intp)
-            padded[marks] = len(types[column]) + np.arange(2 * reach)
-            padded[self._places] = np.frombuffer(cells[column], np.intc)
-        self._shifted: dict[tuple[int, int], Ints] = {}
-
-    def types_at(self, offset: int, column: int) -> Ints:
-        """For each word, which string is that far from it. The edge marks come after the strings."""
-        if (offset, column) not in self._shifted:
-            self._shifted[offset, column] = self._padded[column].take(self._places + offset)
-        return self._shifted[offset, column]
-
-    def numbers(self, macro: Macro) -> Floats:
-        strings = self.spellings[macro.column]["x"]
-        values = np.array([*(_number(one, macro) for one in strings), *[0] * len(self.edges)], np.float32)
-        return values.take(self.types_at(macro.offset, macro.column))
-
-
-@dataclass(frozen=True, eq=False)
-class _Family:
-    """The attributes of one pattern."""
+class _Digits(NamedTuple):
+    """The number of the string that each function gives for each type of word in each column."""
 
     digits: Ints
-    """[macro, attribute]: the number of the string that each macro gave."""
-
-    def __len__(self) -> int:
-        return int(self.digits.shape[1])
-
-    @cached_property
-    def _sorted(self) -> tuple[Ints, Ints]:
-        keys = _keys(self.digits, len(self))
-        order = keys.argsort()
-        return keys[order], order.astype(np.int32)
-
-    @cached_property
-    def _direct(self) -> Ints:
-        table = np.full(self.digits.max(initial=0) + 2, UNKNOWN, np.int32)
-        table[self.digits[0]] = np.arange(len(self))
-        return table
-
-    def find(self, digits: Sequence[Ints], count: int) -> Ints:
-        if not len(self) or not digits:
-            return np.full(count, len(self) - 1, np.int32)
-        if len(digits) == 1:
-            return self._direct[np.minimum(digits[0], len(self._direct) - 1)]
-        keys, attributes = self._sorted
-        wanted = _keys(digits, count)
-        # Searching in order keeps the table in the cache, which more than pays for the sort.
-        order = wanted.argsort()
-        wanted = wanted[order]
-        places = keys.searchsorted(wanted)
-        found = np.empty(count, np.int32)
-        found[order] = np.where(
-            keys.take(places, mode="clip") == wanted, attributes.take(places, mode="clip"), UNKNOWN
-        )
-        return found
-
-    def with_all(self, digits: Sequence[Ints], count: int) -> "_Family":
-        new = np.flatnonzero(self.find(digits, count) == UNKNOWN)
-        keys = _keys(digits, count)[new]
-        order = keys.argsort()
-        distinct = new[order[np.diff(keys[order], prepend=~keys[order[:1]]) != 0]]
-        added = np.array([one[distinct] for one in digits], np.int32).reshape(len(digits), len(distinct))
-        return _Family(np.hstack([self.digits, added]))
+    sections: Ints
+    """Where each (function, column) starts."""
 
 
 class TemplateFeatures(Features):
@@ -129,22 +39,28 @@ class TemplateFeatures(Features):
         templates: Templates,
         vectors: WordVectors | None = None,
         strings: dict[str, list[str]] | None = None,
-        digits: Sequence[Ints] | None = None,
+        families: Sequence[Ints] | None = None,
     ) -> None:
-        """`strings` lists what each function has given, and `digits` the attributes of each pattern."""
+        """`strings` lists what each function has given. A family holds the attributes of one pattern:
+        [macro, attribute] is the number of the string that the macro gave.
+        """
         self.templates, self.vectors = templates, vectors
         self.transitions = templates.transitions
         self.dimensions = vectors.dimensions if vectors else 0
+        self.columns = templates.columns
+        self._reach = max((abs(macro.offset) for macro in templates.macros), default=0)
+        naming = [macro for template in templates.listed for macro in template.macros]
+        self._sections = dict(numbering(dict.fromkeys((macro.function, macro.column) for macro in naming)))
+        self._strings = strings or {macro.function: [] for macro in naming}
         patterns = list(dict.fromkeys(template.pattern for template in templates.listed))
-        self._strings = strings or {function: [] for pattern in patterns for function in pattern.functions}
-        if digits is None:
-            digits = [np.zeros((len(pattern.functions), 0), np.int32) for pattern in patterns]
-        self._families = dict(zip(patterns, map(_Family, digits), strict=True))
+        if families is None:
+            families = [np.zeros((len(pattern.functions), 0), np.int32) for pattern in patterns]
+        self._families = dict(zip(patterns, families, strict=True))
         self._firsts: dict[Pattern, int] = {}
         self._counts = [0, 0]
         for pattern, family in self._families.items():
             self._firsts[pattern] = self._counts[pattern.on_moves]
-            self._counts[pattern.on_moves] += len(family)
+            self._counts[pattern.on_moves] += family.shape[1]
 
     @property
     def counts(self) -> tuple[int, int]:
@@ -156,87 +72,121 @@ class TemplateFeatures(Features):
             name: dict(zip(listed, range(len(listed)), strict=True)) for name, listed in self._strings.items()
         }
 
-    def observe(self, items: Iterable[Item]) -> Observations:
-        text = _Text(items, self.templates)
-        digits = {
-            (function, column): np.fromiter(
-                map(self._numbers[function].get, strings, repeat(UNKNOWN)), np.int32, len(strings)
+    @cached_property
+    def _table(self) -> KeyTable:
+        return KeyTable.of(list(self._families.values()), list(self._firsts.values()))
+
+    @cached_property
+    def _plans(self) -> list[tuple[list[Template], Ints, Ints]]:
+        """The templates of states and of moves, also as the rows that `find_attributes` reads."""
+        plans, patterns = [], list(self._families)
+        for on_moves in (False, True):
+            templates = [one for one in self.templates.listed if one.pattern.on_moves == on_moves]
+            rows, macros = [], list[tuple[int, int, int]]()
+            for template in templates:
+                rows.append(
+                    (patterns.index(template.pattern), len(macros), len(macros) + len(template.macros))
+                )
+                macros += [(one.column, one.offset, self._section(one)) for one in template.macros]
+            plans.append(
+                (
+                    templates,
+                    np.array(rows, np.int64).reshape(-1, 3),
+                    np.array(macros, np.int64).reshape(-1, 3),
+                )
             )
-            for function, column, strings in self._spelt(text)
-        }
-        return self._observations(text, digits)
+        return plans
+
+    def _section(self, macro: Macro) -> int:
+        return self._sections[macro.function, macro.column]
+
+    def observe(self, items: Iterable[Item]) -> Observations:
+        text, numbers = NumberedText(items, self.columns[-1] + 1, self._reach), self._numbers
+        spelt = self._spelt(
+            text, lambda function, strings: map(numbers[function].get, strings, repeat(UNKNOWN))
+        )
+        return self._observations(text, spelt)
 
     def learn(self, items: Iterable[Item]) -> Growth:
-        text = _Text(items, self.templates)
+        text = NumberedText(items, self.columns[-1] + 1, self._reach)
         numbers = {function: numbering(strings) for function, strings in self._strings.items()}
-        digits = {
-            (function, column): np.fromiter(map(numbers[function].__getitem__, strings), np.int32)
-            for function, column, strings in self._spelt(text)
-        }
+        spelt = self._spelt(text, lambda function, strings: map(numbers[function].__getitem__, strings))
         families = dict(self._families)
         for template in self.templates.listed:
-            wanted, count, _ = _wanted(template, text, digits)
-            families[template.pattern] = families[template.pattern].with_all(wanted, count)
+            families[template.pattern] = _joined(families[template.pattern], self._met(template, text, spelt))
         strings = {function: list(known) for function, known in numbers.items()}
-        grown = TemplateFeatures(self.templates, self.vectors, strings, [f.digits for f in families.values()])
+        grown = TemplateFeatures(self.templates, self.vectors, strings, list(families.values()))
         renumbered: tuple[list[Ints], ...] = ([np.arange(0)], [np.arange(0)])
         for pattern, family in self._families.items():
-            renumbered[pattern.on_moves].append(grown._firsts[pattern] + np.arange(len(family)))
+            renumbered[pattern.on_moves].append(grown._firsts[pattern] + np.arange(family.shape[1]))
         states, moves = map(np.concatenate, renumbered)
-        return Growth(grown, grown._observations(text, digits), (states, moves))
+        return Growth(grown, grown._observations(text, spelt), (states, moves))
 
-    def _spelt(self, text: _Text) -> Iterable[tuple[str, int, list[str]]]:
-        macros = (macro for template in self.templates.listed for macro in template.macros)
-        for function, column in dict.fromkeys((macro.function, macro.column) for macro in macros):
-            yield function, column, [*text.spellings[column][function], *text.edges]
+    def _spelt(self, text: NumberedText, numbers_of: Callable[[str, list[str]], Iterable[int]]) -> _Digits:
+        digits: list[int] = []
+        sections = []
+        for function, column in self._sections:
+            sections.append(len(digits))
+            digits += numbers_of(function, text.edges + text.spellings[column][function])
+        return _Digits(np.fromiter(digits, np.int32, len(digits)), np.array(sections, np.int64))
 
-    def _observations(self, text: _Text, digits: dict[tuple[str, int], Ints]) -> Observations:
-        states, moves = (self._bags(text, digits, on_moves) for on_moves in (False, True))
+    def _met(self, template: Template, text: NumberedText, spelt: _Digits) -> Ints:
+        """[macro, occurrence]: the digits that a template gives in the text."""
+        cells = [text.types_at(macro) for macro in template.macros]
+        if len(cells) == 1:
+            cells = [np.bincount(cells[0]).nonzero()[0]]
+        sections = [spelt.digits[spelt.sections[self._section(macro)] :] for macro in template.macros]
+        met = [section.take(own) for section, own in zip(sections, cells, strict=True)]
+        return np.array(met) if met else np.zeros((0, 1), np.int32)
+
+    def _observations(self, text: NumberedText, spelt: _Digits) -> Observations:
+        states, moves = (self._bags(text, spelt, *plan) for plan in self._plans)
         vectors: Floats = np.zeros((text.size, 0), np.float32)
         if self.vectors:
-            vectors = self.vectors.lookup(text.spellings[0]["x"])[text.types_at(0, 0)]
+            types = text.types_at(Macro("x", 0, 0)) - len(text.edges)
+            vectors = self.vectors.lookup(text.spellings[0]["x"])[types]
         return Observations(text.offsets, states, moves, vectors)
 
-    def _bags(self, text: _Text, digits: dict[tuple[str, int], Ints], on_moves: bool) -> Bags:
-        templates = [one for one in self.templates.listed if one.pattern.on_moves == on_moves]
-        ids = np.empty((text.size, len(templates)), np.int32)
-        values = np.ones(ids.shape, np.float32) if any(one.factors for one in templates) else ALL_ONES
-        for slot, template in enumerate(templates):
-            wanted, count, spread = _wanted(template, text, digits)
-            found = self._families[template.pattern].find(wanted, count)
-            found = np.where(found == UNKNOWN, found, found + self._firsts[template.pattern])
-            ids[:, slot] = found if spread is None else found.take(spread)
-            for factor in template.factors:
+    def _bags(
+        self, text: NumberedText, spelt: _Digits, templates: list[Template], rows: Ints, macros: Ints
+    ) -> Bags:
+        if not templates:
+            return Bags.empty(text.size)
+        ids, values = np.empty((text.size, len(templates)), np.int32), ALL_ONES
+        find_attributes(text.places, text.padded, *spelt, rows, macros, *self._table, ids)
+        if factors := [(slot, factor) for slot, one in enumerate(templates) for factor in one.factors]:
+            values = np.ones(ids.shape, np.float32)
+            for slot, factor in factors:
                 values[:, slot] *= text.numbers(factor)
-        return Bags(np.arange(text.size + 1) * len(templates), ids.ravel(), values.ravel())
+        return Bags(np.arange(0, ids.size + 1, len(templates)), ids.ravel(), values.ravel())
 
     def name(self, attribute: int, on_moves: bool = False) -> str:
         for pattern, family in self._families.items():
             own = attribute - self._firsts[pattern]
-            if pattern.on_moves == on_moves and own < len(family):
-                pairs = zip(pattern.functions, family.digits[:, own].tolist(), strict=True)
+            if pattern.on_moves == on_moves and own < family.shape[1]:
+                pairs = zip(pattern.functions, family[:, own].tolist(), strict=True)
                 return pattern.filled([self._strings[function][digit] for function, digit in pairs])
         raise IndexError(attribute)
 
     def keeping(self, states: Bools, moves: Bools) -> Self:
-        digits = []
+        families = []
         used = {function: np.zeros(len(strings), bool) for function, strings in self._strings.items()}
         for pattern, family in self._families.items():
-            kept = (moves if pattern.on_moves else states)[self._firsts[pattern] :][: len(family)]
-            digits.append(family.digits[:, kept])
-            for function, row in zip(pattern.functions, digits[-1], strict=True):
+            kept = (moves if pattern.on_moves else states)[self._firsts[pattern] :][: family.shape[1]]
+            families.append(family[:, kept])
+            for function, row in zip(pattern.functions, families[-1], strict=True):
                 used[function][row] = True
-        for pattern, table in zip(self._families, digits, strict=True):
-            for function, row in zip(pattern.functions, table, strict=True):
+        for pattern, family in zip(self._families, families, strict=True):
+            for function, row in zip(pattern.functions, family, strict=True):
                 row[:] = used[function].cumsum()[row] - 1
         strings = {name: list(compress(self._strings[name], mask.tolist())) for name, mask in used.items()}
-        return type(self)(self.templates, self.vectors, strings, digits)
+        return type(self)(self.templates, self.vectors, strings, families)
 
     def to_file(self) -> ModelFile:
         arrays = {f"strings/{function}": pack_strings(listed) for function, listed in self._strings.items()}
         # Neighbours differ little, so their differences pack well.
         steps = {
-            f"steps/{number}": np.diff(family.digits, prepend=np.int32(0))
+            f"steps/{number}": np.diff(family, prepend=np.int32(0))
             for number, family in enumerate(self._families.values())
         }
         file = ModelFile("templates", {"templates": self.templates.text}, {**arrays, **steps})
@@ -255,45 +205,10 @@ class TemplateFeatures(Features):
         return cls(blank.templates, vectors, strings, digits)
 
 
-def _wanted(
-    template: Template, text: _Text, digits: dict[tuple[str, int], Ints]
-) -> tuple[list[Ints], int, Ints | None]:
-    """The digits to look up, how many, and how to spread the answers over the words if they are fewer."""
-    macros = template.macros
-    of_types = [digits[macro.function, macro.column] for macro in macros]
-    places = [text.types_at(macro.offset, macro.column) for macro in macros]
-    if macros and all(place is places[0] for place in places):
-        return of_types, len(of_types[0]), places[0]
-    return [one.take(place) for one, place in zip(of_types, places, strict=True)], text.size, None
-
-
-def _keys(digits: Iterable[Ints], count: int) -> Ints:
-    keys = np.zeros(count, np.uint64)
-    for digit in digits:
-        keys *= _BASE
-        keys += (digit + 1).astype(np.uint64)
-    return keys
-
-
-def _columns_of(item: Item, needed: int) -> Sequence[Sequence[str]]:
-    if isinstance(item, Attributed):
-        raise DecodelabError(
-            "This model finds its own features in words, and cannot read lists of attributes."
-        )
-    if isinstance(item, str):
-        raise DecodelabError("A sentence must be a list of words, not one string.")
-    given = item.columns if isinstance(item, Columns) else [words_in(item)]
-    if len(given) < needed:
-        raise DecodelabError(f"This model reads {needed} columns for each word, and was given {len(given)}.")
-    if any(len(column) != len(item) for column in given[1:]):
-        raise DecodelabError("The columns of a sentence differ in length.")
-    return given
-
-
-def _number(text: str, macro: Macro) -> float:
-    try:
-        if abs(number := float(text)) < 1e30:
-            return number
-    except ValueError:
-        pass
-    raise DecodelabError(f"%value[{macro.offset},{macro.column}] needs a number, and found '{text}'.")
+def _joined(family: Ints, met: Ints) -> Ints:
+    """The family with those of the attributes met that it lacks, after its own."""
+    keys = keys_of(met, met.shape[1])
+    order = keys.argsort()
+    distinct = order[np.diff(keys[order], prepend=~keys[order[:1]]) != 0]
+    new = distinct[~np.isin(keys[distinct], keys_of(family, family.shape[1]))]
+    return np.hstack([family, met[:, new]])
