@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.core import progress
 from engine.core.errors import DecodelabError
-from engine.learning.fit import Fit, fit
+from engine.learning.fit import Fit, Interrupted, fit
 from engine.learning.settings import TrainSettings
 from engine.tasks.task import Training
 from explorer import app
@@ -66,14 +66,20 @@ class WatchedTraining(Lab, progress.Watcher):
             progress.report(*self._activity)
             if self.recording.history:
                 progress.publish(session)
-        if isinstance(self.outcome, BaseException):
-            raise DecodelabError(f"Training failed: {self.outcome}")
-        progress.note("Training has ended and the model is saved. Step back to see how it went, or press q.")
+        if isinstance(self.outcome, Interrupted):
+            progress.note("Training was stopped. Press q to save the best model so far.")
+        elif isinstance(self.outcome, Fit):
+            progress.note("Training has ended and the model is saved. Step back to see how it went, or press q.")
+        else:
+            raise DecodelabError(f"Training failed. {self.outcome}")
         return session()
+
+    def stop(self) -> None:
+        self._stopping.set()
 
     def result(self) -> Fit:
         """Stop as Ctrl-C would, unless the training has ended."""
-        self._stopping.set()
+        self.stop()
         while not self._ended.is_set():
             with suppress(KeyboardInterrupt):
                 self._ended.wait(POLL_SECONDS)

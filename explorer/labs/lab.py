@@ -71,6 +71,9 @@ class Lab(ABC):
         """Whether one of its options makes a difference here, and so deserves a dial."""
         return True
 
+    def stop(self) -> None:  # noqa: B027
+        """The user has pressed Esc to stop the work, which matters if it goes on outside `open`."""
+
     @abstractmethod
     def open(self, state: LabState) -> Session:
         """Do the work. It runs off the screen's thread, and raises `DecodelabError` for bad input."""

@@ -181,6 +181,7 @@ class PlayerScreen(CanvasScreen):
     def action_back(self) -> None:
         if self.job is not None and self.showing is not None:
             self.stop_work()
+            self.lab.stop()
             self.busy, self.state = "", self.showing.state
             self.tell("Stopped.")
         elif self.selected is not None or self.notice is not None or self._timer is not None:
