@@ -16,13 +16,11 @@ class Reason(NamedTuple):
     name: str
     amount: float
     """How much it adds to the first output's score, less what it adds to the second's."""
-    cell: Cell
 
 
 def reasons(case: Case, one: Output, other: Output) -> list[Reason]:
     """The features that two outputs do not share, heaviest first. They add up to the gap between them."""
     amounts: dict[str, float] = defaultdict(float)
-    cells: dict[str, Cell] = {}
     for cell, times in _cell_counts(case, one, other).items():
         parts = [(feature.name, feature.value * feature.weight) for feature in _features(case, cell)]
         rest = case.scores.value(cell) - sum(amount for _, amount in parts if math.isfinite(amount))
@@ -30,8 +28,7 @@ def reasons(case: Case, one: Output, other: Output) -> list[Reason]:
             parts.append((f"your change to {case.scores.cell_name(cell)}", rest))
         for name, amount in parts:
             amounts[name] += times * amount
-            cells.setdefault(name, cell)
-    found = [Reason(name, amount, cells[name]) for name, amount in amounts.items() if abs(amount) > 1e-9]
+    found = [Reason(name, amount) for name, amount in amounts.items() if abs(amount) > 1e-9]
     return sorted(found, key=lambda reason: -abs(reason.amount))
 
 
@@ -52,7 +49,9 @@ def learning_step(case: Case, wanted: Output, found: Output) -> dict[Cell, float
     for cell in {*counts, *(case.scores.all_cells() if case.explain else ())}:
         change = sum(gradient.get(key, 0.0) * value for key, value in _shared_weights(case, cell))
         if change and math.isfinite(score := case.scores.value(cell)):
-            moved[cell] = score + LEARNING_STEP * change / length
+            # A token's score is a log-probability, so it cannot rise above zero.
+            ceiling = 0.0 if case.scores.kind == "lm" else math.inf
+            moved[cell] = min(score + LEARNING_STEP * change / length, ceiling)
     return moved
 
 
