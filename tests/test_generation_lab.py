@@ -181,7 +181,7 @@ def test_every_step_draws_at_any_size_and_shows_its_moves(state):
             for size in ((16, 3), (58, 10), (110, 41)):
                 story.draw(Canvas(*size, selected), index)
             assert story.narrate(index) and story.inspect(index, selected).parts
-            if view not in ("rounds", "top K") and (move := story.move(index)):
+            if view != "top K" and (move := story.move(index)):
                 story.draw_question(canvas := Canvas(78, 12), index)
                 assert {option.target for option in move.options} <= {spot.target for spot in canvas.spots}
                 assert any(option.right for option in move.options)

@@ -119,7 +119,7 @@ def test_neither_the_shortlist_nor_stopping_early_changes_a_narrow_beam(organise
 
     quick = searches()
     monkeypatch.setattr(beam, "RUNNERS_UP", 10**6)
-    monkeypatch.setattr(beam, "_hope", lambda *_: 1.0)
+    monkeypatch.setattr(beam, "_can_beat", lambda *_: True)
     assert quick == searches()
 
 
@@ -288,7 +288,7 @@ def test_pins_bans_and_edits_hold_for_every_decoder(decoder):
     assert pinned.score == pytest.approx(scores.score(pinned.output))
     edited = scores.edited({Cell("next", (token,)): -np.inf if token != 2 else -0.5 for token in range(5)})
     assert decoded(edited, decoder, max_tokens=1) == [((2,), -0.5)]
-    with pytest.raises(InfeasibleError, match="step 1"):
+    with pytest.raises(InfeasibleError, match="position 1"):
         decoded(scores.constrained(Constraint(0, token, False) for token in range(5)), decoder, max_tokens=3)
 
 

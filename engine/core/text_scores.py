@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from engine.core.arrays import FORBIDDEN, Floats
-from engine.core.errors import DecodelabError, InfeasibleError, LimitError
+from engine.core.errors import DecodelabError, LimitError
 from engine.core.language_model import LanguageModel
 from engine.core.run import first_difference
 from engine.core.scores import Cell, Constraint, Output, Scores, checked_scores
@@ -22,7 +22,7 @@ class TextScores(Scores):
     """
 
     kind = "lm"
-    position_noun = "step"
+    position_noun = "position"
     choice_noun = "token"
     structure_noun = "text"
 
@@ -72,10 +72,7 @@ class TextScores(Scores):
         return str(position + 1)
 
     def place(self, position: int) -> str:
-        return f"step {position + 1}"
-
-    def dead_end(self, position: int) -> InfeasibleError:
-        return InfeasibleError(f"Every token is forbidden at {self.place(position)}.")
+        return f"position {position + 1}"
 
     def choice_name(self, position: int, choice: int) -> str:
         return self.model.vocabulary[choice]

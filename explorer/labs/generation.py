@@ -51,7 +51,7 @@ def _nucleus_varies(session: Session) -> bool:
 
 class GenerationLab(DecodingLab):
     name = task = "lm"
-    opening: ClassVar[dict[str, Any]] = {"text": "I would like to", "settings": Settings(max_tokens=30)}
+    opening: ClassVar[dict[str, Any]] = {"text": "The food was", "settings": Settings(max_tokens=30)}
     prompt = "The text to continue"
     examples = (
         Example(
@@ -61,7 +61,7 @@ class GenerationLab(DecodingLab):
         ),
         Example(
             "Greedy falls into a loop, and contrastive search does not.",
-            {"text": "The United", "decoder": "contrastive", "view": "compare", "step": -1},
+            {"text": "The president of the", "decoder": "contrastive", "view": "compare", "step": -1},
             _loops_less_than_greedy,
         ),
         Example(
@@ -91,7 +91,7 @@ class GenerationLab(DecodingLab):
             return views
         views = search_views(case, run)
         if isinstance(run, BeamRun):
-            return {"beam": partial(BeamTextStory, case, run), "rounds": views.pop("beam"), **views}
+            return {"beam": partial(BeamTextStory, case, run), "top K": views["top K"]}
         return views
 
     def open(self, state: LabState) -> Session:

@@ -94,7 +94,7 @@ def beam(scores: Scores, settings: Settings, record: bool) -> BeamRun:
         beams = {number: one for number, one in beams.items() if number in needed}
 
         # Finish: stop once no live hypothesis could catch up, at whatever length it might end.
-        if len(run.results) == settings.k and run.results[-1].score >= _hope(problem, beams, settings):
+        if len(run.results) == settings.k and not _can_beat(run.results[-1].score, problem, beams, settings):
             break
 
     if not run.results:
@@ -117,8 +117,14 @@ def _expand(
     settings, steps = run.settings, max(len(output) for output, _ in held.hypotheses)
     progress.report("Beam search", steps, problem.depth)
     totals = np.array([total for _, total in held.hypotheses])[:, None] + problem.scores(held.states)
-    next_beam = min(settings.beam, np.count_nonzero(totals > FORBIDDEN))
-    limits.BEAM_CANDIDATES.check(int(next_beam) * totals.shape[1], "The beam", "Narrow it.")
+    if settings.beam * totals.shape[1] > limits.BEAM_CANDIDATES.most:
+        # An open-ended text is sure to fill the beam, so that is refused before the work is done.
+        reach = (problem.lengths_vary and problem.count()) or np.count_nonzero(
+            totals > FORBIDDEN
+        ) * totals.shape[1]
+        limits.BEAM_CANDIDATES.check(
+            min(settings.beam * totals.shape[1], int(reach)), "The beam", "Narrow it."
+        )
     run.work += totals.size
     finishes = np.empty(totals.shape, dtype=bool)
     finishes[:] = problem.finishes(held.states, steps)
@@ -185,13 +191,12 @@ def _advance(problem: Problem[Any], moves: _Candidates, beams: dict[int, _Beam])
     return _Beam(states, _hypotheses(_pooled(groups), beams))
 
 
-def _hope(problem: Problem[Any], beams: dict[int, _Beam], settings: Settings) -> float:
-    hopes = (
-        problem.best_normalised(total, len(output), settings.length_penalty)
+def _can_beat(score: float, problem: Problem[Any], beams: dict[int, _Beam], settings: Settings) -> bool:
+    return any(
+        problem.best_normalised(total, len(output), settings.length_penalty) > score
         for held in beams.values()
         for output, total in held.hypotheses
     )
-    return max(hopes, default=FORBIDDEN)
 
 
 def _recorded(

@@ -110,9 +110,10 @@ class ContestStory(WalkingStory):
             return "No candidate resembles anything said so far, so none is penalised."
         if step.phase == "compare":
             row = int(contest.similarities.argmax())
+            dearest = quoted(self.text, int(contest.tokens[row]))
             return (
                 "Each candidate pays for its closest match in the text so far. "
-                f"{quoted(self.text, int(contest.tokens[row]))} pays most: it is like {self._twin(step, row)}."
+                f"{dearest} pays most, being like {self._twin(step, row)}."
             )
         if step.pick.action == contest.tokens[0]:
             return f"{name} is the likeliest, and still ahead after the penalty.{self.ending(index)}"
@@ -127,9 +128,9 @@ class ContestStory(WalkingStory):
         probability, similarity = float(contest.probabilities[row]), float(contest.similarities[row])
         parts = [Part(f"{1 - alpha:g} × probability {probability:.2f}", (1 - alpha) * probability)]
         if step.phase != "score":
-            parts.append(Part(f"penalty, {alpha:g} × similarity {similarity:.2f}", -alpha * similarity))
+            parts.append(Part(f"{alpha:g} × similarity {similarity:.2f}", -alpha * similarity))
         if step.phase == "weigh":
-            parts = [Part("sum", float(contest.values[row]), parts)]
+            parts = [Part("probability less similarity", float(contest.values[row]), parts)]
         hint = BRANCH_HINT if isinstance(selected, Choice) else "At alpha 0 this is greedy search."
         return Panel(f"why {quoted(self.text, int(contest.tokens[row]))}", [*parts, Part(hint, style="dim")])
 

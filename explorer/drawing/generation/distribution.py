@@ -105,6 +105,8 @@ class DistributionStory(WalkingStory):
         scale = max(min(1.0, (1 + self.samples) * odds.given(best)), odds.drawn(best) * self.samples, 1e-300)
         canvas.put(2, top, "next token", "dim")
         for number, (title, share) in enumerate(columns):
+            if len(title) >= width:
+                title = title.replace("temperature", "temp.").replace("cut, renormalised", "after cut")
             canvas.put(left + number * width, top, clip(title, width - 1), "dim" if share else "faint")
         used = {*self.text.prompt_tokens, *step.prefix} if self.run.settings.repetition_penalty != 1 else ()
         for y, ranks in enumerate(rows, top + 1):
@@ -187,6 +189,11 @@ class DistributionStory(WalkingStory):
                 f"The model scores {plural(odds.allowed, 'token')}. "
                 f"It likes {quoted(self.text, odds.head[0])} best, at {percent(odds.given(best))}."
             )
+            missing = 1 - odds.given(Ranks(0, odds.allowed))
+            if self.samples and settings.temperature == 1 and missing > 0.01:
+                return (
+                    f"{start} The {percent(missing)} that it gives to unknown or banned tokens is shared out."
+                )
             if not self.samples or settings.temperature == 1:
                 return start
             verb = "sharpens" if settings.temperature < 1 else "flattens"

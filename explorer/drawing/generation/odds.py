@@ -53,6 +53,8 @@ class Odds:
         cut = [self.cut.kept] if with_cut and self.cut.kept < self.allowed else []
         if cut and room > 14:
             needed = [*needed, cut[0] - 1, cut[0]]
+        elif cut and cut[0] <= room:
+            needed = [*needed, cut[0] - 1]
         for head in range(min(max(room, 1), self.allowed - first), 0, -1):
             borders = sorted(
                 {

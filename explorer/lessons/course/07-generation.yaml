@@ -37,15 +37,18 @@ slides:
 
   - decoder: top-k
     set: {temperature: 1, top_k: 3}
-    step: 5
-    ask: Top-k keeps the k likeliest, and scales them to add up to 1. Out of 0.75, what is tea's 0.30?
+    step: 4
+    ask: Top-k keeps the k likeliest, and scales them to add up to 1. With k = 3, what is tea's chance, from 0 to 1?
     fact: top chance
-    because: The mass of the cut tokens is shared out in proportion.
+    because: It is 0.30 out of 0.75. The mass of the cut tokens is shared out in proportion.
+
+  - step: 5
+    say: The cut is rid of "glue", but it also takes the sensible "milk".
 
   - step: 2
     expect: {kept: 3}
     say: >
-      A fixed k suits no step well. It cut the sensible "milk". Here, where the model is all but sure of
+      No fixed k suits every step. Here, where the model is all but sure of
       "drink", the same k keeps "purple" and "of".
 
   - lab: scores
@@ -117,7 +120,7 @@ slides:
       with {score} a token. The search had to go on longer, since a text that is behind can now catch up.
 
   - lab: lm
-    text: I think that
+    text: The president of the
     view: compare
     step: last
     say: >
