@@ -107,6 +107,18 @@ def test_objective_and_tags_match_crfsuite(tmp_path, ours, theirs):
         assert crf.state_features_ == pytest.approx(tagger.info().state_features, abs=0.05)
 
 
+def test_flat_dicts_train_as_their_spelt_out_form():
+    flat = [
+        [{key: word[key] for key in ("bias", "word", "title", "length")} for word in words] for words in X
+    ]
+    mixed = [
+        words if number % 2 else [{**word, "none": []} for word in words] for number, words in enumerate(flat)
+    ]
+    one, other = (CRF(max_iterations=10).fit(features, Y) for features in (flat, mixed))
+    assert one.state_features_ == pytest.approx(other.state_features_, abs=1e-4)
+    assert one.predict(flat) == [one.predict_nbest(words, 1)[0][0] for words in mixed]
+
+
 def test_a_dump_gives_identical_tags(tmp_path, cli):
     odd = [[{"w": "a --> B: 1.0"}, {"w": "two\nlines"}, {"w": " "}]]
     tagger, _ = peer(tmp_path, X + odd, [*Y, [":", "B", "x --> y"]], max_iterations=30)
@@ -181,7 +193,7 @@ def test_stochastic_algorithms_learn():
         (lambda: CRF().fit(X[:2], Y[:1]), "Sentence 2 lacks"),
         (lambda: CRF().fit([[{"a": None}]], [["A"]]), "'a' is None"),
         (lambda: CRF().fit([[{"a": math.nan}]], [["A"]]), "NaN"),
-        (lambda: CRF().fit([["word"]], [["A"]]), "not the text 'word'"),
+        (lambda: CRF().fit([["word"]], [["A"]]), "and not 'word'"),
         (lambda: CRF().fit([[{}]], [[1]]), "strings"),
         (lambda: CRF().fit([], []), "no labelled"),
         (lambda: CRF(c2=-1).fit(X, Y), "c2"),

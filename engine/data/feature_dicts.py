@@ -1,6 +1,8 @@
 """Features as python-crfsuite takes them: for each word, a dict or a list of names."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from engine.core.errors import DecodelabError
@@ -9,18 +11,28 @@ from engine.data.attributes import Attributed
 
 def from_feature_dicts(words: Iterable[Any]) -> Attributed:
     """`{"word": "a", "length": 1, "tags": ["x"]}` gives `word:a`, `length` with its value, and `tags:x`."""
+    listed = [_flat(word, "") for word in words]
+    return replace(from_entries(chain.from_iterable(listed)), counts=list(map(len, listed)))
+
+
+def from_entries(entries: Iterable[tuple[Any, Any]]) -> Attributed:
+    """One word, with an attribute for each (key, value)."""
     names: list[str] = []
-    counts: list[int] = []
     others: dict[int, float] = {}
-    for word in words:
-        before = len(names)
-        if isinstance(word, str):
-            raise DecodelabError(
-                f"A word's features are a dict or a list of names, and not the text {word!r}."
-            )
-        _add(word, "", names, others)
-        counts.append(len(names) - before)
-    return mostly_ones(names, counts, others)
+    for key, value in entries:
+        name = key if type(key) is str else _text(key)
+        if type(value) is str:
+            name = f"{name}:{value}"
+        elif isinstance(value, str | bytes):
+            name = f"{name}:{_text(value)}"
+        else:
+            try:
+                if float(value) != 1:
+                    others[len(names)] = float(value)
+            except (TypeError, OverflowError):
+                raise DecodelabError(f"The feature '{name}' is {value!r}: give text or a number.") from None
+        names.append(name)
+    return mostly_ones(names, [len(names)], others)
 
 
 def mostly_ones(names: list[str], counts: list[int], others: dict[int, float]) -> Attributed:
@@ -31,35 +43,21 @@ def mostly_ones(names: list[str], counts: list[int], others: dict[int, float]) -
     return Attributed(names, counts, values or None)
 
 
-def _add(features: Any, prefix: str, names: list[str], others: dict[int, float]) -> None:
-    if not isinstance(features, dict | Mapping):
-        if not isinstance(features, Iterable):
-            raise DecodelabError(f"A word's features are a dict or a list of names, and not {features!r}.")
-        names += [prefix + (name if type(name) is str else _text(name)) for name in features]
-        return
-    for key, value in features.items():
-        name = prefix + (key if type(key) is str else _text(key))
-        kind = type(value)
-        if kind is str:
-            names.append(f"{name}:{value}")
-        elif kind is bool or kind is float or kind is int or not isinstance(value, Iterable):
-            if value != 1:
-                try:
-                    others[len(names)] = float(value)
-                except (TypeError, OverflowError):
-                    raise DecodelabError(
-                        f"The feature '{name}' is {value!r}: give text or a number."
-                    ) from None
-            names.append(name)
-        elif isinstance(value, str | bytes):
-            names.append(f"{name}:{_text(value)}")
-        else:
-            _add(value, f"{name}:", names, others)
+def _flat(features: Any, prefix: str) -> list[tuple[str, Any]]:
+    if isinstance(features, Mapping):
+        entries = []
+        for key, value in features.items():
+            name = prefix + _text(key)
+            entries += _flat(value, f"{name}:") if isinstance(value, dict | list | set) else [(name, value)]
+        return entries
+    if isinstance(features, str) or not isinstance(features, Iterable):
+        raise DecodelabError(f"A word's features are a dict or a list of names, and not {features!r}.")
+    return [(prefix + _text(name), 1.0) for name in features]
 
 
 def _text(name: Any) -> str:
-    if isinstance(name, bytes):
-        return name.decode(errors="surrogateescape")
-    if not isinstance(name, str):
+    if isinstance(name, str):
+        return name
+    if not isinstance(name, bytes):
         raise DecodelabError(f"A feature's name must be text, and not {name!r}.")
-    return str(name)
+    return name.decode(errors="surrogateescape")

@@ -189,7 +189,7 @@ def _follow(
         if watch:
             watch(iteration, weights)
         if number and not stochastic:
-            progress.report(f"{activity}: objective {value:,.1f}, iteration", number)
+            progress.report(f"{activity}: iteration", number)
 
         gain = abs(history[-1 - WINDOW].objective - value) if len(history) > WINDOW else math.inf
         if gain < (settings.tolerance or 0) * abs(value):

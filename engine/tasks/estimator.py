@@ -24,6 +24,7 @@ from engine.inference.table import find_marginals, run_decoder
 from engine.learning.fit import Interrupted, Iteration, fit
 from engine.learning.settings import TrainSettings
 from engine.metrics.labels import score_labels
+from engine.models.dict_features import SENTENCES_AT_ONCE, DictFeatures
 from engine.models.tagger.model import Tagger, tagger_from_weights
 from engine.models.tagger.named import NamedFeatures
 from engine.models.tagger.training import Example, Shape, Trainer
@@ -47,7 +48,6 @@ IDLE = (
     *("calibration_eta", "calibration_rate", "calibration_samples", "calibration_candidates"),
     *("calibration_max_trials", "pa_type", "c", "error_sensitive", "averaging", "variance", "gamma"),
 )
-SENTENCES_AT_ONCE = 2_000
 
 
 class CRF:
@@ -121,7 +121,7 @@ class CRF:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(vars(CRF()) | state)
         if "model" in state:
-            self.model_ = Tagger.from_file(ModelFile("tag", *vars(self).pop("model")))
+            self._use(Tagger.from_file(ModelFile("tag", *vars(self).pop("model"))))
             self.history_ = [Iteration(*one) for one in vars(self).pop("history")]
 
     def fit(
@@ -140,7 +140,7 @@ class CRF:
             self.min_freq or 0, bool(self.all_possible_states), bool(self.all_possible_transitions)
         )
         start = getattr(self, "model_", None) if self.warm_start else None
-        trainer = Trainer(_examples(X, y, sample_weight), NamedFeatures(), shape, start)
+        trainer = Trainer(_examples(X, y, sample_weight), DictFeatures(), shape, start)
         on_dev = None if X_dev is None or y_dev is None else trainer.scorer(_examples(X_dev, y_dev, None))
 
         def tell(iteration: Iteration, weights: Any) -> None:
@@ -186,7 +186,10 @@ class CRF:
         )
 
     def _use(self, model: Tagger) -> Self:
-        self.model_ = model.pruned()
+        model = model.pruned()
+        if not isinstance(features := model.layout.features, NamedFeatures):
+            raise DecodelabError("This model finds its own features in words, and takes no feature dicts.")
+        self.model_ = replace(model, layout=replace(model.layout, features=DictFeatures(features.names)))
         for stale in ("state_features_", "transition_features_"):
             vars(self).pop(stale, None)
         return self
@@ -197,7 +200,7 @@ class CRF:
         return self.model_
 
     def predict(self, X: Iterable[Words]) -> list[list[str]]:
-        model, sentences = self._fitted(), map(from_feature_dicts, X)
+        model, sentences = self._fitted(), iter(X)
         return [labels for batch in _batches(sentences) for labels in model.tag(batch)]
 
     def predict_single(self, xseq: Words, pinned: Pins | None = None) -> list[str]:
@@ -280,12 +283,7 @@ class CRF:
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        model = read_model(path, "tag", Tagger.from_file)
-        if not isinstance(model.layout.features, NamedFeatures):
-            raise DecodelabError(
-                f"{path}: this model finds its own features in words, and takes no feature dicts."
-            )
-        return cls()._use(model)
+        return cls()._use(read_model(path, "tag", Tagger.from_file))
 
     @classmethod
     def from_crfsuite_dump(cls, path: str | Path, encoding: str = "utf-8") -> Self:
@@ -303,7 +301,7 @@ def _examples(
     for number, row in enumerate(zip_longest(*columns), 1):
         if any(one is None for one in row):
             raise DecodelabError(f"Sentence {number} lacks its features, its labels or its weight.")
-        item, labels = from_feature_dicts(row[0]), row[1]
+        item, labels = row[:2]
         if isinstance(labels, str) or not all(map(isinstance, labels, repeat(str))):
             raise DecodelabError(f"The labels of sentence {number} must be a list of strings.")
         if len(item) != len(labels):

@@ -69,7 +69,9 @@ class WatchedTraining(Lab, progress.Watcher):
         if isinstance(self.outcome, Interrupted):
             progress.note("Training was stopped. Press q to save the best model so far.")
         elif isinstance(self.outcome, Fit):
-            progress.note("Training has ended and the model is saved. Step back to see how it went, or press q.")
+            progress.note(
+                "Training has ended and the model is saved. Step back to see how it went, or press q."
+            )
         else:
             raise DecodelabError(f"Training failed. {self.outcome}")
         return session()

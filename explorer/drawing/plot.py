@@ -53,7 +53,7 @@ class Axis:
         self._whole = bool(np.all(scaled % 1 == 0))
         if self.high - self.low <= 1e-9 * abs(self.high):
             margin = 1.0 if log or self._whole else abs(self.high) / 100
-            self.low, self.high = self.low - margin, self.high + margin
+            self.low, self.high = self.low - margin * bool(log or self.low), self.high + margin
 
     def _scaled(self, values: ArrayLike) -> Floats:
         array = np.asarray(values, dtype=float)

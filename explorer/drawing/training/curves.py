@@ -8,6 +8,8 @@ from explorer.drawing.panel import Panel, Part
 from explorer.drawing.plot import Series, compact, draw_plot, percentage
 from explorer.drawing.training.recorded import RecordedStory
 
+OF_ALL_DATA = "The gradient norm is how steep the slope is. It is 0 at the optimum."
+OF_A_BATCH = "The objective is summed during a pass. The gradient is of one batch, and so never reaches 0."
 ENDINGS = {
     "converged": "Converged: the objective has stopped falling.",
     "no more gain on dev": "Stopped early: dev has stopped gaining, so its best weights are kept.",
@@ -62,6 +64,8 @@ class CurvesStory(RecordedStory):
         if not index:
             return f"At {self.when(index)} the objective is {now.objective:,.1f}. Training moves the weights to lower it."
         if index == len(self) - 1 and self.recording.stopped in ENDINGS:
+            if self.stochastic:
+                return ENDINGS[self.recording.stopped]
             share = now.gradient_norm / max(self.snapshots[0].iteration.gradient_norm, 1e-300)
             return (
                 f"{ENDINGS[self.recording.stopped]} The gradient is {100 * share:.2g}% of its first length."
@@ -96,10 +100,7 @@ class CurvesStory(RecordedStory):
             [
                 Part("objective", now.objective, [loss, *penalties]),
                 Part(f"{len(weights):,} weights. Passes so far: {now.evaluations:,}.", style="dim"),
-                Part(
-                    "The gradient norm is how steep the slope is. It is 0 at the optimum.",
-                    style="dim",
-                ),
+                Part(OF_A_BATCH if self.stochastic else OF_ALL_DATA, style="dim"),
             ],
         )
 

@@ -57,7 +57,7 @@ class RunnersStory(Story):
             else "Select an optimiser to see how it works."
         )
         return Panel(
-            f"above the optimum, {title}",
+            f"left to gain {title}",
             [
                 *parts,
                 Part(f"The optimum is {self.optimum:,.2f}."),
