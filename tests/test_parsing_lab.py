@@ -63,8 +63,8 @@ async def test_eisner_shows_both_parts_in_the_chart_and_on_the_sentence():
         await user.press("shift+right", *["right"] * 4)
         assert "spans of width 2" in user.reads()
         assert "◆ 9" in user.sees()
-        assert re.search(r"│1 .* 2 8 ", user.sees())
-        assert re.search("╰─+ 2: 8 ─+╯ +╰1╯", user.sees())
+        assert re.search(r"◣ 7 +B 8 ", user.sees())
+        assert re.search("╰─+ B: 8 ─+╯ +╰A╯", user.sees())
         await user.press("end")
         assert "It scores 25" in user.reads()
 

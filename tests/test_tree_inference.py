@@ -185,6 +185,8 @@ def test_impossible_pins_are_explained(pins, decoder, message):
 def test_bad_scores_are_refused():
     with pytest.raises(DecodelabError, match="must be square"):
         ArcScores(np.zeros((2, 3)))
+    with pytest.raises(DecodelabError, match="choose --decoder eisner"):
+        run_decoder(ArcScores(np.zeros((3, 3))), "mst", Settings(projective=True))
     with pytest.raises(LimitError):
         ArcScores(np.zeros((1002, 1002)))
     with pytest.raises(DecodelabError, match="to itself"):

@@ -15,11 +15,21 @@ _LARGEST_SAFE_INVERSE = 1e3
 
 
 def matrix_tree(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
-    """Log Z and [head, dependent] marginals over trees of any shape, for scores up to 0. O(words³).
+    """Log Z and [head, dependent] marginals over trees of any shape. O(words³).
 
     Z is the determinant of the graph's Laplacian (Tutte, 1948), and the marginals come from its inverse.
     For one root, the root's arcs take the place of the first row (Koo and others, 2007).
     """
+    # Each word has one head, so a constant taken from its arcs changes only log Z.
+    peaks = arcs.max(axis=0)
+    peaks[peaks == FORBIDDEN] = 0.0
+    arcs = arcs.astype(np.float64) - peaks
+    log_partition, probabilities = _by_inverse(arcs, multi_root) or by_elimination(arcs, multi_root)
+    return log_partition + float(peaks.sum()), probabilities.clip(0, 1)
+
+
+def _by_inverse(arcs: Floats, multi_root: bool) -> tuple[float, Floats] | None:
+    """None if the Laplacian is too near to singular."""
     weights = np.exp(arcs)
     from_root, between = weights[0, 1:], weights[1:, 1:]
     laplacian = np.diag(between.sum(axis=0) + from_root * multi_root) - between
@@ -28,13 +38,13 @@ def matrix_tree(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
     try:
         slopes = np.linalg.inv(laplacian).T
     except np.linalg.LinAlgError:
-        return by_elimination(arcs, multi_root)
+        return None
     if not np.abs(slopes).max() < _LARGEST_SAFE_INVERSE:
-        return by_elimination(arcs, multi_root)
+        return None
     from_root *= slopes.diagonal() if multi_root else slopes[0]
     slopes[0] *= multi_root
     between *= slopes.diagonal() - slopes
-    return float(np.linalg.slogdet(laplacian).logabsdet), weights.clip(0, 1)
+    return float(np.linalg.slogdet(laplacian).logabsdet), weights
 
 
 def by_elimination(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
@@ -79,15 +89,12 @@ def by_elimination(arcs: Floats, multi_root: bool) -> tuple[float, Floats]:
     original = np.ix_(order, order)
     probabilities = np.empty_like(arcs)
     probabilities[original] = used * np.exp(arcs[original] - merged)
-    return float(pivots.sum()), probabilities.clip(0, 1)
+    return float(pivots.sum()), probabilities
 
 
 def marginals(scores: ArcScores, settings: Settings, decoder: str) -> Marginals:
-    # Each word has one head, so a constant taken from its arcs changes only log Z, and saves digits.
-    peaks = scores.arcs.max(axis=0)
-    peaks[peaks == FORBIDDEN] = 0.0
     summed = inside_outside if settings.projective else matrix_tree
-    log_partition, probabilities = summed(scores.arcs - peaks, settings.multi_root)
+    log_partition, probabilities = summed(scores.arcs, settings.multi_root)
     if log_partition == FORBIDDEN:
         raise no_tree(scores, settings.multi_root)
-    return Marginals(float(log_partition + peaks.sum()), probabilities)
+    return Marginals(float(log_partition), probabilities)

@@ -11,6 +11,7 @@ import numpy as np
 from engine.core import limits, progress
 from engine.core.arc_scores import ArcScores
 from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.errors import DecodelabError
 from engine.core.run import Run, Step
 from engine.core.scores import Output
 from engine.core.settings import Settings
@@ -30,8 +31,9 @@ class Working(NamedTuple):
 
     @classmethod
     def of(cls, arcs: Floats, multi_root: bool) -> "Working | None":
-        heads, *rest = contraction.best_spanning(arcs[None], np.array([len(arcs) - 1]), multi_root)
-        return cls(heads[0], *rest) if heads[0, 0] >= 0 else None
+        found = contraction.best_spanning(arcs[None], np.array([len(arcs) - 1]), multi_root)
+        heads, incoming, through, nodes = found
+        return cls(heads[0], incoming, through, nodes) if heads[0, 0] >= 0 else None
 
     def events(self) -> list[int]:
         return [event for event in self.nodes[EVENTS].tolist() if event]
@@ -193,6 +195,8 @@ class MstRun(Run):
 
 
 def mst(scores: ArcScores, settings: Settings, record: bool) -> MstRun:
+    if settings.projective:
+        raise DecodelabError("The decoder mst lets arcs cross. With --projective, choose --decoder eisner.")
     working = Working.of(scores.arcs, settings.multi_root)
     if working is None:
         raise no_tree(scores, settings.multi_root)

@@ -31,7 +31,7 @@ class Forests(NamedTuple):
     @property
     def word(self) -> int:
         """The one to get its head next."""
-        return self.heads.shape[1] + 1
+        return int(self.heads.shape[1]) + 1
 
 
 def count_trees(length: int, multi_root: bool, projective: bool) -> int:
@@ -93,7 +93,7 @@ class TreeProblem(Problem[Forests]):
         codes = of_top[states.tops]
         moved = ((states.tops == states.word) @ of_word)[:, None]
         after = (codes @ of_word)[:, None] + moved * (codes - of_top[states.word])
-        return (after >> 1).astype(np.int64)
+        return np.asarray(after >> 1, dtype=np.int64)
 
     def estimates(self, states: Forests, exact: bool) -> Floats | float:
         if not exact:

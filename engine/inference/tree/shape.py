@@ -53,7 +53,7 @@ def reachable(allowed: Bools) -> Bools:
 def no_tree(scores: ArcScores, multi_root: bool) -> InfeasibleError:
     """The error for scores that forbid every tree. It names the words at fault."""
     allowed = scores.arcs > FORBIDDEN
-    headless = ~allowed.any(axis=0)[1:]
+    headless = scores.choices.max(axis=1) == FORBIDDEN
     if headless.any():
         return scores.dead_end(int(headless.argmax()))
     cut_off = ~reachable(allowed)[0, 1:]

@@ -120,7 +120,7 @@ def best_projective(arcs: Floats, lengths: Ints, multi_root: bool) -> tuple[Ints
     """[sentence, word] heads, starting with -1 where there is no tree; and the last sentence's chart."""
     heads = np.zeros((len(arcs), arcs.shape[1] - 1), dtype=np.int64)
     splits = np.zeros(2 * arcs.shape[1], dtype=np.int64)
-    chart = np.zeros((2, 1, 1))
+    chart: Floats = np.zeros((2, 1, 1))
     for sentence in range(len(arcs)):
         chart = fill_chart(arcs[sentence], lengths[sentence], multi_root)
         if chart[HALF, 0, -1] > FORBIDDEN:

@@ -19,6 +19,7 @@ from explorer.drawing.trees.reading import Reading, TreeStory, arcs_of
 
 _MARGIN = 3
 _PART_STYLES = ("series0", "series3")
+_PART_NAMES = "AB"
 _PITCH_FOR_SCORES = 13
 _KEY = (
     "Each span stands above its words, and holds the best score of four items:",
@@ -45,7 +46,7 @@ def _width(item: Item) -> int:
 
 
 class ChartStory(TreeStory[EisnerRun]):
-    legend = "→← span under an arc  ◣◢ head with one side done  ◆ = 1 + 2"
+    legend = "→← span under an arc  ◣◢ head with one side done  ◆ joins A and B"
 
     def __init__(self, reading: Reading, run: EisnerRun) -> None:
         super().__init__(reading, run)
@@ -82,7 +83,7 @@ class ChartStory(TreeStory[EisnerRun]):
         finished = tracing and index == len(self) - 1
         parts = self.run.parts(item) if self._value(item) > FORBIDDEN and not (finished or asking) else ()
         marks = dict.fromkeys(found, ("●", "best"))
-        marks |= {part: (str(n + 1), _PART_STYLES[n] + " bold lit") for n, part in enumerate(parts)}
+        marks |= {part: (_PART_NAMES[n], _PART_STYLES[n] + " bold lit") for n, part in enumerate(parts)}
         marks |= {} if finished else {item: ("?" if asking else "◆", "current lit")}
 
         spelt_out = self.columns.width + _MARGIN <= canvas.width
@@ -110,7 +111,10 @@ class ChartStory(TreeStory[EisnerRun]):
             y = base - tall * (row + 1)
             skips = width - 1 not in (0, *widths)
             canvas.put(
-                canvas.left, y, f"{width}{'⋮' * skips}", "current" if width == _width(item) else "faint"
+                canvas.left,
+                y,
+                f"{width}{'⋮' * skips}",
+                "current" if width == _width(item) and not finished else "faint",
             )
             if spelt_out:
                 self._draw_spans(canvas, width, xs, y, tall, index, marks)
@@ -171,7 +175,7 @@ class ChartStory(TreeStory[EisnerRun]):
                     canvas.put(x, y + item[0], f"{mark} "[: 1 + (len(figure) < 4)] + figure, style, target)
                 else:
                     canvas.put(middle - len(items) // 2 + slot, y, mark, style, target)
-                    if tall > 1 and mark in "◆12":
+                    if tall > 1 and mark in "◆AB":
                         canvas.put_centred(
                             middle - 3, 6, y + (-1 if mark == "◆" else 1), brief(value), style.split()[0]
                         )
@@ -198,7 +202,7 @@ class ChartStory(TreeStory[EisnerRun]):
         parts: tuple[Item, ...],
         spelt_out: bool,
     ) -> None:
-        styles = {}
+        styles: dict[int, str] = {}
         for number, part in enumerate(parts):
             first, last = sorted(part[1:])
             styles |= dict.fromkeys(range(first, last + 1), _PART_STYLES[number] + " bold")
@@ -209,7 +213,7 @@ class ChartStory(TreeStory[EisnerRun]):
                     if item[1] < item[2]
                     else (xs[first] + 1 + spelt_out, right)
                 )
-            name = str(number + 1)
+            name = _PART_NAMES[number]
             draw_bracket(
                 canvas,
                 left,
@@ -285,12 +289,12 @@ class ChartStory(TreeStory[EisnerRun]):
         best = f"The best of {ways} splits" if ways > 1 else "The only split"
         if kind == ARC:
             return (
-                f"To make {quoted(head)} the head of {quoted(end)}, join their facing halves, 1 and 2, "
+                f"To make {quoted(head)} the head of {quoted(end)}, join their facing halves, A and B, "
                 f"and add the arc. {best} gives {brief(self._value(item), 7)}."
             )
         return (
-            f"For {quoted(head)} to cover all up to {quoted(end)}, join its arc to {quoted(far[1])} (1) and "
-            f"that word's far half (2). {best} gives {brief(self._value(item), 7)}."
+            f"For {quoted(head)} to cover all up to {quoted(end)}, join its arc to {quoted(far[1])} (A) and "
+            f"that word's far half (B). {best} gives {brief(self._value(item), 7)}."
         )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
@@ -303,7 +307,7 @@ class ChartStory(TreeStory[EisnerRun]):
         if self._value(item) == FORBIDDEN:
             return Panel(title, [Part("Every way to build it needs a forbidden arc.")])
         parts = [
-            Part(f"{number + 1}: {self._name(part)}", self._value(part), style=_PART_STYLES[number])
+            Part(f"{_PART_NAMES[number]}: {self._name(part)}", self._value(part), style=_PART_STYLES[number])
             for number, part in enumerate(self.run.parts(item))
         ]
         added = [cell_part(self.case, Cell("arcs", item[1:]))] if item[0] == ARC else []

@@ -84,7 +84,7 @@ class CyclesStory(TreeStory[MstRun]):
         """The best few ways in, best first. The last may be there for its raw score, which misleads."""
         incoming, members = self.run.working.incoming, self.run.members(cycle)
         heads = np.flatnonzero(incoming[cycle] > FORBIDDEN)
-        raw = incoming[np.ix_(members, heads)]
+        raw = incoming[members][:, heads]
         replaced = incoming[members, self.run.working.nodes[HEAD, members]]
         ranked = np.argsort((replaced[:, None] - raw).T, axis=None, kind="stable").tolist()
         shown = list(dict.fromkeys([*ranked[:2], int(raw.T.argmax()), *ranked[2:3]]))[:3]

@@ -10,7 +10,8 @@ from explorer.drawing.text import clip, width_of
 from explorer.drawing.trees.arcs import EDGE, Arc, draw_arcs, row_of, stack
 
 WIDEST_WORD = 14
-_CLOSEST, _FARTHEST = 6, 17
+_CLOSEST, _WRAPPED, _FARTHEST = 4, 6, 17
+"""Gaps between the middles of words."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Columns:
             return [dict(enumerate(accumulate(gaps, initial=start)))]
         lines = [{0: self.widths[0] // 2}]
         for word, gap in enumerate(self.gaps, 1):
-            x = lines[-1][word - 1] + gap
+            x = lines[-1][word - 1] + max(gap, _WRAPPED)
             if x + 5 + EDGE > width:
                 lines.append({})
                 x = max(EDGE + 4, self.widths[word] // 2)
@@ -147,14 +148,15 @@ class Diagram:
 
 
 def _draw_notes(canvas: Canvas, notes: Mapping[int, Note], xs: Mapping[int, int], y: int) -> None:
+    end = -1
     for note, run in groupby(xs, notes.get):
         middles = [xs[word] for word in run]
         if note and note.bracketed:
             draw_bracket(canvas, middles[0] - 2, middles[-1] + 2, y, [note.text], note.style)
         elif note:
             for x in middles:
-                text = clip(note.text, _CLOSEST - 1)
-                canvas.put(x - width_of(text) // 2, y, text, note.style)
+                text = clip(note.text, _WRAPPED - 1)
+                end = canvas.put(max(end + 1, x - width_of(text) // 2), y, text, note.style)
 
 
 def draw_bracket(canvas: Canvas, left: int, right: int, y: int, labels: Sequence[str], style: str) -> None:

@@ -18,6 +18,8 @@ from explorer.drawing.trees.arcs import Arc
 from explorer.drawing.trees.grid import brief, draw_grid
 from explorer.drawing.trees.reading import Reading, TreeStory, arcs_of, beneath
 
+_SERIOUS = 0.001
+
 
 class TourStory(TreeStory[Run]):
     """Step 0 shows the whole, and step n lights word n."""
@@ -43,6 +45,11 @@ class TourStory(TreeStory[Run]):
     def gold_label(self, word: int) -> str:
         labels = self.reading.detail and self.reading.detail.gold_labels
         return labels[word - 1] if labels else ""
+
+    def serious_rivals(self, word: int) -> list[int]:
+        reading = self.reading
+        others = [head for head in reading.rivals(word, 3, True) if head != reading.heads[word - 1]]
+        return [head for head in others[:2] if reading.probability(head, word) >= _SERIOUS]
 
     def status(self, index: int) -> str:
         if self.case.gold is None:
@@ -77,9 +84,9 @@ class TourStory(TreeStory[Run]):
                 f"{said} The right head is {reading.quoted(gold)}, "
                 f"which gets {percent(reading.probability(gold, index))}."
             )
-        rivals = [rival for rival in reading.rivals(index, 2, True) if rival != head]
+        rivals = self.serious_rivals(index)
         if not rivals:
-            return f"{said} No other head is allowed."
+            return f"{said} No other head gets even {_SERIOUS:.1%}."
         return (
             f"{said} Its strongest rival, {reading.quoted(rivals[0])}, "
             f"has {percent(reading.probability(rivals[0], index))}."
@@ -127,7 +134,7 @@ class ArcsStory(TourStory):
         reading, head = self.reading, self.reading.heads[word - 1]
         gold = self.case.gold[word - 1] if self.case.gold else head
         picked = (reading.arc_of(selected) or (head,))[0]
-        rivals = [rival for rival in reading.rivals(word, 3, True) if rival != head][:2]
+        rivals = self.serious_rivals(word)
         arcs = []
         for rival in sorted({*rivals, gold, picked} - {head, word}):
             mark, share = "✓" * (rival == gold), percent(reading.probability(rival, word))

@@ -1,6 +1,7 @@
 """A heat map with a row for each dependent and a column for each head."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +26,15 @@ class GridRow(NamedTuple):
     """Shown in place of the scores."""
 
 
+@lru_cache(maxsize=16384)
 def brief(score: float, room: int = 5) -> str:
     """A score in as many digits as it needs and there is room for."""
     if abs(score) >= 1e7:
         return number(score, 0).replace("+", "")
-    texts = (number(score, places) for places in (2, 1, 0))
-    trimmed = [text.rstrip("0").rstrip(".") if "." in text else text for text in texts]
-    return next((text for text in trimmed if len(text) <= room), trimmed[-1])
+    for places in (2, 1):
+        if len(text := number(score, places).rstrip("0").rstrip(".")) <= room:
+            return text
+    return number(score, 0)
 
 
 def grid_width(heads: int) -> int:
@@ -63,7 +66,7 @@ def draw_grid(canvas: Canvas, heads: Sequence[str], rows: Sequence[GridRow], row
             if one.probabilities is not None:
                 text = f"{share:.0%}" if share >= 0.005 else "·"
             style = heat(share).replace("faint", "dim")
-            style += " current" * (chosen and place == row and share < 0.4)
+            style = "current " * (chosen and place == row) + style
             for offset in range(tall) if tall > 1 and style != "dim" else ():
                 canvas.put(x, y + offset, " " * pitch, style)
             cell = clip("●" * chosen + text, pitch).rjust(pitch - gap).ljust(pitch)

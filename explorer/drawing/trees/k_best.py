@@ -93,9 +93,6 @@ class KBestStory(TreeStory[Run]):
         ]
         self.diagram.draw(canvas, arcs, min(self._changes(index), default=(0,))[0], {})
 
-    def facts(self, index: int) -> dict[str, float | str]:
-        return {"share": percent(self.shares[index]), "share of all shown": percent(sum(self.shares))}
-
     def narrate(self, index: int) -> str:
         quoted, share = self.reading.quoted, percent(self.shares[index])
         if not index:

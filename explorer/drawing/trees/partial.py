@@ -31,6 +31,12 @@ class Moment(NamedTuple):
     rivals: list[Arc]
 
 
+def _departure(heads: Output, other: Output, text: str) -> list[Arc]:
+    """The last arc, if any, in which another hypothesis departs from this one."""
+    arcs = [arc for arc in arcs_of(other) if arc[1] > len(heads) or heads[arc[1] - 1] != arc[0]]
+    return [Arc(*arc, [text, text.split()[0]], "dim") for arc in arcs[-1:]]
+
+
 class PartialStory(TreeStory[Run]):
     """`search` is the same run's general picture, which narrates, and is drawn too if there is room."""
 
@@ -75,60 +81,61 @@ class PartialStory(TreeStory[Run]):
             return "would make a second root"
         return "would leave no way to finish the tree"
 
-    def _differing(self, heads: Output, other: Output, text: str) -> list[Arc]:
-        """The last arcs in which another hypothesis departs from this one."""
-        arcs = [arc for arc in arcs_of(other) if arc[1] > len(heads) or heads[arc[1] - 1] != arc[0]]
-        return [Arc(*arc, [text, text.split()[0]], "dim") for arc in arcs[-1:]]
+    def _walking(self, run: WalkRun, index: int) -> Moment:
+        step, reading = run.step(index), self.reading
+        word, chosen = step.position + 1, step.phase == "choose"
+        heads = (*step.prefix, step.pick.action) if chosen else step.prefix
+        rivals = []
+        for head in sorted({*reading.rivals(word, _MOST_RIVALS), step.pick.action} - {*heads[word - 1 :]}):
+            barred = bool(step.options[head] == FORBIDDEN)
+            rivals.append(
+                reading.scored(head, word, "bad" if barred else "dim" if chosen else "accent", "✗" * barred)
+            )
+        return Moment("the tree so far", heads, word, rivals)
 
-    def _moment(self, index: int) -> Moment:
-        run, reading = self.run, self.reading
-        if isinstance(run, WalkRun):
-            walk = run.step(index)
-            word, chosen = walk.position + 1, walk.phase == "choose"
-            heads = (*walk.prefix, walk.pick.action) if chosen else walk.prefix
-            options = sorted({*reading.rivals(word, _MOST_RIVALS), walk.pick.action} - {*heads[word - 1 :]})
-            barred = [bool(walk.options[head] == FORBIDDEN) for head in options]
-            rivals = [
-                reading.scored(head, word, "bad" if no else "dim" if chosen else "accent", "✗" * no)
-                for head, no in zip(options, barred, strict=True)
-            ]
-            return Moment("the tree so far", heads, word, rivals)
-        if isinstance(run, BeamRun):
-            step = run.step(index)
-            held = run.rounds[step.round]
-            if step.phase == "finish":
-                return Moment("the best in the beam", run.best.output, 0, [])
-            if step.phase == "prune":
-                leader, *others = held.survivors()
-                heads = leader.output
-            else:
-                heads = run.rounds[step.round - 1].survivors()[0].output if step.round else ()
-                others = sorted(held.candidates, key=lambda one: -one.score)
-            ranked = enumerate(others[:_MOST_RIVALS], 1 + (step.phase == "prune"))
-            rivals = [
-                arc
-                for rank, one in ranked
-                for arc in self._differing(heads, one.output, f"#{rank} {brief(one.score)}")
-            ]
-            return Moment("the leader of the beam", heads, step.position + 1, rivals)
-        if isinstance(run, AStarRun):
-            node = run.step(index).node
-            heads = node.output if node else ()
-            waiting = run.frontier(index, _MOST_RIVALS)[0]
-            rivals = [
-                arc for one in waiting for arc in self._differing(heads, one.output, brief(one.priority))
-            ]
-            return Moment("the hypothesis taken", heads, len(heads), rivals)
-        assert isinstance(run, ExhaustiveRun)
+    def _in_beam(self, run: BeamRun, index: int) -> Moment:
+        step = run.step(index)
+        if step.phase == "finish":
+            return Moment("the best in the beam", run.best.output, 0, [])
+        held, pruned = run.rounds[step.round], step.phase == "prune"
+        ranked = held.survivors() if pruned else sorted(held.candidates, key=lambda one: -one.score)
+        settled = step.round + pruned
+        heads = run.rounds[settled - 1].survivors()[0].output if settled else ()
+        rivals = [
+            arc
+            for rank, one in enumerate(ranked[: _MOST_RIVALS + pruned], 1)
+            for arc in _departure(heads, one.output, f"#{rank} {brief(one.score)}")
+        ]
+        return Moment("the leader of the beam", heads, step.position + 1, rivals)
+
+    def _on_frontier(self, run: AStarRun, index: int) -> Moment:
+        node = run.step(index).node
+        heads = node.output if node else ()
+        waiting = run.frontier(index, _MOST_RIVALS)[0]
+        rivals = [arc for one in waiting for arc in _departure(heads, one.output, brief(one.priority))]
+        return Moment("the hypothesis taken", heads, len(heads), rivals)
+
+    def _counting(self, run: ExhaustiveRun, index: int) -> Moment:
         if index == len(self) - 1:
             return Moment("the best of all", run.best.output, 0, [])
-        tried, leader = run.step(index).tried.output, run.step(index).leader.output
+        step = run.step(index)
+        tried, leader = step.tried.output, step.leader.output
         lost = [
             Arc(*arc, ["best so far", "best"], "dim")
             for arc in arcs_of(leader)
             if tried[arc[1] - 1] != arc[0]
         ]
         return Moment(f"tree {index + 1:,}", tried, 0, lost)
+
+    def _moment(self, index: int) -> Moment:
+        if isinstance(self.run, WalkRun):
+            return self._walking(self.run, index)
+        if isinstance(self.run, BeamRun):
+            return self._in_beam(self.run, index)
+        if isinstance(self.run, AStarRun):
+            return self._on_frontier(self.run, index)
+        assert isinstance(self.run, ExhaustiveRun)
+        return self._counting(self.run, index)
 
     def draw(self, canvas: Canvas, index: int) -> None:
         moment, reading, selected = self._moment(index), self.reading, canvas.selected

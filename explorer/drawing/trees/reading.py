@@ -71,7 +71,7 @@ class Reading:
     ) -> Arc:
         """An arc that shows its score."""
         value = self.score(head, dependent) if score is None else score
-        return self._arc(head, dependent, [brief(value, room) for room in (6, 4, 3)], style, mark)
+        return self._arc(head, dependent, [brief(value, room) for room in (6, 4, 2)], style, mark)
 
     def labelled(self, head: int, dependent: int, style: str = "", mark: str = "", figure: str = "") -> Arc:
         """An arc that shows its label and, if there is room, a figure. With no label it shows its score."""
@@ -169,7 +169,7 @@ class TreeStory(RunStory[SomeRun]):
         x = y = 0
         if height - size - 1 >= self.diagram.levels + 8 and grid_width(size) - size <= width:
             y = min(height - size - 1, max(2 * self.diagram.levels + 12, height - 3 * size))
-        elif width - grid_width(size) >= self.diagram.columns.width + 10 and size <= height:
+        elif width - grid_width(size) >= self.diagram.columns.width + 4 * size and size <= height:
             x = width - grid_width(size)
         else:
             yield canvas

@@ -16,7 +16,7 @@ slides:
 
   - view: k best
     say: >
-      There are {count} trees over these ten words. The best has only {share} of the probability, and each
+      There are {count} trees over these ten words. The best has probability {probability}, and each
       arc shows how sure the model is of it.
     move: next
 
