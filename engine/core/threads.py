@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 Shard = TypeVar("Shard")
@@ -20,4 +21,6 @@ def map_shards(work: Callable[[Shard], Returned], shards: Sequence[Shard], threa
     if threads <= 1 or len(shards) <= 1:
         return [work(shard) for shard in shards]
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, shards))
+        # Each thread keeps the caller's watcher, and what it has told the kernels of the work to come.
+        contexts = [copy_context() for _ in shards]
+        return list(pool.map(lambda context, shard: context.run(work, shard), contexts, shards))
