@@ -7,6 +7,7 @@ from itertools import compress, repeat
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, offsets_of
 from engine.core.errors import DecodelabError
@@ -16,12 +17,17 @@ from engine.models.tagger.features import UNKNOWN, Bags, Features, Growth, Item,
 
 
 class NamedFeatures(Features):
-    def __init__(self, names: Sequence[str] = ()) -> None:
-        self.names = names
+    def __init__(self, names: Sequence[str] = (), packed: NDArray[np.uint8] | None = None) -> None:
+        # Training needs no names, and packed they take a fifth of the memory.
+        self._packed, self._count = pack_strings(names) if packed is None else packed, len(names)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return unpack_strings(self._packed)
 
     @property
     def counts(self) -> tuple[int, int]:
-        return len(self.names), 0
+        return self._count, 0
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -33,7 +39,9 @@ class NamedFeatures(Features):
     def learn(self, items: Iterable[Item]) -> Growth:
         numbers = numbering(self.names)
         observations = _observations(items, lambda names: map(numbers.__getitem__, names))
-        return Growth(NamedFeatures(list(numbers)), observations, (np.arange(len(self.names)), np.arange(0)))
+        names = list(numbers)
+        numbers.clear()
+        return Growth(NamedFeatures(names), observations, (np.arange(self._count), np.arange(0)))
 
     def name(self, attribute: int, on_moves: bool = False) -> str:
         return self.names[attribute]
@@ -42,11 +50,14 @@ class NamedFeatures(Features):
         return type(self)(list(compress(self.names, states.tolist())))
 
     def to_file(self) -> ModelFile:
-        return ModelFile("named", {}, {"names": pack_strings(self.names)})
+        return ModelFile("named", {}, {"names": self._packed})
 
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
-        return cls(unpack_strings(file.arrays["names"]))
+        names = unpack_strings(file.arrays["names"])
+        features = cls(names, file.arrays["names"])
+        features.names = names
+        return features
 
 
 def _observations(

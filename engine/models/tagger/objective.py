@@ -50,12 +50,11 @@ class ChainObjective(Objective):
         return self.layout.name(index)
 
     def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
-        blocks = self._all_blocks if batch is None else self._blocks(batch)
-
         def shard_loss(shard: list[Block]) -> tuple[float, Floats]:
             gradient = np.zeros_like(weights)
             return sum(self._block_loss(weights, block, gradient) for block in shard), gradient
 
+        blocks = self._all_blocks if batch is None else self._blocks(batch)
         (loss, gradient), *others = map_shards(shard_loss, self._shards(blocks), self.threads)
         for more_loss, more_gradient in others:
             loss += more_loss

@@ -4,12 +4,13 @@ An outcome is a label, or a pair of labels. A common attribute has a full row, w
 several weights at a time. A rare one has weights only for the outcomes that it was seen with.
 """
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.arrays import Bools, Floats, Ints, offsets_of
-from engine.core.kernel import kernel
+from engine.core.kernel import helper, kernel
 from engine.models.tagger.features import Bags
 
 
@@ -24,7 +25,23 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, lengths: Ints, outcomes: Ints, width: int) -> "Rows":
         # Unsigned indices spare the compiled loops their test for negative ones.
-        return cls(offsets_of(lengths).astype(np.uint32), outcomes.astype(np.uint32), width)
+        small = np.uint16 if width < 2**16 else np.uint32
+        return cls(offsets_of(lengths).astype(np.uint32), outcomes.astype(small), width)
+
+    @classmethod
+    def of_owners(
+        cls, owners: Callable[[], Iterable[tuple[int, Ints]]], attributes: int, width: int
+    ) -> "Rows":
+        """`owners` lists rising outcomes, each with attributes that have a weight for it."""
+        lengths = np.zeros(attributes, np.uint32)
+        for _, owning in owners():
+            lengths[owning] += 1
+        rows = cls.of(lengths, np.zeros(lengths.sum(), np.uint8), width)
+        places = rows.starts[:-1].copy()
+        for outcome, owning in owners():
+            rows.outcomes[places[owning]] = outcome
+            places[owning] += 1
+        return rows
 
     @classmethod
     def of_keys(cls, keys: Ints, attributes: int, width: int) -> "Rows":
@@ -68,6 +85,23 @@ def _work(words: Ints, lines: Ints, offsets: Ints, ids: Ints, *rest: Floats) -> 
     return float(len(words) * len(ids) / len(offsets) * (2 + rest[-1].shape[1] / 2))
 
 
+@helper()
+def _room(words: Ints, offsets: Ints) -> Ints:
+    most = 0
+    for word in words:
+        most = max(most, offsets[word + 1] - offsets[word])
+    return np.empty((most, 2), np.uint32)
+
+
+@helper(inline="always")
+def _find_rows(ids: Ints, starts: Ints, found: Ints) -> int:
+    """Look up all of a word's rows before using any, so that the waits for memory overlap."""
+    for at in range(len(ids)):
+        # An unknown attribute, -1, gets the empty row from starts[0] to starts[0].
+        found[at, 0], found[at, 1] = starts[np.uint32(max(ids[at], 0))], starts[np.uint32(ids[at] + 1)]
+    return len(ids)
+
+
 @kernel(_work, fastmath=True)
 def _add_scores(
     words: Ints,
@@ -81,13 +115,12 @@ def _add_scores(
     scores: Floats,
 ) -> None:
     width = scores.shape[1]
+    found = _room(words, offsets)
     for k in range(len(words)):
-        line = scores[lines[k]]
-        for at in range(np.uint64(offsets[words[k]]), np.uint64(offsets[words[k] + 1])):
-            if ids[at] < 0:
-                continue
-            first, last = starts[ids[at]], starts[ids[at] + 1]
-            value = values[at] if len(values) else np.float32(1)
+        line, begin = scores[lines[k]], offsets[words[k]]
+        for at in range(_find_rows(ids[begin : offsets[words[k] + 1]], starts, found)):
+            first, last = found[at, 0], found[at, 1]
+            value = values[begin + at] if len(values) else np.float32(1)
             if last - first == width:
                 for outcome in range(width):
                     line[outcome] += value * weights[first + outcome]
@@ -109,13 +142,12 @@ def _add_features(
     amounts: Floats,
 ) -> None:
     width = amounts.shape[1]
+    found = _room(words, offsets)
     for k in range(len(words)):
-        line = amounts[lines[k]]
-        for at in range(np.uint64(offsets[words[k]]), np.uint64(offsets[words[k] + 1])):
-            if ids[at] < 0:
-                continue
-            first, last = starts[ids[at]], starts[ids[at] + 1]
-            value = values[at] if len(values) else np.float32(1)
+        line, begin = amounts[lines[k]], offsets[words[k]]
+        for at in range(_find_rows(ids[begin : offsets[words[k] + 1]], starts, found)):
+            first, last = found[at, 0], found[at, 1]
+            value = values[begin + at] if len(values) else np.float32(1)
             if last - first == width:
                 for outcome in range(width):
                     totals[first + outcome] += value * line[outcome]

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core import limits, progress
-from engine.core.arrays import Bools, Floats, Ints
+from engine.core.arrays import Floats, Ints
 from engine.core.errors import DecodelabError
 from engine.data.schemes import OUTSIDE, are_span_labels, count_invalid, detect_scheme
 from engine.learning.settings import TrainSettings
 from engine.metrics.spans import SpanScores
+from engine.models.tagger.continuing import continued
 from engine.models.tagger.features import Features, Item, Observations, numbering
-from engine.models.tagger.layout import START, Layout
+from engine.models.tagger.layout import Layout
 from engine.models.tagger.model import Tagger
 from engine.models.tagger.objective import ChainObjective
-from engine.models.tagger.rows import Rows
 from engine.models.tagger.shape import Shape
 
 __all__ = ["Example", "Shape", "Trainer"]
@@ -85,23 +85,24 @@ class Trainer:
         moves = np.roll(gold, 1) * count + gold
         moves[seen.offsets[:-1]] = -1
         by_word = answers.importance.repeat(np.diff(seen.offsets))
-        keys = [
-            shape.keys(seen.states, features.counts[0], gold, count, by_word, on_moves=False),
-            shape.keys(seen.moves, features.counts[1], moves, count**2, by_word, on_moves=True),
-        ]
+        self.layout = Layout(
+            labels,
+            features,
+            shape.rows(seen.states, features.counts[0], gold, count, by_word, on_moves=False),
+            shape.rows(seen.moves, features.counts[1], moves, count**2, by_word, on_moves=True),
+        )
         frame_used = shape.frame(moves, count, by_word, features.transitions)
 
         self._seen, self._gold = seen, gold
         self.scheme = _scheme_of(gold, seen.offsets, labels, start) if shape.edges else None
         self.start: Floats | None = None
         self._kept: tuple[Floats, Ints] | None = None
+        training_layout = self.layout
         if start:
-            self.layout, weights, trained = _continued(start, labels, features, keys, renumbered)
+            self.layout, weights, trained = continued(start, self.layout, renumbered)
             frame_used |= self.layout.parts(weights).frame != 0
             self.start, self._kept = weights[trained], (weights, np.flatnonzero(trained))
             training_layout = self.layout.keeping(trained)
-        else:
-            self.layout = training_layout = _layout(labels, features, keys)
         self.objective = ChainObjective(training_layout, seen, gold, answers.importance, frame_used)
 
     def defaults(self, given: TrainSettings) -> TrainSettings:
@@ -114,7 +115,10 @@ class Trainer:
         # A step visits every weight, so a fixed number of them keeps a pass linear in the data.
         batch = math.ceil(self.objective.examples / STEPS_IN_PASS)
         passes = min(20, max(5, round(500_000 / len(self._gold))))
-        return TrainSettings(optimizer=optimizer, l2=0.1, batch_size=batch, max_iterations=passes, rate=0.25)
+        # All of a word's attributes step together, so the more it has, the less each should move.
+        attributes = len(self._seen.states.ids) / len(self._gold) + self.layout.features.dimensions**0.5
+        rate = 5 / max(attributes, 10)
+        return TrainSettings(optimizer=optimizer, l2=0.1, batch_size=batch, max_iterations=passes, rate=rate)
 
     def tagger(self, weights: Floats) -> Tagger:
         if self._kept is not None:
@@ -149,40 +153,6 @@ class Trainer:
 
 def _type_first(label: str) -> tuple[str, str]:
     return (label[2:], label) if label[1:2] == "-" else (label, "")
-
-
-def _layout(labels: tuple[str, ...], features: Features, keys: Sequence[Ints]) -> Layout:
-    states = Rows.of_keys(keys[0], features.counts[0], len(labels))
-    return Layout(labels, features, states, Rows.of_keys(keys[1], features.counts[1], len(labels) ** 2))
-
-
-def _continued(
-    start: Tagger,
-    labels: tuple[str, ...],
-    features: Features,
-    new_keys: list[Ints],
-    renumbered: tuple[Ints, Ints],
-) -> tuple[Layout, Floats, Bools]:
-    """A layout with the old weights and the new, the old values in it, and which weights to train.
-
-    An attribute that the new data lacks keeps its weights: all that training could do is shrink them.
-    """
-    old, before, count = start.layout, len(start.labels), len(labels)
-    previous, current = np.divmod(old.moves.outcomes.astype(np.int64), before)
-    old_keys = [
-        renumbered[0][old.states.owners] * count + old.states.outcomes,
-        (renumbered[1][old.moves.owners] * count + previous) * count + current,
-    ]
-    keys = [np.union1d(*pair) for pair in zip(old_keys, new_keys, strict=True)]
-    layout = _layout(labels, features, keys)
-    weights, trained = np.zeros(layout.size, np.float32), np.ones(layout.size, bool)
-    was, now = old.parts(start.weights), layout.parts(weights)
-    for part, (width, first) in enumerate([(count, 0), (count**2, layout.states.size)]):
-        now[part][keys[part].searchsorted(old_keys[part])] = was[part]
-        trained[first : first + len(keys[part])] = np.isin(keys[part] // width, new_keys[part] // width)
-    now.frame[:before, :before], now.frame[START:, :before] = was.frame[:START], was.frame[START:]
-    now.vectors[:, :before] = was.vectors
-    return layout, weights, trained
 
 
 def _scheme_of(gold: Ints, offsets: Ints, labels: Sequence[str], start: Tagger | None) -> str | None:
