@@ -8,6 +8,12 @@ from engine.core import kernel
 DATA = Path(os.environ.get("DECODELAB_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--monkey-seed", default="0", help="Another seed for the random keys and the damaged files."
+    )
+
+
 @pytest.fixture(scope="session")
 def corpora():
     """The folder of public corpora. A test that needs it skips when it is absent."""

@@ -6,13 +6,25 @@ async with open_lab("tag", text="Dogs bark", decoder="beam", size=(80, 24)) as u
 """
 
 import asyncio
+import math
+import time
 from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key, key_to_character
 
 from explorer.app import Explorer
 from explorer.labs.showing import fresh_state
 from explorer.labs.table import lab_named
 from explorer.screens.base import CanvasScreen
 from explorer.screens.lab import LabScreen
+
+
+def key_event(key):
+    """From a character, or from Textual's name for a key."""
+    return (
+        events.Key(_character_to_key(key), key) if len(key) == 1 else events.Key(key, key_to_character(key))
+    )
 
 
 class User:
@@ -24,17 +36,20 @@ class User:
         """The topmost screen that is not a dialog."""
         return next(one for one in reversed(self.app.screen_stack) if isinstance(one, CanvasScreen))
 
-    async def settle(self):
+    async def settle(self, patience=math.inf):
         """Wait for the work that a key started."""
+        deadline = time.monotonic() + patience
         await self.pilot.pause(0)
-        while self.app.is_running and self.app.return_value is None and getattr(self.screen, "job", None):
+        while self.app.is_running and self.app.return_value is None and self.screen.job:
             await asyncio.sleep(0.005)
+            if time.monotonic() > deadline:
+                break
         await self.pilot.pause(0)
 
     async def press(self, *keys):
         for key in keys:
             # Pilot.press waits for the processor to be idle, which takes long on a busy machine.
-            self.app.simulate_key(key)
+            self.app.post_message(key_event(key))
             await self.settle()
             await self.settle()
 

@@ -72,7 +72,8 @@ def _widths(written: str | None) -> list[int]:
         match = re.fullmatch(r"\s*(\d{1,9})(?:(?:-|\.\.)(\d{1,9}))?\s*", part)
         if not match or not 0 <= int(match[2] or match[1]) - int(match[1]) < _MOST_WIDTHS:
             raise DecodelabError(
-                f"--beam takes a width, a list such as 1,2,4 or a range of up to {_MOST_WIDTHS} such as 1-8, not '{written}'."
+                f"--beam takes a width, a list such as 1,2,4 or a range of up to {_MOST_WIDTHS} such as "
+                f"1-8, not '{written}'."
             )
         widths += range(int(match[1]), int(match[2] or match[1]) + 1)
     limits.BEAM_WIDTH.check(max(widths, default=0), "--beam")

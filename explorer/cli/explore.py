@@ -104,7 +104,9 @@ def _opening(
     options = {**options, **({"evidence": evidence} if evidence else {})}
     if name in LABS:
         lab = lab_named(name)
-        opening = Opening(lab, fresh_state(lab, text=text, file=file), browse=file is not None and lab.browses)
+        opening = Opening(
+            lab, fresh_state(lab, text=text, file=file), browse=file is not None and lab.browses
+        )
     elif (path := text or file) is None:
         raise DecodelabError(f"Name the file to open: decodelab explore {name} FILE")
     elif name == "scores":

@@ -76,19 +76,22 @@ class ContrastStory(Story):
         middle, room = canvas.width // 2, canvas.height - top - 1
         canvas.put_right(middle - 1, top, f"◀ speaks for {self.found.name}", "series1 bold")
         canvas.put(middle + 2, top, f"speaks for {wanted.name} ▶", "series2 bold")
-        rows: list[tuple[str, float, Target | None]] = [(one.name, one.amount, None) for one in self.reasons]
+        rows = [(one.name, one.amount) for one in self.reasons]
         if len(rows) > room > 0:
             rest = rows[room - 1 :]
-            rows[room - 1 :] = [(f"{len(rest)} more, together", sum(amount for _, amount, _ in rest), None)]
-        largest = max([abs(amount) for _, amount, _ in rows if math.isfinite(amount)] + [1e-9])
-        for y, (name, amount, _) in enumerate(rows, top + 1):
+            rows[room - 1 :] = [(f"{len(rest)} more, together", sum(amount for _, amount in rest))]
+        largest = max([abs(one.amount) for one in self.reasons if math.isfinite(one.amount)] + [1e-9])
+        for y, (name, amount) in enumerate(rows, top + 1):
             length = max(1, round(min(1.0, abs(amount) / largest) * (middle - 10))) if amount == amount else 1
+            block = (
+                "▆" if y - top <= len(self.reasons) and name == self.reasons[y - top - 1].name else "░"
+            ) * length
             canvas.put(middle, y, "│", "faint")
             if amount > 0:
-                canvas.put_right(middle, y, f"{number(amount)} {'█' * length}", "series1")
+                canvas.put_right(middle, y, f"{number(amount)} {block}", "series1")
                 canvas.put(middle + 2, y, clip(name, middle - 2))
             else:
-                canvas.put(middle + 1, y, f"{'█' * length} {number(-amount)}", "series2")
+                canvas.put(middle + 1, y, f"{block} {number(-amount)}", "series2")
                 canvas.put_right(middle - 1, y, clip(name, middle - 2))
 
     def narrate(self, index: int) -> str:
@@ -168,7 +171,10 @@ def why_not_story(free: Case, unconstrained: Run, constrained: Run) -> ContrastS
     if same_answer(scores, one, other):
         sentence = "The decoder's own answer already obeys your pins and bans, so they cost nothing."
     elif beats(wanted.score, found.score):
-        sentence = f"Obeying you changes {changed} and gains {number(wanted.score - found.score)}: the search had missed it."
+        sentence = (
+            f"Obeying you changes {changed} and gains {number(wanted.score - found.score)}: "
+            "the search had missed it."
+        )
     else:
         sentence = f"Obeying you changes {changed} and gives up {number(found.score - wanted.score)}."
         sentence += " Press w for the reasons, t to teach it, u to undo."

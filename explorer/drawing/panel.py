@@ -1,6 +1,7 @@
 """The inspector: a number broken into parts that add up to it, as shown, in whatever room there is."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -47,8 +48,11 @@ def cell_part(case: Case, cell: Cell, label: str = "") -> Part:
     if parts and abs(rest) > 0.005:
         parts.append(Part("your changes", rest, style="pinned"))
     parts.sort(key=lambda part: -abs(part.value or 0.0))
-    if len(parts) == 1 and cell.table == "transitions":
+    if len(parts) == 1 and cell.table in ("transitions", "start", "end"):
         parts = []
+    # The label that all of a cell's features are weighted for is in the line above them already.
+    if len({part.label.rpartition(" : ")[2] for part in parts if part.style != "pinned"}) == 1:
+        parts = [part._replace(label=part.label.rpartition(" : ")[0] or part.label) for part in parts]
     return Part(label or case.scores.cell_name(cell), value, parts, target=cell)
 
 
@@ -65,14 +69,18 @@ def draw_panel(canvas: Canvas, panel: Panel) -> None:
     width = (canvas.width + 2) // columns - 2
     room = columns * canvas.height
     lines = _fitted(panel, width, room)
-    sizes = [abs(line.part.value or 0.0) for line in lines if line.has_bar]
-    largest = max((size for size in sizes if math.isfinite(size)), default=0.0)
+    largest: dict[bool, float] = defaultdict(float)
+    for line in lines:
+        if line.has_bar and math.isfinite(line.part.value or 0.0):
+            largest[line.depth > 1] = max(largest[line.depth > 1], abs(line.part.value or 0.0))
     for row, line in enumerate(lines):
         column, y = divmod(row, canvas.height)
         if line.part.value is None:
             canvas.put(column * (width + 2), y, line.part.label, line.part.style, line.part.target)
         else:
-            _draw_number(canvas, line, column * (width + 2), y, width, largest, panel.probabilities)
+            _draw_number(
+                canvas, line, column * (width + 2), y, width, largest[line.depth > 1], panel.probabilities
+            )
 
 
 def _draw_number(

@@ -29,7 +29,10 @@ def canvas_svg(canvas: Canvas, dark: bool, title: str) -> str:
             if text := piece.text.strip(" "):
                 blank = len(piece.text) - len(piece.text.lstrip(" "))
                 cells = piece.cells - len(piece.text) + len(text)
-                place = f'x="{(piece.column + blank) * _CELL_WIDTH}" y="{y + 13.8:g}" textLength="{cells * _CELL_WIDTH}"'
+                place = (
+                    f'x="{(piece.column + blank) * _CELL_WIDTH}" y="{y + 13.8:g}" '
+                    f'textLength="{cells * _CELL_WIDTH}"'
+                )
                 texts.append(f'<text {place} style="fill:{ink.colour};{ink.css}">{escape(text)}</text>')
     size = f"{canvas.width * _CELL_WIDTH} {canvas.height * _CELL_HEIGHT}"
     opening = (

@@ -92,7 +92,10 @@ class Corpus:
             return f"{plural(len(self.findings), 'input')}, with no right answers to check them by."
         noun, total = judged[0].case.scores.position_noun, sum(len(one.case.gold or ()) for one in judged)
         wrong = sum(len(one.mistakes) for one in judged)
-        return f"{judged[0].decoder} gets {sum(one.is_right for one in judged):,} of {plural(len(judged), 'input')} wholly right, and {wrong:,} of {plural(total, noun)} wrong."
+        return (
+            f"{judged[0].decoder} gets {sum(one.is_right for one in judged):,} of "
+            f"{plural(len(judged), 'input')} wholly right, and {wrong:,} of {plural(total, noun)} wrong."
+        )
 
     def focus(self, finding: Finding) -> int | None:
         """The position that this list is about."""

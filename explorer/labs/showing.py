@@ -86,7 +86,12 @@ class Showing(NamedTuple):
             options = from_mapping(self.lab.options(), self.state.options)
             own = [Setting(f.name, getattr(options, f.name), describe(f), False) for f in fields(options)]
             found += [setting for setting in own if "explore" in setting.about.commands and setting.notches]
-        return found
+        return [setting for setting in found if self._matters(setting)]
+
+    def _matters(self, setting: Setting) -> bool:
+        if setting.of_decoder:
+            return setting.name != "weight" or self.state.settings.estimate == "weighted"
+        return self.lab.offers(setting.name, self.session)
 
     def scene(self, index: int) -> Scene:
         session = self.session

@@ -19,7 +19,7 @@ from explorer.drawing.chains.viterbi import ViterbiStory
 from explorer.drawing.searches import search_views
 from explorer.drawing.story import Story
 from explorer.labs.decoding import DecodingLab
-from explorer.labs.lab import Views
+from explorer.labs.lab import Session, Views
 from explorer.labs.state import LabState
 
 PATHS_LISTED = 10
@@ -30,6 +30,11 @@ class TaggingLab(DecodingLab):
     opening: ClassVar[dict[str, Any]] = {"text": "Fruit flies like a banana"}
     prompt = "A sentence to tag"
     shows_probabilities = True
+
+    def offers(self, option: str, session: Session) -> bool:
+        return option != "unconstrained" or bool(
+            session.case and getattr(session.case.detail, "allowed", None)
+        )
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         chain, scale = case.scores, {"probabilities": state.probabilities}

@@ -12,6 +12,7 @@ class Scenery:
     state: LabState
     constraints: tuple[tuple[int, str, bool], ...] = ()
     """(position from 0, the choice's name, pinned)."""
+    learning_steps: int = 0
 
 
 @dataclass(frozen=True)

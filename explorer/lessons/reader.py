@@ -22,7 +22,7 @@ from explorer.lessons.lesson import Lesson, Scenery, Slide
 
 _LAB_KEYS = (
     *("lab", "text", "file", "item", "table", "model", "decoder", "set"),
-    *("view", "pin", "ban", "gold", "compare", "probabilities"),
+    *("view", "pin", "ban", "gold", "compare", "probabilities", "learn"),
 )
 _SLIDE_KEYS = (
     "say",
@@ -38,6 +38,7 @@ _SLIDE_KEYS = (
     "expect",
 )
 _MOST_CHOICES = 9
+_MOST_LEARNING_STEPS = 100
 
 
 class _LineError(DecodelabError):
@@ -181,21 +182,21 @@ class _Reader:
         if name == "none":
             return None
         if name == "scores" or (not name and before is None and "table" in given):
-            state, constraints = open_scores(**given).state, ()
+            scenery = Scenery(open_scores(**given).state)
         elif name:
             with self.at(keys["lab"]):
-                state, constraints = fresh_state(lab_named(name), **given), ()
+                scenery = Scenery(fresh_state(lab_named(name), **given))
         elif before is None:
             raise DecodelabError("name a `lab` first.")
         else:
-            state, constraints = (
-                (replace(before.state, **new_input(**given)), ())
-                if given
-                else (before.state, before.constraints)
-            )  # type: ignore[assignment]
+            scenery = Scenery(replace(before.state, **(new_input() | given))) if given else before
         if keys.keys() & {"pin", "ban"}:
-            constraints = tuple(self.constraints(keys))  # type: ignore[assignment]
-        return Scenery(self.changed(state, keys), constraints)
+            scenery = replace(scenery, constraints=tuple(self.constraints(keys)))
+        if "learn" in keys:
+            scenery = replace(
+                scenery, learning_steps=min(self.value(keys["learn"], int), _MOST_LEARNING_STEPS)
+            )
+        return replace(scenery, state=self.changed(scenery.state, keys))
 
     def inputs(self, keys: dict[str, yaml.Node]) -> dict[str, Any]:
         given: dict[str, Any] = {"text": self.text(keys["text"])} if "text" in keys else {}

@@ -8,6 +8,7 @@ from engine.core import progress
 from engine.core.errors import DecodelabError
 from engine.core.scores import Constraint
 from explorer.drawing.story import Option
+from explorer.labs.changes import learnt
 from explorer.labs.lab import Lab
 from explorer.labs.showing import Showing, show
 from explorer.labs.table import lab_named
@@ -127,6 +128,8 @@ class Runner:
                 for at, name, pinned in scenery.constraints
             ]
             state = replace(state, constraints=tuple(named))
+        for _ in range(scenery.learning_steps):
+            state = replace(state, **learnt(state, lab.open(state)))
         self._shown.append((scenery, show(lab, state, strict=True)))
         return self._shown[-1][1]
 

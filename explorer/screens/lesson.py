@@ -85,7 +85,10 @@ class LessonScreen(CanvasScreen):
         score = f" You got {sum(self.progress.first_tries.values())} of {asked} at the first try." * (
             asked > 0
         )
-        return f"That is the end of the lesson.{score * (not self.presenting)}\n\nPress q to leave, or Home to start again."
+        return (
+            f"That is the end of the lesson.{score * (not self.presenting)}\n\nPress q to leave, "
+            "or Home to start again."
+        )
 
     def _remember(self) -> None:
         if self.lesson.key and not self.presenting:

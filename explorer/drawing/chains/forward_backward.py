@@ -111,14 +111,23 @@ class ForwardBackwardStory(LatticeStory[ForwardBackwardRun]):
         here = self.name(step.position, step.label)
         if step.phase == "marginal":
             share = percent(float(self.run.probabilities[step.position, step.label]))
-            return f"Forward and backward together weigh every path through a cell. Those through {here} hold {share} of the weight of all paths."
+            return (
+                "Forward and backward together weigh every path through a cell. "
+                f"Those through {here} hold {share} of the weight of all paths."
+            )
         if step.phase == "backward":
             if step.position == len(self.chain) - 1:
-                return f"The forward sums give log Z = {self.run.log_partition:.2f}. Now the same from the right: after the last word there is only its end score."
+                return (
+                    f"The forward sums give log Z = {self.run.log_partition:.2f}. "
+                    "Now the same from the right: after the last word there is only its end score."
+                )
             return f"Backward sums over every way to go on from {here} to the end."
         if not step.position:
             return f"Forward starts as Viterbi does: {here} has only its start and its emission."
-        return f"Where Viterbi keeps the best way into {here}, forward adds up all of them. Each edge shows its share."
+        return (
+            f"Where Viterbi keeps the best way into {here}, forward adds up all of them. "
+            "Each edge shows its share."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         chosen = self.lattice.holds(selected)
@@ -189,12 +198,14 @@ class ForwardBackwardStory(LatticeStory[ForwardBackwardRun]):
                 Choice(step.position, label),
                 self.chain.labels[label],
                 bool(shares[label] == shares.max()),
-                f"Paths through {self.name(step.position, label)} hold {percent(float(shares[label]))} of all the weight.",
+                f"Paths through {self.name(step.position, label)} hold {percent(float(shares[label]))} "
+                "of all the weight.",
             )
             for label in sorted(np.argsort(-shares, kind="stable")[:4].tolist())
         ]
         return Move(
-            f'Σ is forward plus backward. Which label is the likeliest at "{self.chain.tokens[step.position]}"?',
+            "Σ is forward plus backward. "
+            f'Which label is the likeliest at "{self.chain.tokens[step.position]}"?',
             options,
         )
 
@@ -221,7 +232,10 @@ class MarginalsStory(ForwardBackwardStory):
             for one in np.argsort(-shares, kind="stable")[:3]
             if shares[one] >= 0.001
         ]
-        return f'Counting every path by its probability, "{self.chain.tokens[index]}" is {", ".join(best)}. The decoder forward-backward shows how.'
+        return (
+            f'Counting every path by its probability, "{self.chain.tokens[index]}" is {", ".join(best)}. '
+            "The decoder forward-backward shows how."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         return super().inspect(len(self.run) - 1, selected or Choice(index, self.run.best.output[index]))

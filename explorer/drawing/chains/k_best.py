@@ -83,7 +83,11 @@ class KBestStory(LatticeStory[ViterbiRun]):
             return f"The best path has {share} of the probability. Step on to see the readings that lost."
         changed = sum(a != b for a, b in zip(output, self.run.best.output, strict=True))
         at = self._parting(index)
-        return f"Path {index + 1} has {self.name(at, output[at])}, differs at {plural(changed, 'word')} and scores {number(self.run.best.score - score)} less: probability {share}."
+        return (
+            f"Path {index + 1} has {self.name(at, output[at])}, "
+            f"differs at {plural(changed, 'word')} and scores {number(self.run.best.score - score)} less: "
+            f"probability {share}."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         whole = Panel(

@@ -313,7 +313,8 @@ class IndependentLattice(LatticeStory[IndependentRun]):
                 Choice(index, label),
                 labels[label],
                 bool(row[label] == row.max()),
-                f"{labels[label]} has emission {self.shown(row[label])}; the highest here is {self.shown(row.max())}.",
+                f"{labels[label]} has emission {self.shown(row[label])}; "
+                f"the highest here is {self.shown(row.max())}.",
             )
             for label in sorted(np.argsort(-row, kind="stable")[:4].tolist())
         ]

@@ -100,7 +100,10 @@ class TablesStory(Story):
 
     def narrate(self, index: int) -> str:
         verb = "the product" if self.probabilities else "the sum"
-        return f"These numbers are all that a decoder sees. A path's score is {verb} of an emission for each word and a transition between neighbours."
+        return (
+            "These numbers are all that a decoder sees. "
+            f"A path's score is {verb} of an emission for each word and a transition between neighbours."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         best = Choice(index, int(self.chain.emissions[index].argmax()))

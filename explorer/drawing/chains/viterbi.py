@@ -119,24 +119,45 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
         here = self.name(step.position, step.label)
         if step.phase == "rank":
             result = self.run.results[step.rank]
-            return f"Path {step.rank + 1} scores {self.shown(result.score)}. To find runners-up, each cell keeps its {self.run.settings.k} best ways in, not just one."
+            return (
+                f"Path {step.rank + 1} scores {self.shown(result.score)}. "
+                f"To find runners-up, each cell keeps its {self.run.settings.k} best ways in, not just one."
+            )
         if step.phase == "backtrace":
             if not step.position:
-                return f"The pointers have led back to the first word. This path, at {self.shown(self.run.best.score)}, is the best of all {count_text(len(labels) ** len(chart))}.{self.rule_remark(self.run.best.output)}"
+                ended = " with its end score" * bool(self.chain.end[self.run.best.output[-1]])
+                return (
+                    "The pointers have led back to the first word. "
+                    f"This path, at {self.shown(self.run.best.score)}{ended}, "
+                    "is the best of all "
+                    f"{count_text(len(labels) ** len(chart))}.{self.rule_remark(self.run.best.output)}"
+                )
             if step.position == len(chart) - 1:
                 ending = ", with the score for ending there," if self.chain.end.any() else ""
-                return f"The lattice is full. In the last column {labels[step.label]}{ending} is best, so the backtrace starts there."
-            return f"The pointer of {self.name(step.position + 1, self.run.best.output[step.position + 1])} leads back to {here}."
+                return (
+                    f"The lattice is full. In the last column {labels[step.label]}{ending} is best, "
+                    "so the backtrace starts there."
+                )
+            return (
+                f"The pointer of {self.name(step.position + 1, self.run.best.output[step.position + 1])} "
+                f"leads back to {here}."
+            )
         if chart[step.position, step.label] == FORBIDDEN:
             return f"No allowed path reaches {here}."
         if step.phase == "start":
             advice = " Press → to step, or space to play." * (not index)
-            return f"The first word has no predecessor, so {here} scores only its start and its emission.{advice}"
+            return (
+                "The first word has no predecessor, "
+                f"so {here} scores only its start and its emission.{advice}"
+            )
         ways = int((self.run.ways_in(step.position, step.label) > FORBIDDEN).sum())
         through = labels[self.back[step.position, step.label]]
         if ways == 1:
             return f"The only allowed way to reach {here} is through {through}."
-        return f"Of the {ways} ways to reach {here}, the one through {through} is best. The other{f' {ways - 1}' * (ways > 2)} can never win."
+        return (
+            f"Of the {ways} ways to reach {here}, the one through {through} is best. "
+            f"The other{f' {ways - 1}' * (ways > 2)} can never win."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         step, chosen = self.run.step(index), self.lattice.holds(selected)

@@ -168,15 +168,24 @@ class BeamTreeStory(SearchStory[BeamRun]):
                 if step.round
                 else "The search starts"
             )
-            return f'{start} with every {scores.choice_noun} for "{self._title(step.round)}", which makes {plural(held.size, "candidate")}.'
+            return (
+                f'{start} with every {scores.choice_noun} for "{self._title(step.round)}", '
+                f"which makes {plural(held.size, 'candidate')}."
+            )
         if step.phase == "merge":
             if not held.merged:
                 return "No two candidates are in the same state, so none is merged."
-            return f"Candidates in the same state have the same future, so only the best of each stays. {held.merged:,} are merged away."
+            return (
+                "Candidates in the same state have the same future, so only the best of each stays. "
+                f"{held.merged:,} are merged away."
+            )
         kept, rivals = held.survivors(), held.size - held.merged
         if len(kept) == rivals:
             return f"A beam of {width} has room for all {plural(rivals, 'candidate')}, so nothing is pruned."
-        return f"The beam keeps the best {len(kept)} of {rivals:,}. All below {self.shown(kept[-1].score)} are pruned and can never come back."
+        return (
+            f"The beam keeps the best {len(kept)} of {rivals:,}. "
+            f"All below {self.shown(kept[-1].score)} are pruned and can never come back."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         step = self.run.step(index)
@@ -201,7 +210,10 @@ class BeamTreeStory(SearchStory[BeamRun]):
 
     def status(self, index: int) -> str:
         rounds = self.run.rounds[: self.run.step(index).round + 1]
-        return f"{sum(one.size for one in rounds):,} candidates, {sum(one.comparisons for one in rounds):,} comparisons"
+        return (
+            f"{sum(one.size for one in rounds):,} candidates, "
+            f"{sum(one.comparisons for one in rounds):,} comparisons"
+        )
 
     def move(self, index: int) -> Move | None:
         step = self.run.step(index)
@@ -221,7 +233,8 @@ class BeamTreeStory(SearchStory[BeamRun]):
             (
                 one,
                 one.score == last.score,
-                f"Its {self.shown(one.score)} is in place {rank[one.output]}, and the beam ends at place {width}, with {self.shown(last.score)}.",
+                f"Its {self.shown(one.score)} is in place {rank[one.output]}, "
+                f"and the beam ends at place {width}, with {self.shown(last.score)}.",
             )
             for one in kept[-2:] + pruned[:2]
         ]

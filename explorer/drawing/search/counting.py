@@ -73,7 +73,10 @@ class CountingStory(SearchStory[ExhaustiveRun]):
                 canvas.put(x, top + tall - 1 - (eighths + 7) // 8, "★", "best")
 
     def draw_progress(self, canvas: Canvas, index: int, y: int) -> None:
-        text = f" {index + 1:,} of {plural(len(self), self.run.scores.structure_noun)} ({percent((index + 1) / len(self))})"
+        text = (
+            f" {index + 1:,} of {plural(len(self), self.run.scores.structure_noun)} "
+            f"({percent((index + 1) / len(self))})"
+        )
         room = canvas.width - len(f" {len(self):,} of {len(self):,} structures (<0.1%)")
         canvas.put(0, y, "░" * room, "faint")
         canvas.put(0, y, bar((index + 1) / len(self), room), "accent")
@@ -82,12 +85,24 @@ class CountingStory(SearchStory[ExhaustiveRun]):
     def narrate(self, index: int) -> str:
         step, noun = self.run.step(index), self.run.scores.structure_noun
         if index == len(self) - 1:
-            return f"All {plural(len(self), noun)} have been scored, so the best, at {self.shown(self.run.best.score)}, is certain. Nothing was shared between them."
+            return (
+                f"All {plural(len(self), noun)} have been scored, so the best, "
+                f"at {self.shown(self.run.best.score)}, is certain. Nothing was shared between them."
+            )
         if not index:
-            return f"Exhaustive search scores each of the {plural(len(self), noun)} in turn. The first scores {self.shown(step.tried.score)}."
+            return (
+                f"Exhaustive search scores each of the {plural(len(self), noun)} in turn. "
+                f"The first scores {self.shown(step.tried.score)}."
+            )
         if step.tried.score > step.leader.score:
-            return f"A new best: {self.shown(step.tried.score)} beats {self.shown(step.leader.score)}. Only trying the other {len(self) - index - 1:,} can show that it stays the best."
-        return f"This {noun} scores {self.shown(step.tried.score)}, which does not beat {self.shown(step.leader.score)}."
+            return (
+                f"A new best: {self.shown(step.tried.score)} beats {self.shown(step.leader.score)}. "
+                f"Only trying the other {len(self) - index - 1:,} can show that it stays the best."
+            )
+        return (
+            f"This {noun} scores {self.shown(step.tried.score)}, "
+            f"which does not beat {self.shown(step.leader.score)}."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         tried, scores = self.run.step(index).tried, self.run.scores
@@ -104,7 +119,7 @@ class CountingStory(SearchStory[ExhaustiveRun]):
         )
 
     def status(self, index: int) -> str:
-        return f"the best has changed {plural(int(np.searchsorted(self.run.records, index, 'right')) - 1, 'time')}"
+        return plural(int(np.searchsorted(self.run.records, index, "right")), "record")
 
     def move(self, index: int) -> Move | None:
         if (
@@ -116,7 +131,10 @@ class CountingStory(SearchStory[ExhaustiveRun]):
             return None
         scores = self.run.scores
         turning = next(at for at in range(len(after)) if before[at] != after[at])
-        reason = f"Like an odometer, the last wheel that has a {scores.choice_noun} left turns, and those after it start again: {prefix_text(scores, after)}."
+        reason = (
+            f"Like an odometer, the last wheel that has a {scores.choice_noun} left turns, "
+            f"and those after it start again: {prefix_text(scores, after)}."
+        )
         options = [
             Option(Choice(at, choice), scores.position_name(at), at == turning, reason)
             for at, choice in enumerate(before)

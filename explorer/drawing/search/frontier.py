@@ -72,17 +72,32 @@ class FrontierStory(SearchStory[AStarRun]):
         step, scores = self.run.step(index), self.run.scores
         if step.node is None:
             count = plural(len(self.run.expansions[0].actions), scores.choice_noun)
-            return f'A* starts with {count} for "{scores.position_name(0)}", each with its score so far plus an estimate of the rest.'
+            return (
+                f'A* starts with {count} for "{scores.position_name(0)}", '
+                "each with its score so far plus an estimate of the rest."
+            )
         name, total = clip_start(prefix_text(scores, step.node.output), 28), self.shown(step.node.priority)
         if step.phase == "merge":
-            return f"{name} comes up, but a better hypothesis has already been through the same state, so it is dropped."
+            return (
+                f"{name} comes up, but a better hypothesis has already been through the same state, "
+                "so it is dropped."
+            )
         if step.phase == "expand":
             before = self.run.step(index - 1).node
             turn = " A* has turned back to it." if before and before.output != step.node.output[:-1] else ""
-            return f"{name} has the highest sum, {total}, so it is taken and its successors join the frontier.{turn}"
+            return (
+                f"{name} has the highest sum, {total}, "
+                f"so it is taken and its successors join the frontier.{turn}"
+            )
         if self.run.settings.estimate == "weighted":
-            return f"{name} is complete at {total}. The weighted estimate can be too low, so a better one may still be waiting."
-        return f"{name} is complete at {total}, and nothing that waits can promise more, so nothing left is better."
+            return (
+                f"{name} is complete at {total}. "
+                "The weighted estimate can be too low, so a better one may still be waiting."
+            )
+        return (
+            f"{name} is complete at {total}, and nothing that waits can promise more, "
+            "so nothing left is better."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         nodes = self.run.frontier(index, _MOST_ROWS)[0]

@@ -21,8 +21,13 @@ METHODS = ("sort", "quickselect", "heap")
 _MOST_CANDIDATES, _MOST_ROUNDS, _LOGGED = 120, 60, 6000
 _RISES = " ▁▂▃▄▅▆▇█"
 _HOW = {
-    "heap": "The first {k} slots are a heap with the weakest on top, at the left. A candidate need only beat that one.",
-    "quickselect": "Each candidate is compared with a pivot. The side that cannot hold the top {k} is left unsorted.",
+    "heap": (
+        "The first {k} slots are a heap with the weakest on top, at the left. "
+        "A candidate need only beat that one."
+    ),
+    "quickselect": (
+        "Each candidate is compared with a pivot. The side that cannot hold the top {k} is left unsorted."
+    ),
     "sort": "A full sort puts every candidate in order, though only the first {k} matter.",
 }
 
@@ -109,7 +114,7 @@ class TopKStory(Story):
                 canvas.put_centred(x, thickness, tall + 1 + 2 * labelled, "▲", "current")
         edge = min(k, room) * pitch
         canvas.line([(edge, 0), (edge, tall)], "accent")
-        canvas.put(0, 0, clip(f"top {k}", edge), "accent bold")
+        canvas.put(0, 0, f"top {k}" if edge > 5 else "top"[:edge], "accent bold")
         place = self.run.scores.position_name(len(slots[0].output) - 1)
         canvas.put(
             edge + 2,
@@ -122,22 +127,23 @@ class TopKStory(Story):
         slots, pair, made, done = self._moment(index)
         k = min(self.run.settings.beam, len(slots))
         if done:
-            return f"After {plural(made, 'comparison')} the best {k} of {len(slots)} stand first, in order. All three methods end with the same {k}."
+            return (
+                f"After {plural(made, 'comparison')} the best {k} of {len(slots)} stand first, in order. "
+                f"All three methods end with the same {k}."
+            )
         if not pair:
             return _HOW[self.method].format(k=k)
         one, other = (slots[slot] for slot in pair)
-        role = "the pivot" if self.method != "heap" else "the weakest kept" if pair[0] >= k else ""
+        first, second = (f"{self._name(each)} ({number(each.score)})" for each in (one, other))
+        if one.score == other.score:
+            return f"{first} ties with {second}. The one that came earlier wins."
         wins = one.score > other.score
-        outcome = ""
-        if role:
-            outcome = (
-                {True: ", so it takes that place", False: ", so it is out"}[wins]
-                if self.method == "heap"
-                else {True: ", so it goes to the left", False: ", so it stays to the right"}[wins]
-            )
-        verb = "beats" if wins else "ties with" if one.score == other.score else "loses to"
-        lead = "" if role else "The heap puts itself in order: "
-        return f"{lead}{self._name(one)} ({number(one.score)}) {verb} {role}{', ' * bool(role)}{self._name(other)} ({number(other.score)}){outcome * (one.score != other.score)}."
+        verb = "beats" if wins else "loses to"
+        if self.method != "heap":
+            return f"{first} {verb} the pivot, {second}, so it {'goes left' if wins else 'stays right'}."
+        if pair[0] < k:
+            return f"The heap puts itself in order: {first} {verb} {second}."
+        return f"{first} {verb} the weakest kept, {second}, so it {'takes that place' if wins else 'is out'}."
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         chapter = self.chapter(index)
@@ -153,7 +159,7 @@ class TopKStory(Story):
             for one in rivals
             if Held(one.output) == selected
         ]
-        parts.append(Part("The dial `selection` changes the method.", style="dim"))
+        parts.append(Part("Change it with the dial selection.", style="dim"))
         return Panel(f"comparisons to find the top {self.run.settings.beam} of {len(rivals)}", parts)
 
     def status(self, index: int) -> str:
@@ -177,11 +183,13 @@ class TopKStory(Story):
                 Held(one.output),
                 f"{self._name(one)} {number(one.score)}",
                 one.score == slots[0].score,
-                f"The heap's top is the weakest that it holds, at {number(slots[0].score)}. Only that one can be pushed out.",
+                f"The heap's top is the weakest that it holds, at {number(slots[0].score)}. "
+                "Only that one can be pushed out.",
             )
             for one in kept
         ]
         return Move(
-            f"Next comes {self._name(slots[pair[0]])} at {number(slots[pair[0]].score)}. Which kept candidate must it beat?",
+            f"Next comes {self._name(slots[pair[0]])} at {number(slots[pair[0]].score)}. "
+            "Which kept candidate must it beat?",
             options,
         )

@@ -63,10 +63,16 @@ class WalkStory(SearchStory[WalkRun]):
         place = f'"{scores.position_name(step.position)}"'
         if step.phase == "score":
             given = ", given the choices made so far" if step.position else ""
-            return f"Greedy scores {plural(count, scores.choice_noun)} for {place}{given}. It does not look ahead."
+            return (
+                f"Greedy scores {plural(count, scores.choice_noun)} for {place}{given}. "
+                "It does not look ahead."
+            )
         name = choice_text(scores, step.position, step.pick.action)
         if index == len(self) - 1:
-            return f"{name} ends the {scores.structure_noun} at {self.shown(self.run.best.score)}. Press c to see whether another decoder does better."
+            return (
+                f"{name} ends the {scores.structure_noun} at {self.shown(self.run.best.score)}. "
+                "Press c to see whether another decoder does better."
+            )
         rest = (
             f" The other {count - 1:,} are dropped for good."
             if count > 2

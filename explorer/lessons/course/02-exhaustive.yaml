@@ -1,0 +1,78 @@
+title: Exhaustive search
+summary: Try every answer. It is always right, and 17^20 shows why nobody does it.
+minutes: 6
+slides:
+  - lab: scores
+    table: |
+      scores    N   V
+      time      3   1
+      flies     1   3
+      fast      1   2
+      from N    0   2
+      from V    2  -2
+    decoder: exhaustive
+    view: scores
+    say: >
+      The surest way to find the best path is to score every one. Here are three words and two labels, noun
+      and verb.
+
+  - ask: Each of the 3 words can take either of 2 labels. How many paths are there?
+    fact: count
+    because: 2 × 2 × 2. Every further word doubles it.
+
+  - view: counting
+    say: >
+      Exhaustive search counts through the paths as an odometer counts miles: the last word turns fastest. It
+      remembers only the best so far. The first path is N N N.
+    move: next
+
+  - move: next
+    because: The last word had run out of labels, so it starts again and its neighbour turns.
+
+  - move: next
+
+  - move: next
+    because: That is half of the paths done.
+
+  - view: lattice
+    step: 5
+    say: The same search on a lattice, where each path is a line from left to right. Step to the end.
+    until: last
+
+  - ask: The best path came up early. Could the search have stopped there?
+    choices: [Yes, "No: it could not know that nothing better was to come"]
+    right: "No: it could not know that nothing better was to come"
+    because: It learns nothing from one path about another. Faster exact searches do.
+
+  - lab: none
+    ask: A real tagger has 17 labels. How many paths does a sentence of 4 words have?
+    fact: 17^4
+    because: 17 × 17 × 17 × 17.
+
+  - lab: tag
+    text: Dogs chase red balls
+    decoder: exhaustive
+    step: 4000
+    say: >
+      A computer does those {count} paths in a blink. Here it is at path 4,000, and still on the
+      first of the 17 labels for "Dogs".
+
+  - step: last
+    say: The best of them all is {output}. So far, so good.
+
+  - lab: none
+    ask: >
+      An ordinary sentence has 20 words: five times as many. At 100 million paths a second, how long do its
+      paths take?
+    choices: ["{time for 17^7}", "{time for 17^11}", "{time for 17^14}", "{time for 17^20}"]
+    fact: time for 17^20
+    because: There are {17^20} of them. The other times are for 7, 11 and 14 words.
+
+  - ask: A computer 17 times as fast gets how many more words done in the same time?
+    right: 1
+    because: Each word multiplies the work by 17. Hardware cannot win this race.
+
+  - ask: What is exhaustive search still good for?
+    choices: [Long sentences, Checking a cleverer decoder on small inputs, Models with many labels]
+    right: Checking a cleverer decoder on small inputs
+    because: It is too simple to be wrong. Every exact decoder in decodelab is tested against it.

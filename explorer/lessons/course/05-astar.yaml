@@ -1,0 +1,80 @@
+title: A* search
+summary: Add an estimate of the future to the score so far, and search the most promising hypothesis first.
+minutes: 8
+slides:
+  - say: |
+      Greedy and beam search compare hypotheses of equal length by their score so far. A* compares hypotheses of any length, by their score so far PLUS an estimate of what is still to come.
+
+      It prunes nothing. Every hypothesis waits on a frontier, and the one with the highest sum is extended next.
+
+  - lab: scores
+    file: samples/fruit-flies.json
+    decoder: astar
+    say: >
+      The solid part of a bar is the score so far, and the shaded part is the estimate. This cheap estimate
+      lets each later word take its best label by its best transition, whether or not those fit together.
+
+  - move: next
+
+  - move: next
+    because: So far A* has done just what greedy did.
+
+  - say: The estimate for N V was too hopeful.
+    move: next
+    because: A* has turned back to a hypothesis that was waiting. Greedy could not.
+
+  - say: Step on until a complete path is taken.
+    until: last
+
+  - ask: A complete path has come off the frontier, and A* stops. Why can no waiting hypothesis beat it?
+    choices:
+      - They are all shorter
+      - Their sums are no higher, and an estimate is never too low
+      - They have been pruned
+    right: Their sums are no higher, and an estimate is never too low
+    because: An estimate that is never too low is called admissible. With one, A* is exact.
+
+  - set: {estimate: exact}
+    step: last
+    expect: {gap: 0}
+    say: >
+      The tighter the estimate, the less A* wanders. With the exact future it walks straight to the answer, in
+      {expansions} expansions for 5 words. The catch is that working out the exact future costs as much as solving the
+      problem.
+
+  - step: 2
+    say: The estimate is now exact.
+    move: next
+    because: N V has more so far, but A* can see where it leads.
+
+  - set: {estimate: weighted, weight: 2}
+    step: last
+    expect: {gap: "> 0"}
+    say: >
+      A weighted estimate goes the other way, and undersells the future on purpose. Long hypotheses then look
+      better than short ones, so A* rushes ahead and seldom turns back.
+
+  - view: scores
+    ask: With this estimate A* answers {output}. How much less than the best path does that score?
+    fact: gap
+    because: The estimate was too low, so the better hypothesis was left waiting. Speed has cost exactness.
+
+  - lab: tag
+    text: The old man saw her duck under the table
+    decoder: astar
+    view: lattice
+    step: last
+    say: >
+      On a real sentence with the cheap estimate, A* expands {expansions} hypotheses out of {count} paths.
+      Hypotheses that reach the same cell are merged, as in a beam. The cells that it expanded are marked ●.
+
+  - lab: none
+    ask: We are maximising a score. Which estimate of the future keeps A* exact?
+    choices: [One that is never too low, One that is never too high, One that is right on average]
+    right: One that is never too low
+    because: It must be optimistic. Where costs are minimised, optimistic means never too high.
+
+  - ask: What does a tighter admissible estimate change?
+    choices: [The best score, The answer found, The number of expansions]
+    right: The number of expansions
+    because: Every admissible estimate gives the best answer. A good one gets there sooner.

@@ -1,0 +1,105 @@
+title: "Tagging: BIO, Viterbi, forward-backward"
+summary: Labels depend on their neighbours. Viterbi finds the best path, and forward-backward weighs them all.
+minutes: 10
+slides:
+  - lab: scores
+    table: |
+      scores      O  B-LOC  I-LOC
+      in          4    0      0
+      New         2    1      0
+      York        0    1      4
+      today       3    0      1
+      from O      0    0      x
+      from B-LOC  0   -1      1
+      from I-LOC  0   -1      0
+      <start>     0    0      x
+    decoder: independent
+    view: scores
+    say: >
+      To find names, each word gets a tag: B-LOC begins a place's name, I-LOC is inside one, and O is outside.
+      That makes a rule: I-LOC must follow B-LOC or I-LOC. The moves that break it are marked ✗.
+
+  - view: lattice
+    say: First, tag each word by itself.
+    move: next
+
+  - move: next
+    because: But that is the inside of a name that never began.
+
+  - step: last
+    say: >
+      {output} is no valid answer at all. Each choice was the best for its word, and together they break the
+      rule. A decoder must choose the labels jointly.
+
+  - decoder: viterbi
+    step: 6
+    say: >
+      Viterbi does, without trying every path. Each cell holds the score of the best path that ends there. To
+      fill one, look at each cell of the column before, add its transition, take the best, and add the emission.
+
+  - step: 6
+    move: next
+
+  - step: 8
+    move: next
+    because: The way through O is forbidden, so it is not even drawn.
+
+  - step: 9
+    ask: The next cell is O at "today". Its emission is 3, and every transition into O is 0. What will it hold?
+    fact: cell O at 4
+    because: The best cell of the column before, plus 0, plus 3.
+
+  - step: 13
+    say: >
+      Each cell also remembers where its best way came from. When the lattice is full, start at the best last
+      cell and follow those pointers back.
+    move: next
+
+  - move: next
+    because: '"New" on its own preferred O. The word after it has changed its label.'
+
+  - step: last
+    ask: Why may Viterbi forget all the other ways into a cell?
+    choices:
+      - They are unlikely
+      - They break a rule
+      - Whatever follows adds the same to all of them
+    right: Whatever follows adds the same to all of them
+    because: So it is exact, with n × L × L work in place of L to the power n.
+
+  - lab: scores
+    file: samples/fruit-flies.json
+    decoder: forward-backward
+    step: 10
+    say: >
+      How sure is the model? Give each path the weight exp(score). Its probability is its share of Z, the weight of
+      all paths. The forward sweep finds Z as Viterbi found the best, but it adds the ways into a cell in place of
+      keeping one.
+
+  - step: 30
+    say: >
+      Here log Z is {log z}, and the best path has probability {probability}. The backward sweep does the same
+      from the right: it weighs all the ways to go on from a cell.
+
+  - step: 41
+    say: Forward plus backward weighs all paths through a cell.
+    move: next
+
+  - step: last
+    ask: These shares are the marginals. What do those of one word add up to, in per cent?
+    right: 100
+    because: Every path goes through exactly one cell of each column.
+
+  - lab: tag
+    text: They can fish
+    view: marginals
+    step: 2
+    say: >
+      On a real model the marginals show where it is unsure, which the best path alone hides. Press t and try an
+      ambiguous sentence of your own.
+
+  - lab: none
+    ask: What is the one difference between Viterbi and the forward sweep?
+    choices: [One runs from the right, One takes the maximum and the other the sum, One prunes and the other does not]
+    right: One takes the maximum and the other the sum
+    because: The same lattice and the same work give the best path or the weight of all paths.

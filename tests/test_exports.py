@@ -1,0 +1,113 @@
+import json
+import os
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+
+from engine.core.scores import Choice
+from explorer.labs.saved import read_state
+from explorer.labs.showing import show
+from explorer.labs.table import lab_named
+from tests.screens import open_lab
+
+TOKENS = ["<script>", "&", "</script>", "\\end{document}"]
+
+
+@pytest.fixture
+def export(cli, tmp_path):
+    scores = tmp_path / "scores.json"
+    table = {
+        "tokens": TOKENS,
+        "labels": ["A", "B"],
+        "emissions": [[1, 0], [0, 1]] * 2,
+        "transitions": [[0, 0]] * 2,
+    }
+    scores.write_text(json.dumps(table))
+
+    def call(name, *flags):
+        assert cli("export", "scores", scores, "-o", tmp_path / name, *flags)[0] == 0
+        return (tmp_path / name).read_text("utf-8")
+
+    return call
+
+
+class Parsed(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.tags, self.text = [], ""
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def test_tokens_stay_text_in_every_format(export):
+    steps = [json.loads(line) for line in export("run.jsonl").splitlines()]
+    assert [step["step"] for step in steps] == list(range(1, 13))
+    assert steps[-1]["results"] == [{"output": ["A", "B", "A", "B"], "score": 4}]
+    picture = "".join(ElementTree.fromstring(export("run.svg")).itertext())
+    for text in (picture, export("run.TXT"), steps[0]["picture"][0]):
+        assert all(token in text for token in TOKENS)
+    page = export("run.html")
+    assert Parsed(page).tags.count("script") == 2 and "http" not in page.replace("http-equiv", "")
+
+
+def test_the_page_steps_in_a_browser(export, tmp_path):
+    browser = shutil.which("chromium") or shutil.which("google-chrome")
+    if browser is None:
+        pytest.skip("no Chromium")
+    presses = """<script>
+    for (const key of ["End", "Home", "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"])
+      dispatchEvent(new KeyboardEvent("keydown", { key }));
+    document.querySelectorAll("script").forEach(script => script.remove());
+    </script></body>"""
+    page = tmp_path / "pressed.html"
+    page.write_text(export("run.html").replace("</body>", presses), "utf-8")
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    flags += "--disable-component-update --disable-sync --dump-dom"
+    flags += " --no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    command = [browser, *flags.split(), f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
+    shown = Parsed(
+        subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200, check=True).stdout
+    )
+    assert "step 3/12" in shown.text and all(token in shown.text for token in TOKENS)
+    assert "script" not in shown.tags
+
+
+def test_an_export_never_overwrites_its_input(export, cli, tmp_path):
+    before = (tmp_path / "scores.json").read_text()
+    status, _, message = cli("export", "scores", tmp_path / "scores.json", "-o", tmp_path / "scores.json")
+    assert status == 2 and "also an input" in message and (tmp_path / "scores.json").read_text() == before
+
+
+async def test_a_saved_state_opens_exactly_as_it_was(tmp_path):
+    path = tmp_path / "my state.json"
+    async with open_lab(
+        "tag", file="samples/fruit-flies.json", decoder="beam", view="lattice", step=-1
+    ) as user:
+        await user.click(Choice(1, 1))
+        await user.press("b", "n")
+        await user.type("x")
+        await user.press("minus", "left", "left", "x")
+        await user.choose(".json")
+        await user.type(str(path))
+        assert "Saved" in user.sees()
+        before, index = user.screen.showing, user.screen.index
+        await user.press("x")
+        await user.choose(".json")
+        await user.type(str(path))
+        assert user.app.screen.rows[0][0] == "Keep it"
+    after = show(lab_named("tag"), read_state(str(path)))
+    assert (after.view, after.index, after.session.run.results) == (
+        "lattice",
+        index,
+        before.session.run.results,
+    )
+    assert (after.state.edits, after.state.constraints) == (before.state.edits, before.state.constraints)
+    assert after.state.settings.beam == 3

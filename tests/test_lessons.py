@@ -1,0 +1,121 @@
+import pytest
+
+from engine.core.errors import DecodelabError
+from explorer.drawing.text import wrap
+from explorer.lessons.catalogue import course_files, find_lesson
+from explorer.lessons.practice import practice_lesson
+from explorer.lessons.record import progress_path, read_progress
+from explorer.lessons.runner import Runner
+from explorer.screens.course import CourseScreen
+from explorer.screens.lesson import LessonScreen
+from tests.screens import open_screen
+
+
+def open_question(user):
+    sitting = user.screen.sitting
+    return sitting.staged.question if user.screen.check_action("reveal", ()) else None
+
+
+def test_the_course_has_twelve_lessons():
+    assert len(course_files()) == 12
+
+
+@pytest.mark.parametrize("name", course_files())
+async def test_a_lesson_plays_to_its_end_with_wrong_and_right_answers(name):
+    lesson, moves, asked = find_lesson(name), 0, 0
+    async with open_screen(LessonScreen(lesson)) as user:
+        while user.screen.slide < len(lesson.slides):
+            assert f"{lesson.source}, line" not in user.screen.sitting.staged.say
+            if question := open_question(user):
+                asked += 1
+                wrong = next((str(n) for n, one in enumerate(question.options, 1) if not one.right), None)
+                right = next((str(n) for n, one in enumerate(question.options, 1) if one.right), None)
+                if question.is_move:
+                    shown = {spot.target for spot in user.screen.canvas_view.canvas.spots if spot.visible}
+                    moves += bool(wrong) and all(one.target in shown for one in question.options)
+                if wrong or not right:
+                    await user.press(*([wrong] if wrong else ["-", "7", "7", "7", "enter"]))
+                    assert "✗" in user.sees() and open_question(user)
+                await user.press(*([right] if right else [*question.solution().label, "enter"]))
+                assert "✓" in user.sees() and not open_question(user)
+            await user.press("right")
+        assert "end of the lesson" in user.sees()
+    assert moves >= 3 and asked > moves and 5 <= lesson.minutes <= 10
+    assert read_progress()[name].finished
+
+
+@pytest.mark.parametrize("name", course_files())
+async def test_a_clicker_presents_a_whole_lesson_at_60_by_16(name):
+    lesson = find_lesson(name)
+    async with open_screen(LessonScreen(lesson, presenting=True), (60, 16), light=True) as user:
+        while user.screen.slide < len(lesson.slides):
+            scene = user.screen.sitting.scene(user.screen._pages(), True)
+            for text, _ in scene.words:
+                assert all(line in user.sees() for part in text.split("\n") for line in wrap(part, 58))
+            assert bool(scene.words[0][0].startswith("✓")) == user.screen.sitting.solved
+            await user.press("pagedown")
+        await user.press("pageup")
+        assert user.screen.slide == len(lesson.slides) - 1
+    assert not read_progress()
+
+
+async def test_one_key_tries_a_sentence_and_progress_is_remembered():
+    async with open_screen(LessonScreen(find_lesson("3"))) as user:
+        await user.press("right", "right")
+        assert "Answer first" in user.sees()
+        await user.press("1", "t")
+        await user.type("Zebras graze")
+        assert "Zebras" in user.sees() and "greedy" in user.sees()
+        await user.press("q")
+        assert "2/12" in user.sees()
+    async with open_screen(CourseScreen()) as user:
+        assert "at 2/12" in user.sees()
+        await user.press("down", "down", "enter")
+        assert "Be the decoder" in user.sees()
+
+
+async def test_a_progress_file_that_is_not_understood_is_left_alone():
+    progress_path().parent.mkdir(parents=True)
+    progress_path().write_text('{"version": 99}')
+    async with open_screen(LessonScreen(find_lesson("3"))) as user:
+        await user.press("right")
+        assert "progress not saved" in user.sees()
+    assert progress_path().read_text() == '{"version": 99}'
+
+
+def answers(seed):
+    runner = Runner(practice_lesson(seed))
+    return [runner.stage(number).question.solution() for number in range(len(runner.lesson.slides))]
+
+
+def test_practice_is_fresh_for_each_seed_and_always_works():
+    assert answers(1) == answers(1)
+    assert len({tuple(one.label for one in answers(seed)) for seed in range(25)}) == 25
+
+
+START = "title: T\nslides:\n  - lab: scores\n    file: samples/fruit-flies.json\n    say: Hello\n"
+
+
+@pytest.mark.parametrize(
+    ("more", "line", "cause"),
+    [
+        ("  - sey: Hello", 6, "Did you mean 'say'"),
+        ("  - say: Note: this", 6, "quotes"),
+        ("  - say: Hi\n    step: soon", 7, "not a whole number"),
+        ("  - say: Hi\n    step: 99", 6, "no step 99"),
+        ("  - say: Hi\n    decoder: eisner", 6, "does not work on chain"),
+        ("  - say: Hi\n    set: {beam: 0}", 7, "at least 1"),
+        ("  - say: Hi\n    lab: tagging", 7, "Unknown lab"),
+        ("  - say: Hi\n    pin: {9: N}", 6, "no word 9"),
+        ("  - ask: How much?", 6, "`fact` or a `right`"),
+        ("  - ask: Which?\n    choices: [a, b]\n    fact: output", 6, "none of the choices"),
+        ("  - say: Hi\n    expect: {score: 1}", 6, "but it is 27"),
+        ("  - say: \"{__import__('os').getcwd()}\"", 6, "Unknown fact"),
+        ("  - say: !!python/object/apply:os.getcwd []", 6, "expected text"),
+    ],
+)
+def test_a_faulty_lesson_gets_its_line(tmp_path, more, line, cause):
+    path = tmp_path / "lesson.yaml"
+    path.write_text(START + more + "\n")
+    with pytest.raises(DecodelabError, match=f"line {line}: .*{cause}".replace("`", ".")):
+        Runner(find_lesson(str(path))).stage(1)
