@@ -1,4 +1,4 @@
-"""The English model's perplexity beside a tuned trigram's: python -m benchmarks.language_models DATA_FOLDER"""
+"""English perplexity beside a tuned trigram's: python -m benchmarks.language_models DATA_FOLDER"""
 
 import sys
 from pathlib import Path

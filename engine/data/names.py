@@ -38,8 +38,8 @@ def read_names(source: Source, labelled: bool = True) -> Iterator[Name]:
         for member in text_files(source):
             language = Path(member.path.name.removesuffix(".gz")).stem
             for number, line in member.lines():
-                if name := clean_name(line, member.where(number)):
-                    yield Name(name, language)
+                if text := clean_name(line, member.where(number)):
+                    yield Name(text, language)
         return
     is_first = True
     for number, line in source.lines():

@@ -1,4 +1,4 @@
-"""WordNet's database files: which senses a word has, what each means, and its irregular forms."""
+"""WordNet's database files: which senses a word has, and what each means."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from engine.data.senses import lemma_of_key, split_lemma
 from engine.data.source import Source
 
 _FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+_ABBREVIATIONS = {"n": "n.", "v": "v.", "a": "adj.", "r": "adv."}
 
 
 class Synset(NamedTuple):
@@ -32,6 +33,13 @@ class WordNet:
     synset_of: dict[str, str]
     synsets: dict[str, Synset]
     """By part of speech and offset: "n08420278"."""
+
+    def synset(self, key: str) -> Synset:
+        return self.synsets[self.synset_of[key]]
+
+    def name(self, key: str) -> str:
+        """A sense in words: "n. a financial institution that accepts deposits"."""
+        return f"{_ABBREVIATIONS[self.synset_of[key][0]]} {self.synset(key).definition}"
 
 
 def read_wordnet(folder: Source) -> WordNet:

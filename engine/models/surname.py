@@ -22,13 +22,14 @@ from engine.models.sequences import SequenceObjective, batches_of
 
 EDGE = "\n"
 """Stands before and after a name, in which it cannot occur."""
+UNREADABLE = "?"
 LONGEST_GRAM = 3
 MOST_GRAMS = 3000
 WIDTH = 48
 # The share of a name's loss that each of its prefixes bears, so that a half-read name gets a fair guess.
 PREFIX_IMPORTANCE = 0.03
 # A name counts as its language's size to the power minus this, which helps small languages.
-BALANCE = 0.25
+BALANCE = 0.35
 
 
 def _grams_at_each_letter(name: str) -> list[list[str]]:
@@ -140,8 +141,13 @@ class SurnameModel:
             found[batch] = softmax(scores[np.cumsum([len(name) for name in encoded]) - 1])
         return found
 
+    def can_read(self, name: str) -> bool:
+        """False of a name in another script, for which any answer would be a blind guess."""
+        return 2 * len(self.network.unknown_letters(name)) <= len(name)
+
     def classify(self, names: Sequence[str]) -> list[str]:
-        return [self.languages[best] for best in self.probabilities(names).argmax(axis=1)]
+        best = zip(names, self.probabilities(names).argmax(axis=1), strict=True)
+        return [self.languages[language] if self.can_read(name) else UNREADABLE for name, language in best]
 
     def read(self, name: str) -> Reading:
         views = self.network.layout.views(self.weights)

@@ -30,6 +30,7 @@ from engine.tasks.task import Prediction, Report, Task, TaskOptions, Training
 DEFAULT_DECODER = "top-p"
 _TRAIN = ("train",)
 _TOKENS_IN_A_STEP = 512
+_FEWEST_STEPS = 150
 _TEXTS_AT_ONCE = 2000
 
 
@@ -98,11 +99,9 @@ class LanguageModelTask(Task[LanguageModel[Any], LanguageModelOptions]):
             found = RecurrentLanguageModel(known, network, weights).likelihood(sample)
             return found.log_probability / found.tokens
 
-        # A small text needs small batches, or it would be over in a few steps.
-        batch_size = max(1, round(min(_TOKENS_IN_A_STEP, tokens / 20) * objective.examples / tokens))
         return Training(
             objective,
-            TrainSettings("stochastic", l2=1.0, max_iterations=12, batch_size=batch_size, rate=0.006),
+            _defaults(tokens, objective.examples),
             lambda weights: RecurrentLanguageModel(known, network, weights).to_file(),
             (lambda weights: per_token(weights, held_out)) if dev else None,
             lambda weights: per_token(weights, encoded[:_TEXTS_AT_ONCE]),
@@ -171,6 +170,13 @@ def _prediction(scores: TextScores, run: Run) -> Prediction:
         lambda: "".join(f"{record['text']}\n" for record in records),
         lambda: {"prompt": scores.prompt, "results": records},
     )
+
+
+def _defaults(tokens: int, examples: int) -> TrainSettings:
+    """A short text gets smaller batches, more passes and less penalty, or little would be learnt."""
+    batch_size = max(1, round(min(_TOKENS_IN_A_STEP, tokens / 10) * examples / tokens))
+    passes, l2 = max(12, _FEWEST_STEPS * batch_size // examples), min(1.0, tokens / 20_000)
+    return TrainSettings("stochastic", l2=l2, max_iterations=passes, batch_size=batch_size, rate=0.006)
 
 
 def _texts(source: Source, options: LanguageModelOptions, by_sentences: bool) -> Iterator[Text]:

@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-import numpy as np
-
 from engine.core import progress
 from engine.core.arrays import Floats
 from engine.core.options import option
@@ -16,7 +14,7 @@ from engine.data.source import Source
 from engine.learning.settings import TrainSettings
 from engine.metrics.labels import LabelScores, score_labels
 from engine.models.neural.cells import CELLS
-from engine.models.surname import SurnameModel, SurnameNetwork, SurnameObjective
+from engine.models.surname import UNREADABLE, SurnameModel, SurnameNetwork, SurnameObjective
 from engine.tasks.label_tables import label_tables
 from engine.tasks.task import Prediction, Report, Task, TaskOptions, Training
 
@@ -79,9 +77,13 @@ class SurnameTask(Task[SurnameModel, SurnameOptions]):
         while batch := list(islice(names, _NAMES_AT_ONCE)):
             for name, probabilities in zip(batch, model.probabilities(batch), strict=True):
                 if not warned and (letters := model.network.unknown_letters(name)):
-                    progress.note(f"{name!r} has letters, such as {letters[0]!r}, that the model never met.")
+                    progress.note(
+                        f"{name!r} has letters that the model never met, such as {letters[0]!r}. "
+                        f"A name made mostly of those gets the answer {UNREADABLE}."
+                    )
                     warned = True
-                yield _prediction(name, model.languages, probabilities, settings.k)
+                shares = dict(zip(model.languages, probabilities.tolist(), strict=True))
+                yield _prediction(name, shares if model.can_read(name) else {}, settings.k)
 
     def evaluate(
         self,
@@ -124,17 +126,11 @@ def _report(scores: LabelScores) -> Report:
     )
 
 
-def _prediction(name: str, languages: list[str], probabilities: Floats, k: int) -> Prediction:
-    def ranked() -> dict[str, float]:
-        return {
-            languages[one]: float(probabilities[one]) for one in np.argsort(-probabilities, kind="stable")
-        }
-
-    best = languages[probabilities.argmax()]
-
-    def text() -> str:
-        if k == 1:
-            return f"{name}\t{best}\n"
-        return name + "".join(f"\t{one}\t{share:.4f}" for one, share in islice(ranked().items(), k)) + "\n"
-
-    return Prediction(text, lambda: {"name": name, "language": best, "probabilities": ranked()})
+def _prediction(name: str, probabilities: dict[str, float], k: int) -> Prediction:
+    ranked = sorted(probabilities.items(), key=lambda item: -item[1])
+    best = ranked[0][0] if ranked else UNREADABLE
+    answers = [f"{language}\t{share:.4f}" for language, share in ranked[:k]] if k > 1 and ranked else [best]
+    return Prediction(
+        lambda: "\t".join([name, *answers]) + "\n",
+        lambda: {"name": name, "language": best, "probabilities": dict(ranked)},
+    )

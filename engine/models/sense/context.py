@@ -1,0 +1,109 @@
+"""The words around a use, and the vector that sums them up."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import Floats, Ints
+from engine.data.senses import Use
+from engine.data.vectors import WordVectors
+
+REACH = 30
+"""Column REACH of a window is the word itself, with this many on each side."""
+DISTANCES = np.arange(-REACH, REACH + 1)
+# A word that makes up this share of the text counts half as much as a very rare one (Arora and others, 2017).
+COMMON = 3e-3
+
+
+class Block(NamedTuple):
+    """A run of dimensions: the sum of the words' vectors, each weighted by its distance and its rarity."""
+
+    name: str
+    by_distance: Floats
+    rarity_power: float
+
+
+def _falling(power: float, where: np.ndarray[tuple[int], np.dtype[np.bool_]]) -> Floats:
+    return np.where(where, np.maximum(np.abs(DISTANCES), 1) ** -power, 0).astype(np.float32)
+
+
+BLOCKS = (
+    Block("topic", _falling(0.5, DISTANCES != 0), 1.0),
+    Block("left", _falling(1.5, DISTANCES < 0), 0.2),
+    Block("right", _falling(1.5, DISTANCES > 0), 0.2),
+    Block("form", _falling(1.0, DISTANCES == 0), 0.0),
+)
+
+
+class Windows(NamedTuple):
+    words: list[str]
+    """Each distinct word, in lower case. The first is empty, and stands beyond a passage's ends."""
+    numbers: Ints
+    """[use, column]: places in `words`."""
+
+    @classmethod
+    def around(cls, passages: Iterable[tuple[Sequence[str], Sequence[Use]]]) -> "Windows":
+        numbering: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+        text, starts, ends = [0] * REACH, [], []
+        for words, uses in passages:
+            starts += [len(text) + use.start for use in uses]
+            ends += [len(text) + use.end for use in uses]
+            text += [numbering[word.lower()] for word in words] + [0] * REACH
+        first, last = np.array(starts, dtype=np.int32)[:, None], np.array(ends, dtype=np.int32)[:, None] - 1
+        places = np.where(DISTANCES > 0, last, first) + DISTANCES.astype(np.int32)
+        return cls(list(numbering), np.array(text, dtype=np.int32)[places])
+
+    def only(self, uses: Ints) -> "Windows":
+        return Windows(self.words, self.numbers[uses])
+
+
+@dataclass(frozen=True, eq=False)
+class Lexicon:
+    vectors: WordVectors
+    rarity: Floats
+    """[word]: from 0 for the commonest words to 1 for the rarest."""
+
+    def rarities(self, words: Sequence[str]) -> Floats:
+        rows = self.vectors.rows(words)
+        return np.where(rows >= 0, self.rarity[rows], 1).astype(np.float32)
+
+    def shares(self, windows: Windows) -> Floats:
+        """[use, block, column]: how much of each word's vector goes into each block, before scaling."""
+        return _shares(self._powers(windows.words), windows.numbers)
+
+    def contexts(self, windows: Windows) -> Floats:
+        """[use, block, dimension], with each block of unit length."""
+        table, powers = self.vectors.lookup(windows.words), self._powers(windows.words)
+        sums = np.empty((len(windows.numbers), len(BLOCKS), self.vectors.dimensions), np.float32)
+        for start in range(0, len(sums), 64):
+            if start % 8192 == 64:
+                progress.report("Summing up contexts", start, len(sums))
+            numbers = windows.numbers[start : start + 64]
+            sums[start : start + 64] = unit(_shares(powers, numbers) @ table[numbers])
+        return sums
+
+    def _powers(self, words: Sequence[str]) -> Floats:
+        return self.rarities(words)[:, None] ** np.array([block.rarity_power for block in BLOCKS], np.float32)
+
+
+_BY_DISTANCE = np.stack([block.by_distance for block in BLOCKS])
+
+
+def _shares(powers: Floats, numbers: Ints) -> Floats:
+    shares: Floats = powers[numbers].mT * _BY_DISTANCE
+    return shares
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Along the last axis, which is kept. Never zero, so that it can be divided by."""
+    found: Floats = np.sqrt(np.vecdot(vectors, vectors) + 1e-12)[..., None]
+    return found
+
+
+def unit(vectors: Floats) -> Floats:
+    return vectors / lengths(vectors)

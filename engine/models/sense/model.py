@@ -1,0 +1,151 @@
+"""p(sense | context) is a softmax over the word's senses.
+
+A sense's score is the sum over dimensions of weight * sense vector * context vector, plus the weights of
+its collocations.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.arrays import Floats, Ints, offsets_of
+from engine.data.model_file import ModelFile, pack_strings, unpack_strings
+from engine.data.senses import Passage, Use
+from engine.data.vectors import WordVectors
+from engine.models.sense.collocations import Collocations, features_of
+from engine.models.sense.context import BLOCKS, Lexicon, Windows
+from engine.models.sense.inventory import Inventory
+
+GLOSS = "gloss"
+"""A block that comes with WordNet: the words of a sense's definition, against the context's topic."""
+PRIORS = ("how often it was seen", "how distinct its contexts are", "whether it was seen")
+"""The last dimensions, where the context vector is always 1."""
+
+
+def block_names(has_glosses: bool) -> list[str]:
+    return [block.name for block in BLOCKS] + [GLOSS] * has_glosses
+
+
+def context_vectors(blocks: Floats, has_glosses: bool) -> Floats:
+    """[use, dimension], from [use, block, dimension]."""
+    ones = np.ones((len(blocks), len(PRIORS)), blocks.dtype)
+    return np.hstack([blocks.reshape(len(blocks), -1), *[blocks[:, 0]] * has_glosses, ones])
+
+
+def candidates_of(inventory: Inventory, lemmas: Sequence[str]) -> tuple[Ints, Ints]:
+    """The senses of each lemma, end to end, and the offsets between lemmas."""
+    numbers = np.array([inventory.numbers[lemma] for lemma in lemmas], dtype=np.int64)
+    firsts = inventory.offsets[numbers]
+    sizes = inventory.offsets[numbers + 1] - firsts
+    offsets = offsets_of(sizes)
+    return np.arange(offsets[-1]) + np.repeat(firsts - offsets[:-1], sizes), offsets
+
+
+class Bytes(NamedTuple):
+    """A table with one byte for each number, and a scale for each column."""
+
+    codes: NDArray[np.int8]
+    scales: Floats
+
+    @classmethod
+    def of(cls, table: Floats) -> "Bytes":
+        scales = np.maximum(np.abs(table).max(axis=0), 1e-12) / 127
+        return cls(np.rint(table / scales).astype(np.int8), scales.astype(np.float32))
+
+    def rows(self, rows: Ints | slice) -> Floats:
+        return self.codes[rows] * self.scales
+
+
+@dataclass(frozen=True, eq=False)
+class SenseModel:
+    inventory: Inventory
+    lexicon: Lexicon
+    sense_vectors: Bytes
+    """[sense, dimension], for the lemmas that have several senses."""
+    weights: Floats
+    """[dimension]"""
+    collocations: Collocations
+    collocation_weights: Floats
+
+    @property
+    def has_glosses(self) -> bool:
+        return len(self.weights) > len(BLOCKS) * self.lexicon.vectors.dimensions + len(PRIORS)
+
+    def blocks(self) -> dict[str, slice]:
+        """The runs of dimensions, by what they say."""
+        size = self.lexicon.vectors.dimensions
+        names = enumerate(block_names(self.has_glosses))
+        blocks = {f"{name} vector": slice(at * size, (at + 1) * size) for at, name in names}
+        return {**blocks, "how common the sense is": slice(-len(PRIORS), None)}
+
+    def scores(self, passages: Sequence[Passage]) -> list[tuple[Use, list[str], Floats]]:
+        """Each use with its senses and their scores. Both are empty if the model does not know the word."""
+        uses = [use for passage in passages for use in passage.uses]
+        lemmas = [self.inventory.entry(use.lemma) or "" for use in uses]
+        senses = [self.inventory.senses_of(use.lemma) for use in uses]
+        scores: list[Floats] = [np.zeros(len(keys)) for keys in senses]
+        if asked := [index for index, keys in enumerate(senses) if len(keys) > 1]:
+            windows = Windows.around((passage.words, passage.uses) for passage in passages)
+            found = self._scores(windows.only(np.array(asked)), [lemmas[index] for index in asked])
+            for index, row in zip(asked, found, strict=True):
+                listed = self.inventory.senses[lemmas[index]]
+                scores[index] = row if senses[index] is listed else row[[*map(listed.index, senses[index])]]
+        return list(zip(uses, senses, scores, strict=True))
+
+    def _scores(self, windows: Windows, lemmas: Sequence[str]) -> list[Floats]:
+        senses, offsets = candidates_of(self.inventory, lemmas)
+        scores = np.zeros(len(senses))
+        if len(self.collocation_weights):
+            features = features_of(windows, lemmas, self.lexicon)
+            found, weights = self.collocations.matches(features)
+            rows = offsets[features.uses[found]] + self.collocations.slots[weights]
+            np.add.at(scores, rows, features.values[found] * self.collocation_weights[weights])
+        weighted = context_vectors(self.lexicon.contexts(windows), self.has_glosses)
+        weighted *= self.weights * self.sense_vectors.scales
+        rows_of_uses = np.split(scores, offsets[1:-1])
+        for row, first, context in zip(rows_of_uses, senses[offsets[:-1]].tolist(), weighted, strict=True):
+            row += self.sense_vectors.codes[first : first + len(row)] @ context
+        return list(rows_of_uses)
+
+    def to_file(self) -> ModelFile:
+        vectors, inventory = Bytes.of(self.lexicon.vectors.table), self.inventory
+        arrays: dict[str, NDArray[Any]] = {
+            "words": pack_strings(self.lexicon.vectors.words),
+            "word_codes": vectors.codes,
+            "word_scales": vectors.scales,
+            "rarity": self.lexicon.rarity.astype(np.float16),
+            "sense_codes": self.sense_vectors.codes,
+            "sense_scales": self.sense_vectors.scales,
+            "weights": self.weights.astype(np.float32),
+            "collocation_hashes": self.collocations.hashes,
+            "collocation_slots": self.collocations.slots,
+            "collocation_weights": self.collocation_weights.astype(np.float16),
+        }
+        header = {"senses": inventory.senses, "names": inventory.names, "forms": inventory.forms}
+        return ModelFile("sense", header, arrays)
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> "SenseModel":
+        arrays, inventory = file.arrays, Inventory(**file.header)
+        table = Bytes(arrays["word_codes"], arrays["word_scales"]).rows(slice(None))
+        model = cls(
+            inventory,
+            Lexicon(WordVectors(unpack_strings(arrays["words"]), table), arrays["rarity"].astype(np.float32)),
+            Bytes(arrays["sense_codes"], arrays["sense_scales"]),
+            arrays["weights"],
+            Collocations(arrays["collocation_hashes"], arrays["collocation_slots"]),
+            arrays["collocation_weights"].astype(np.float32),
+        )
+        width = len(block_names(model.has_glosses)) * table.shape[1] + len(PRIORS)
+        sparse = (model.collocations.hashes, model.collocations.slots, model.collocation_weights)
+        if (
+            model.sense_vectors.codes.shape != (len(inventory.ambiguous_keys), width)
+            or {model.weights.shape, model.sense_vectors.scales.shape} != {(width,)}
+            or not len(table) == len(model.lexicon.rarity) == len(model.lexicon.vectors.words)
+            or len({array.shape for array in sparse}) > 1
+        ):
+            raise ValueError("the tables do not fit together")
+        return model

@@ -1,0 +1,97 @@
+"""One use's scores, taken apart by context word and by dimension. The parts add up to the model's scores."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.core.arrays import Floats, softmax
+from engine.data.senses import Use
+from engine.models.sense.collocations import TEMPLATES, distances_of, features_of
+from engine.models.sense.context import DISTANCES, REACH, Windows, lengths
+from engine.models.sense.model import SenseModel, block_names, candidates_of, context_vectors
+
+_WELL_KNOWN_WORDS = 2500
+
+
+class Collocation(NamedTuple):
+    step: int
+    sense: int
+    name: str
+    score: float
+
+
+class SenseReading:
+    """Step 0 has the word alone. Each later step adds one word of the context, the nearest first."""
+
+    def __init__(self, model: SenseModel, words: Sequence[str], use: Use) -> None:
+        self.model, self.words, self.use = model, words, use
+        lemma = model.inventory.entry(use.lemma) or use.lemma
+        self.keys = model.inventory.senses[lemma]
+        windows = Windows.around([(words, [use])])
+        columns = [
+            column for column in np.argsort(abs(DISTANCES), kind="stable") if windows.numbers[0, column]
+        ]
+        self.places = [int(DISTANCES[at] + (use.end - 1 if at > REACH else use.start)) for at in columns]
+        """[step]: the word that it adds."""
+        self.senses = model.sense_vectors.rows(candidates_of(model.inventory, [lemma])[0])
+        """[sense, dimension]"""
+
+        # Weigh: a word's vector counts for less the farther and the commoner the word is.
+        vectors = model.lexicon.vectors.lookup([words[place] for place in self.places])
+        added = model.lexicon.shares(windows)[0].T[columns, :, None] * vectors[:, None]
+        self.contexts = context_vectors(added.cumsum(axis=0) / lengths(added.sum(axis=0)), model.has_glosses)
+        """[step, dimension]: the context vector so far."""
+
+        # Score: over all dimensions, add up weight times sense vector times context vector.
+        self.scores: Floats = (self.contexts * model.weights).astype(np.float64) @ self.senses.T
+        self.collocations = self._collocations(
+            windows, lemma, {at - REACH: step for step, at in enumerate(columns)}
+        )
+        for collocation in self.collocations:
+            self.scores[collocation.step :, collocation.sense] += collocation.score
+        self.probabilities = softmax(self.scores)
+
+        self.has_vector = [bool(vector.any()) for vector in vectors]
+
+    def gains(self, sense: int, rival: int) -> Floats:
+        """[step]: what it adds to one sense's lead over another."""
+        return np.diff(self.scores[:, sense] - self.scores[:, rival], prepend=0)
+
+    def products(self, step: int, sense: int, rival: int) -> Floats:
+        """[dimension]: its part in one sense's lead over another."""
+        found: Floats = self.model.weights * (self.senses[sense] - self.senses[rival]) * self.contexts[step]
+        return found
+
+    def dimension_name(self, dimension: int) -> str:
+        block, within = divmod(dimension, self.model.lexicon.vectors.dimensions)
+        return f"{block_names(self.model.has_glosses)[block]} {within + 1}"
+
+    def typical_words(self, dimension: int, positive: bool, count: int = 4) -> list[str]:
+        """The well-known words that lie farthest along a dimension."""
+        vectors = self.model.lexicon.vectors
+        column = vectors.table[:_WELL_KNOWN_WORDS, dimension % vectors.dimensions]
+        return [vectors.words[row] for row in np.argsort(-column if positive else column)[:count]]
+
+    def _collocations(self, windows: Windows, lemma: str, steps: dict[int, int]) -> list[Collocation]:
+        model, collocations = self.model, []
+        features = features_of(windows, [lemma], model.lexicon)
+        for feature, weight in zip(*model.collocations.matches(features), strict=True):
+            template = int(features.templates[feature])
+            distances = distances_of(template)
+            span = (
+                range(min(0, *distances), max(0, *distances) + 1) if template < len(TEMPLATES) else distances
+            )
+            shown = [
+                (windows.words[windows.numbers[0, REACH + at]] or "(edge)") if at in (0, *distances) else "…"
+                for at in span
+            ]
+            collocations.append(
+                Collocation(
+                    max(steps.get(at, 0) for at in distances),
+                    int(model.collocations.slots[weight]),
+                    f'"{" ".join(shown)}"' + " nearby" * (template >= len(TEMPLATES)),
+                    float(features.values[feature] * model.collocation_weights[weight]),
+                )
+            )
+        return collocations

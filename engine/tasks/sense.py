@@ -1,0 +1,230 @@
+"""Which sense of a word is meant."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core import progress
+from engine.core.arrays import Floats, softmax
+from engine.core.options import option
+from engine.core.settings import Settings
+from engine.data.model_file import ModelFile
+from engine.data.plain_text import read_text
+from engine.data.senses import (
+    PARTS_OF_SPEECH,
+    Passage,
+    Use,
+    is_sense_corpus,
+    read_keys,
+    read_passages,
+    split_lemma,
+)
+from engine.data.source import Source
+from engine.data.vectors import read_vectors
+from engine.data.wordnet import read_wordnet
+from engine.learning.settings import TrainSettings
+from engine.metrics.labels import Counts, counts_by_name
+from engine.models.sense.inventory import inventory_of
+from engine.models.sense.lexicon import gloss_texts, gloss_vectors, lexicon_of
+from engine.models.sense.model import SenseModel
+from engine.models.sense.training import SenseTrainer
+from engine.tasks.label_tables import counts_table
+from engine.tasks.task import Prediction, Report, Task, TaskOptions, Training
+
+_TRAIN = ("train",)
+_WORDS_AT_ONCE = 10_000
+_MOST_WORDS_LISTED = 20
+
+
+@dataclass(frozen=True)
+class SenseOptions(TaskOptions):
+    keys: str | None = option(
+        None, "The right answers, if they are not in the XML or beside it.", commands=("train", "eval")
+    )
+    format: str | None = option(
+        None, "For when the file's name does not say.", choices=("xml", "text"), commands=("predict",)
+    )
+    wordnet: str | None = option(
+        None,
+        "A folder of WordNet's files, for senses that the data lacks, glosses and names.",
+        commands=_TRAIN,
+    )
+    vectors: str | None = option(
+        None, "A word2vec or GloVe text file, in place of vectors built from the data.", commands=_TRAIN
+    )
+    dimensions: int = option(200, "The size of built word vectors.", low=1, high=1000, commands=_TRAIN)
+    vocabulary: int = option(50_000, "The most words that get a vector.", low=1, commands=_TRAIN)
+    collocations: bool = option(True, "Add the exact words around as features.", commands=_TRAIN)
+    max_collocations: int = option(2_000_000, "The most collocations to keep.", low=1, commands=_TRAIN)
+    words: str | None = option(None, "A file that lists the only lemmas to learn.", commands=_TRAIN)
+    ignore_pos: bool = option(
+        False, "Let a word's noun and verb senses compete, as they must in untagged text.", commands=_TRAIN
+    )
+
+
+class SenseTask(Task[SenseModel, SenseOptions]):
+    name, default_model = "sense", "en-senses"
+    options = SenseOptions
+
+    def build(self, file: ModelFile) -> SenseModel:
+        return SenseModel.from_file(file)
+
+    def training(
+        self, data: Source, dev: Source | None, options: SenseOptions, settings: TrainSettings
+    ) -> Training:
+        held_out = list(_tagged(dev, SenseOptions(options.encoding))) if dev else []
+        return training_on(list(_tagged(data, options)), held_out, options, settings.seed)
+
+    def predict(
+        self,
+        model: SenseModel,
+        source: Source,
+        options: SenseOptions,
+        decoder: str | None,
+        settings: Settings,
+    ) -> Iterator[Prediction]:
+        is_xml = options.format == "xml" if options.format else is_sense_corpus(source)
+        passages = read_passages(source) if is_xml else _sentences(model, source)
+        answered = unknown = 0
+        for use, keys, scores in _scored(model, passages):
+            answered, unknown = answered + bool(keys), unknown + (not keys)
+            if keys:
+                yield _prediction(model, use, keys, scores, is_xml)
+        if unknown:
+            progress.note(
+                f"{unknown:,} instances are of words that the model does not know, and get no answer."
+            )
+        elif not answered:
+            progress.note("The text has no word whose senses this model tells apart.")
+
+    def evaluate(
+        self, model: SenseModel, gold: Source, options: SenseOptions, decoder: str | None, settings: Settings
+    ) -> Report:
+        answers = list(_answers(model, _tagged(gold, options)))
+        firsts = ((use, next(iter(model.inventory.senses_of(use.lemma)), None)) for use, _ in answers)
+        report, baseline = _report(answers), _counted(firsts)[0].recall
+        summary = [*report.summary, f"always giving the commonest sense would score {baseline:.2%}"]
+        return Report({**report.figures, "first_sense_accuracy": baseline}, summary, report.tables)
+
+    def evaluate_file(self, gold: Source, predicted: Source, options: SenseOptions) -> Report:
+        uses, answers = (
+            [use for passage in _tagged(gold, options) for use in passage.uses],
+            read_keys(predicted),
+        )
+        known = {use.id: use.senses for use in uses}
+        for name, keys in answers.items():
+            if name not in known:
+                raise predicted.error(f"{gold} has no instance '{name}'.")
+            if len(keys) > 1 and not set(keys) <= set(known[name]):
+                raise predicted.error(f"the instance '{name}' has {len(keys)} answers. Give one.")
+        return _report([(use, answers.get(use.id, (None,))[0]) for use in uses])
+
+
+def training_on(
+    passages: list[Passage], held_out: list[Passage], options: SenseOptions, seed: int
+) -> Training:
+    trainer = _trainer(passages, options, seed)
+
+    def dev_score(weights: Floats) -> float:
+        return _counted(_answers(trainer.model(weights), held_out))[0].recall
+
+    return Training(
+        trainer.objective,
+        TrainSettings("cg", l2=0.3, max_iterations=50, tolerance=1e-3),
+        lambda weights: trainer.model(weights).to_file(),
+        dev_score if held_out else None,
+        trainer.objective.accuracy,
+    )
+
+
+def _trainer(passages: list[Passage], options: SenseOptions, seed: int) -> SenseTrainer:
+    words = set(options.source(options.words).text().lower().split()) if options.words else None
+    given = read_vectors(options.source(options.vectors)) if options.vectors else None
+    wordnet = read_wordnet(Source(options.wordnet)) if options.wordnet else None
+    inventory = inventory_of(passages, wordnet, words, options.ignore_pos)
+    if not wordnet and len(inventory.senses) > 1000:
+        progress.note(
+            "Only the words and senses of the data will be known. --wordnet FOLDER adds all others."
+        )
+    glosses = gloss_texts(wordnet) if wordnet else []
+    texts = [[word.lower() for word in passage.words] for passage in passages]
+    lexicon = lexicon_of(texts + glosses, given, options.dimensions, options.vocabulary, seed)
+    meanings = gloss_vectors(wordnet, glosses, lexicon, inventory.ambiguous_keys) if wordnet else None
+    return SenseTrainer(
+        passages, inventory, lexicon, meanings, options.max_collocations * options.collocations
+    )
+
+
+def _tagged(source: Source, options: SenseOptions) -> Iterator[Passage]:
+    found = False
+    for passage in read_passages(source, options.source(options.keys) if options.keys else None):
+        found = found or any(use.senses for use in passage.uses)
+        yield passage
+    if not found:
+        raise source.error(
+            "no word here is tagged with a sense. If the answers are in another file, use --keys."
+        )
+
+
+def _sentences(model: SenseModel, source: Source) -> Iterator[Passage]:
+    for number, sentence in enumerate(read_text(source), 1):
+        yield Passage(sentence.words, model.inventory.uses_in(sentence.words, f"s{number}."))
+
+
+def _scored(model: SenseModel, passages: Iterable[Passage]) -> Iterator[tuple[Use, list[str], Floats]]:
+    batch, words = [], 0
+    for number, passage in enumerate(passages):
+        batch.append(passage)
+        words += len(passage.words)
+        if words >= _WORDS_AT_ONCE:
+            progress.report("Choosing senses", number)
+            yield from model.scores(batch)
+            batch, words = [], 0
+    yield from model.scores(batch)
+
+
+def _answers(model: SenseModel, passages: Iterable[Passage]) -> Iterator[tuple[Use, str | None]]:
+    return ((use, keys[scores.argmax()] if keys else None) for use, keys, scores in _scored(model, passages))
+
+
+def _counted(answers: Iterable[tuple[Use, str | None]]) -> tuple[Counts, dict[str, Counts]]:
+    """In all, and by word or, where there are many words, by part of speech."""
+    outcomes = [(use.lemma, key in use.senses, key is not None) for use, key in answers if use.senses]
+    if len({lemma for lemma, _, _ in outcomes}) > _MOST_WORDS_LISTED:
+        outcomes = [
+            (PARTS_OF_SPEECH.get(split_lemma(lemma)[1], "other"), hit, said) for lemma, hit, said in outcomes
+        ]
+    right = Counter(name for name, is_right, _ in outcomes if is_right)
+    given = Counter(name for name, _, is_given in outcomes if is_given)
+    gold = Counter(name for name, _, _ in outcomes)
+    return Counts(right.total(), given.total(), gold.total()), counts_by_name(right, given, gold)
+
+
+def _report(answers: list[tuple[Use, str | None]]) -> Report:
+    total, groups = _counted(answers)
+    summary = [f"accuracy {total.recall:.2%} ({total.right:,} of {total.gold:,} instances)"]
+    if total.predicted < total.gold:
+        scores = f"precision is {total.precision:.2%} and F1 {total.f1:.2%}"
+        summary.append(f"{total.gold - total.predicted:,} got no answer, so {scores}")
+    figures = {"accuracy": total.recall, **total.figures(), "answered": total.predicted}
+    by_group = {name: counts.recall for name, counts in groups.items()}
+    return Report({**figures, "accuracy_by_group": by_group}, summary, [counts_table("", "words", groups)])
+
+
+def _prediction(model: SenseModel, use: Use, keys: list[str], scores: Floats, as_key: bool) -> Prediction:
+    best = keys[scores.argmax()]
+
+    def text() -> str:
+        if as_key:
+            return f"{use.id} {best}\n"
+        return f"{use.id}\t{use.lemma}\t{best}\t{softmax(scores).max():.2f}\t{model.inventory.name(best)}\n"
+
+    def record() -> dict[str, object]:
+        shares = softmax(scores)
+        ranked = {keys[one]: float(shares[one]) for one in np.argsort(-scores, kind="stable")}
+        name = model.inventory.name(best)
+        return {"id": use.id, "lemma": use.lemma, "sense": best, "name": name, "probabilities": ranked}
+
+    return Prediction(text, record)

@@ -1,0 +1,70 @@
+"""Probabilities that move as evidence comes in."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.core.arrays import Floats
+from explorer.drawing.canvas import Canvas
+from explorer.drawing.story import Move, Option
+from explorer.drawing.text import bar, percent
+
+FIGURES_WIDTH = 11
+
+
+@dataclass(frozen=True)
+class Answer:
+    number: int
+
+
+def contenders(probabilities: Floats, most: int) -> list[int]:
+    """The answers that are likeliest at some step, in their own order, which gives nothing away."""
+    merit = probabilities.max(axis=0) + 2 * probabilities[-1]
+    return sorted(np.argsort(-merit, kind="stable")[: max(most, 0)].tolist())
+
+
+def leader_and_rival(probabilities: Floats, selected: object = None) -> tuple[int, int]:
+    """The likeliest answer and the next; or the selected answer and the likeliest other."""
+    first, second = np.argsort(-probabilities, kind="stable")[:2].tolist()
+    if isinstance(selected, Answer) and selected.number != first and selected.number < len(probabilities):
+        return selected.number, first
+    return first, second
+
+
+def draw_moving_bar(
+    canvas: Canvas, x: int, y: int, width: int, before: float, now: float, style: str
+) -> None:
+    """A bar with its figures. What this step added is hatched, and what it took away is dotted."""
+    room = width - FIGURES_WIDTH
+    canvas.put(x, y, percent(now).rjust(5), style)
+    if points := round(100 * (now - before)):
+        canvas.put(x + 6, y, f"{'▲' if points > 0 else '▼'}{abs(points)}", "good" if points > 0 else "bad")
+    x += FIGURES_WIDTH
+    old, new = round(before * room), round(now * room)
+    canvas.put(x, y, bar(now, room) if old == new and now >= 0.002 else "█" * min(old, new), style)
+    canvas.put(
+        x + min(old, new), y, ("▓" if new > old else "░") * abs(new - old), style if new > old else "faint"
+    )
+
+
+def who_gains(
+    probabilities: Floats, step: int, evidence: str, name: Callable[[int], str], shown: int
+) -> Move | None:
+    """Ask which answer a piece of evidence helps most, where it clearly helps one."""
+    if not step:
+        return None
+    before, now = probabilities[step - 1], probabilities[step]
+    winner, offered = int((now - before).argmax()), contenders(probabilities, shown)
+    if now[winner] - before[winner] < 0.05 or winner not in offered:
+        return None
+    options = [
+        Option(
+            Answer(one),
+            name(one),
+            one == winner,
+            f"{name(one)} goes from {percent(before[one])} to {percent(now[one])}.",
+        )
+        for one in offered
+    ]
+    return Move(f"Next comes {evidence}. Which gains most from it?", options)

@@ -1,0 +1,47 @@
+"""A tug of war: bars that pull left for one answer, or right for another."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.text import clip, number
+
+
+class Pull(NamedTuple):
+    label: str
+    value: float
+    """Above zero for the answer on the right."""
+    target: Target | None
+    current: bool = False
+
+
+def draw_tug(
+    canvas: Canvas,
+    top: int,
+    title: str,
+    pulls: Sequence[Pull],
+    largest: float,
+    sides: Sequence[tuple[str, str]],
+) -> int:
+    """`sides` holds the name and style of the left and right answers. Gives the row after the last."""
+    labels = canvas.width * 2 // 5
+    arm = (canvas.width - labels - 1) // 2
+    middle, reach = labels + arm, max(1, arm - 6)
+    (left, left_style), (right, right_style) = sides
+    canvas.put(0, top, clip(title, labels - 1), "dim")
+    canvas.put_right(middle - 1, top, "◀ " + clip(left, arm - 3), left_style)
+    canvas.put(middle + 2, top, clip(right, arm - 3) + " ▶", right_style)
+    canvas.line([(middle, top), (middle, top + len(pulls))], "faint")
+    for y, (label, value, target, current) in enumerate(pulls, top + 1):
+        style = "current" if current else "" if target else "dim"
+        end = canvas.put(0, y, clip(label, labels - 1), style, target)
+        canvas.put(end + 1, y, "·" * (middle - end - 1), "faint")
+        cells = round(min(1.0, abs(value) / max(largest, 1e-9)) * reach)
+        is_cut, figure = abs(value) > 1.001 * largest, number(abs(value))
+        if value >= 0:
+            end = canvas.put(middle + 1, y, "▆" * (cells - is_cut) + "▶" * is_cut, right_style)
+            canvas.put(end + 1, y, figure, "dim")
+        else:
+            start = canvas.put_right(middle, y, "◀" * is_cut + "▆" * (cells - is_cut), left_style)
+            canvas.put_right(start, y, f" {figure} ", "dim")
+    return top + 1 + len(pulls)

@@ -1,0 +1,96 @@
+"""The sense lab: which sense of a word is meant, and which words and dimensions decided it."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar
+
+from engine.core import limits, progress
+from engine.core.errors import DecodelabError
+from engine.core.options import Checked, from_mapping, option
+from engine.data.plain_text import words_of
+from engine.data.senses import Use
+from engine.models.sense.model import SenseModel
+from engine.models.sense.reading import SenseReading
+from engine.tasks.sense import SenseTask
+from explorer.drawing.classifiers.senses import SenseStory
+from explorer.labs.decoding import loaded_model
+from explorer.labs.lab import Example, Lab, Session, Views
+from explorer.labs.state import LabState
+
+
+@dataclass(frozen=True)
+class SenseLabOptions(Checked):
+    word: str | None = option(
+        None, "The word to look at, or its number in the sentence.", commands=("explore",)
+    )
+
+
+def _leaders(session: Session) -> list[str]:
+    story = session.views["senses"]()
+    assert isinstance(story, SenseStory)
+    return [story.names[best] for best in story.probabilities.argmax(axis=1)]
+
+
+def _example(point: str, text: str, word: str, meaning: str) -> Example:
+    def holds(session: Session) -> bool:
+        leaders = _leaders(session)
+        return meaning in leaders[-1] and leaders[0] != leaders[-1]
+
+    return Example(point, {"text": text, "options": {"word": word}}, holds)
+
+
+class SenseLab(Lab):
+    name = task = "sense"
+    opening: ClassVar[dict[str, Any]] = {
+        "text": "The bank pays five percent interest on the loan",
+        "options": {"word": "interest"},
+    }
+    prompt = "A sentence with an ambiguous word"
+    examples = (
+        _example(
+            "One word overturns the likelier sense", "We sat on the bank of the river", "bank", "sloping land"
+        ),
+        _example(
+            "Several words pull the same way",
+            "The bank pays five percent interest on the loan",
+            "interest",
+            "borrowing money",
+        ),
+        _example(
+            "A sense wins against thirty others",
+            "The actor forgot the first line of the poem",
+            "line",
+            "row of words",
+        ),
+    )
+
+    def options(self) -> type[Checked]:
+        return SenseLabOptions
+
+    def open(self, state: LabState) -> Session:
+        model: SenseModel = loaded_model(self.task, state.model)
+        words = words_of(state.text or "")
+        limits.LAB_LENGTH.check(len(words), "The text")
+        uses = model.inventory.uses_in(words)
+        use = _picked(model, words, uses, from_mapping(SenseLabOptions, state.options).word)
+        reading, others = SenseReading(model, words, use), [one.start for one in uses if one is not use]
+        views: Views = {
+            view: partial(SenseStory, reading, view, others) for view in ("senses", "words", "dimensions")
+        }
+        return Session(views, state.text or "", state.model or SenseTask.default_model)
+
+
+def _picked(model: SenseModel, words: list[str], uses: list[Use], wanted: str | None) -> Use:
+    """The word that was asked for, or else the rarest that has several senses."""
+    if not uses:
+        known = ", ".join([word for word in reversed(model.inventory.forms) if word.isalpha()][:12])
+        raise DecodelabError(f"This model knows the senses of none of these words. Try one such as: {known}.")
+    for use in uses:
+        if wanted and wanted.lower() in (words[use.start].lower(), use.lemma, str(use.start + 1)):
+            return use
+    rarest = uses[int(model.lexicon.rarities([words[use.start] for use in uses]).argmax())]
+    if wanted:
+        progress.note(
+            f'"{wanted}" is not a word here whose senses are known, so this is "{words[rarest.start]}".'
+        )
+    return rarest
