@@ -19,7 +19,9 @@ def choice_text(scores: Scores, position: int, choice: int) -> str:
 
 def prefix_text(scores: Scores, output: Output, last: int = 40) -> str:
     start = max(0, len(output) - last)
-    names = (choice_text(scores, at, output[at]) for at in range(start, len(output)))
+    names = [choice_text(scores, at, output[at]) for at in range(start, len(output))]
+    if scores.kind == "tree":  # A bare list of heads reads as a scrambled sentence.
+        names = [f"{head}→{scores.position_name(at)}" for at, head in enumerate(names, start)]
     return "… " * bool(start) + " ".join(names)
 
 

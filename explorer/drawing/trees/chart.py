@@ -8,7 +8,6 @@ from engine.core.scores import Cell, Choice
 from engine.inference.tree.eisner import EisnerRun
 from engine.inference.tree.spans import ARC, HALF, Item, parts_of
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.explain import output_part
 from explorer.drawing.panel import Panel, Part, cell_part
 from explorer.drawing.story import Move, Option
 from explorer.drawing.text import clip, plural, width_of
@@ -301,7 +300,7 @@ class ChartStory(TreeStory[EisnerRun]):
         if panel := self.selected_panel(selected):
             return panel
         if index == len(self) - 1 and not isinstance(selected, Spanning):
-            return Panel("the best tree", [output_part(self.case, *self.run.best, "score")])
+            return self.tree_panel("the best tree")
         item = self._subject(index, selected)
         title = f"why {self._name(item)}"
         if self._value(item) == FORBIDDEN:

@@ -12,7 +12,6 @@ from engine.core.scores import Choice
 from engine.inference.tree.contraction import FINAL, HEAD, RIVAL
 from engine.inference.tree.mst import MstRun, Stage
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.explain import output_part
 from explorer.drawing.palette import series
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.story import Move, Option
@@ -242,7 +241,7 @@ class CyclesStory(TreeStory[MstRun]):
         if panel := self.selected_panel(selected):
             return panel
         if phase == "done":
-            return Panel("the best tree", [output_part(self.case, *self.run.best, "score")])
+            return self.tree_panel("the best tree")
         if phase == "root":
             losses = sorted((self.run.working.root_loss(root), root) for root in self._roots(index))
             return Panel(

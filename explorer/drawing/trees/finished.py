@@ -11,7 +11,6 @@ from engine.inference.search.exhaustive import count_text
 from engine.inference.tree.problem import count_trees
 from engine.inference.tree.shape import is_projective
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.explain import output_part
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.text import bar, clip, percent, width_of
 from explorer.drawing.trees.arcs import Arc
@@ -97,7 +96,7 @@ class TourStory(TreeStory[Run]):
             return panel
         if index:
             return self.reading.arc_panel(index, self.reading.heads[index - 1], self.with_probabilities)
-        return Panel("this tree", [output_part(self.case, *self.run.best, "score")])
+        return self.tree_panel("this tree")
 
 
 class ArcsStory(TourStory):

@@ -15,6 +15,7 @@ from engine.core.scores import Cell, Choice, Constraint, Output
 from engine.inference.table import find_marginals
 from engine.models.parser.parser import ParseDetail
 from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.explain import output_part
 from explorer.drawing.panel import Panel, Part, cell_part
 from explorer.drawing.story import RunStory, SomeRun
 from explorer.drawing.text import clip, percent
@@ -147,6 +148,13 @@ class TreeStory(RunStory[SomeRun]):
     def choice(self, target: Target) -> Choice | None:
         arc = self.reading.arc_of(target)
         return Choice(arc[1] - 1, arc[0]) if arc else None
+
+    def tree_panel(self, title: str) -> Panel:
+        """The result's score, with its weightiest arcs first."""
+        whole = output_part(self.case, *self.run.best, "score")
+        return Panel(
+            title, [whole._replace(parts=sorted(whole.parts, key=lambda part: -abs(part.value or 0)))]
+        )
 
     def draw_options(self, canvas: Canvas, decided: Sequence[Arc], word: int) -> None:
         """The picture for a question on a word's head: its candidates, and no sign of the winner."""
