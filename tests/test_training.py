@@ -45,6 +45,12 @@ def test_a_failed_train_leaves_the_old_model(cli, tmp_path):
     assert (status, model.read_bytes()) == (2, b"old") and "line 1" in error
 
 
+def test_the_model_cannot_replace_an_input(cli, tmp_path):
+    (templates := tmp_path / "templates.txt").write_text("U %x[0,0]\n")
+    status, _, error = cli("train", "tag", TRAIN, "--templates", templates, "-o", templates)
+    assert status == 2 and "also an input" in error
+
+
 @pytest.mark.parametrize(("command", "passes"), [("train", 10), ("sweep", 90)])
 def test_ctrl_c_keeps_the_best_model_and_replaces_nothing(cli, tmp_path, command, passes):
     evaluate, calls = Penalised.evaluate, []

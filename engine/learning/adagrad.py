@@ -5,6 +5,7 @@ Each pass yields the weights averaged over its steps.
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,9 @@ def adagrad(penalised: Penalised, start: Floats, schedule: Schedule) -> Iterator
     """Every step visits every weight, in one sweep through memory. That suits large batches."""
     weights, steps = start.copy(), schedule.steps_per_pass
     squares = np.full_like(weights, FIRST_SQUARES)
-    rates = [weights.dtype.type(one) for one in (schedule.rate, penalised.l2 / steps, penalised.l1 / steps)]
+    rates: list[Any] = [
+        weights.dtype.type(one) for one in (schedule.rate, penalised.l2 / steps, penalised.l1 / steps)
+    ]
     for number in range(schedule.passes):
         average, value, lengths = np.zeros_like(weights), 0.0, 0.0
         for batch in schedule.batches(number):

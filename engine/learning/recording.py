@@ -1,5 +1,6 @@
 """What a training run leaves behind to be looked at."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -38,14 +39,20 @@ class Recording:
     """Features from the commonest to the rarest."""
     stopped: str = ""
     """Why the run ended; empty while it goes on."""
+    thrifty: bool = False
+    """Widen the gaps, too, when recording has taken a fifth of the time."""
+    _spent: float = 0.0
     _newest: Floats | None = None
 
     def watch(self, iteration: Iteration, weights: Floats) -> None:
         """Give this to `fit`."""
         self._newest = weights
         has_room = len(self.snapshots) * len(weights) < ROOM
-        if has_room or iteration.number >= 1.3 * self.snapshots[-1].iteration.number:
+        has_time = not self.thrifty or self._spent < 1 + iteration.seconds / 5
+        if (has_room and has_time) or iteration.number >= 1.3 * self.snapshots[-1].iteration.number:
+            began = time.perf_counter()
             iteration = self._keep(iteration, weights)
+            self._spent += time.perf_counter() - began
         self.history.append(iteration)
 
     def finish(self, stopped: str) -> None:
@@ -61,7 +68,7 @@ class Recording:
         terms = gradient_terms(self.objective, weights, self.settings.l2 or 0.0, self.settings.l1 or 0.0)
         if not self.snapshots:
             commonest = np.argsort(-np.abs(terms.observed), kind="stable")
-            ranks = np.geomspace(1, max(1, np.count_nonzero(terms.observed)), FOLLOWED).round().astype(int)
+            ranks = np.geomspace(1, int(np.count_nonzero(terms.observed)) or 1, FOLLOWED).round().astype(int)
             self.followed = commonest[np.unique(ranks) - 1]
         if self.dev_score and iteration.dev_score is None:
             iteration = iteration._replace(dev_score=self.dev_score(weights))

@@ -101,8 +101,8 @@ class CRF:
         return self
 
     def __repr__(self) -> str:
-        given = self.get_params().items()
-        return f"CRF({', '.join(f'{name}={one!r}' for name, one in given if one is not None and one is not False)})"
+        given = [pair for pair in self.get_params().items() if pair[1] is not None and pair[1] is not False]
+        return f"CRF({', '.join(f'{name}={value!r}' for name, value in given)})"
 
     def __sklearn_tags__(self) -> Any:
         # Only scikit-learn calls this, so it is already imported.
@@ -110,7 +110,7 @@ class CRF:
         return tags.Tags(estimator_type=None, target_tags=tags.TargetTags(required=True))
 
     def __getstate__(self) -> dict[str, Any]:
-        """Plain values and the model file's versioned arrays, so that a pickle outlives this class's insides."""
+        """Plain values and the model file's arrays, so that a pickle outlives this class's insides."""
         state = {**self.get_params(), "objective_": getattr(self, "objective_", None)}
         if hasattr(self, "model_"):
             file = self.model_.to_file()

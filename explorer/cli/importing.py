@@ -23,5 +23,6 @@ def import_dump(
     labels, states, transitions = read_dump(Source(dump, encoding))
     tagger_from_weights(labels, states, transitions).to_file().save(output)
     say(
-        f"Saved {output}: {plural(len(labels), 'label')} and {plural(len(states) + len(transitions), 'weight')}."
+        f"Saved {output}: "
+        f"{plural(len(labels), 'label')} and {plural(len(states) + len(transitions), 'weight')}."
     )

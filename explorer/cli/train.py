@@ -53,11 +53,13 @@ def train(
         print_json(_figures(fitted))
         return
     say(
-        f"Trained {len(fitted.weights):,} weights for {plural(fitted.iterations, 'iteration')} in {fitted.seconds:.1f} s: {fitted.stopped}."
+        f"Trained {len(fitted.weights):,} weights for {plural(fitted.iterations, 'iteration')} "
+        f"in {fitted.seconds:.1f} s: {fitted.stopped}."
     )
     if fitted.kept and fitted.dev_score is not None:
         say(
-            f"Dev {training.score_name} was best at iteration {fitted.kept.number}: {_score(fitted.dev_score)}."
+            f"Dev {training.score_name} was best at iteration {fitted.kept.number}: "
+            f"{_score(fitted.dev_score)}."
         )
     say(f"Saved {output}.")
 
@@ -119,7 +121,9 @@ def _prepare(
     task: str, data: str, dev: str | None, output: str, options: TaskOptions, settings: TrainSettings
 ) -> Training:
     named = task_named(task)
-    check_writable(output, [data, dev])
+    # A task's options can name further inputs. Only a model that is being continued may be replaced.
+    others = [value for name, value in vars(options).items() if isinstance(value, str) and name != "init"]
+    check_writable(output, [data, dev, *others])
     return named.training(options.source(data), options.source(dev) if dev else None, options, settings)
 
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from engine.core import progress
@@ -27,7 +28,7 @@ class WatchedTraining(Lab, progress.Watcher):
         self, data: str, training: Training, settings: TrainSettings, save: Callable[[Fit], None]
     ) -> None:
         self.subject, self.training, self.save = Path(data).name, training, save
-        self.recording = start_recording(training, settings)
+        self.recording = replace(start_recording(training, settings), thrifty=True)
         self.outcome: Fit | BaseException | None = None
         self._activity: tuple[str, int, int | None] = ("Training", 0, None)
         self._stopping, self._ended = threading.Event(), threading.Event()

@@ -52,7 +52,8 @@ class Axis:
         self.low, self.high = (float(scaled.min()), float(scaled.max())) if scaled.size else (0.0, 1.0)
         self._whole = bool(np.all(scaled % 1 == 0))
         if self.high - self.low <= 1e-9 * abs(self.high):
-            margin = 1.0 if log or self._whole else abs(self.high) / 100
+            self._whole &= shown is compact
+            margin = 1.0 if log or self._whole else abs(self.high) / 100 or 0.01
             self.low, self.high = self.low - margin * bool(log or self.low), self.high + margin
 
     def _scaled(self, values: ArrayLike) -> Floats:

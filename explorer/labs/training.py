@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -106,7 +106,7 @@ class Experiments:
             options.source(data), options.source(dev) if dev else None, reading, TrainSettings()
         )
         self._recordings: dict[tuple[str, float], Recording] = {}
-        self.race, self.contours, self.sweep = map(lru_cache, (self._race, self._contours, self._sweep))
+        self.race, self.contours, self.sweep = cache(self._race), cache(self._contours), cache(self._sweep)
 
     def recording(self, optimizer: str, l2: float, show: Callable[[Recording], None]) -> Recording:
         if (optimizer, l2) not in self._recordings:

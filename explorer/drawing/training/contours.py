@@ -77,8 +77,8 @@ class ContourStory(RunnersStory):
             path = self.paths[place][: index + 1]
             for across, up in path[1:] if roomy else path[-1:]:
                 plot.point(across, up, GLYPHS[place], f"{palette.series(place)} bold")
-        plot.point(*self.paths[0][0], "○", "bold")
-        plot.point(*self.summit, "★", "current")
+        for (across, up), glyph, style in ((self.paths[0][0], "○", "bold"), (self.summit, "★", "current")):
+            plot.point(across, up, glyph, style)
 
     def narrate(self, index: int) -> str:
         if not index:
@@ -94,7 +94,10 @@ class ContourStory(RunnersStory):
             if arrived and len(path) <= index + 1
         ]
         if not done:
-            return "Steepest ascent crosses the ridge again and again. The others use earlier moves to follow the ridge."
+            return (
+                "Steepest ascent crosses the ridge again and again. "
+                "The others use earlier moves to follow the ridge."
+            )
         told = ", ".join(f"{name} {steps}" for steps, name in sorted(done))
         climbing = [name for name in self.names if name not in [name for _, name in done]]
         return f"Moves to the summit: {told}." + f" Still climbing: {' and '.join(climbing)}." * bool(
@@ -114,7 +117,8 @@ class ContourStory(RunnersStory):
                 Runner(place),
                 self.names[place],
                 len(path) == len(self),
-                f"It takes {'over ' * (not self.arrived[place])}{plural(len(path) - 1, 'move')}. {METHODS[place]}",
+                f"It takes {'over ' * (not self.arrived[place])}{plural(len(path) - 1, 'move')}. "
+                f"{METHODS[place]}",
             )
             for place, path in enumerate(self.paths)
         ]

@@ -63,7 +63,7 @@ class CountsStory(RecordedStory):
             terms = self._terms(index, place)
             _draw_row(canvas, left, y, room, *terms)
             for column, (value, style) in enumerate(zip(terms, ("good", "accent", "series1"), strict=True)):
-                canvas.put_right(canvas.width - 18 + 9 * column, y, f"{round(value, 1) + 0.0:,.1f}", style)
+                canvas.put_right(canvas.width - 18 + 9 * column, y, f"{value:z,.1f}", style)
         if canvas.height >= ROWS + 14:
             below = canvas.child(canvas.width, canvas.height - ROWS - 2)
             self._draw_cloud(below, index)
@@ -90,8 +90,9 @@ class CountsStory(RecordedStory):
             )
         way = "up" if observed - expected - penalty > 0 else "down"
         return (
-            f"{clip(self.names[place], 30)} is observed {observed:,.1f} times and expected {expected:,.1f}, with a "
-            f"penalty of {penalty:,.1f}, so the gradient pulls its weight {way}."
+            f"{clip(self.names[place], 30)} is observed {observed:z,.1f} times and expected "
+            f"{expected:z,.1f}, with a "
+            f"penalty of {penalty:z,.1f}, so the gradient pulls its weight {way}."
         )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
@@ -136,7 +137,8 @@ class CountsStory(RecordedStory):
         for place, gradient in gradients.items():
             observed, expected, penalty = self._terms(index - 1, place)
             reason = (
-                f"Observed {observed:,.1f}, less expected {expected:,.1f}, less the penalty {penalty:,.1f}, "
+                f"Observed {observed:z,.1f}, less expected {expected:z,.1f}, less the penalty "
+                f"{penalty:z,.1f}, "
                 f"is a gradient of {gradient:+,.1f}."
             )
             options.append(

@@ -60,9 +60,15 @@ class CurvesStory(RecordedStory):
     def narrate(self, index: int) -> str:
         now = self.snapshots[index].iteration
         if self.untrained(index):
-            return "Every weight starts at 0, so every answer is equally likely. The gradient says which way to move."
+            return (
+                "Every weight starts at 0, so every answer is equally likely. "
+                "The gradient says which way to move."
+            )
         if not index:
-            return f"At {self.when(index)} the objective is {now.objective:,.1f}. Training moves the weights to lower it."
+            return (
+                f"At {self.when(index)} the objective is {now.objective:,.1f}. "
+                "Training moves the weights to lower it."
+            )
         if index == len(self) - 1 and self.recording.stopped in ENDINGS:
             if self.stochastic:
                 return ENDINGS[self.recording.stopped]

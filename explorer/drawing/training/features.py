@@ -101,9 +101,15 @@ class FeaturesStory(WeightsStory):
 
     def narrate(self, index: int) -> str:
         if not any(self.lists[index]):
-            return "No feature has any weight yet. The first step raises those that are commonest with each label."
+            return (
+                "No feature has any weight yet. "
+                "The first step raises those that are commonest with each label."
+            )
         top = self._top(index)
-        told = f"The heaviest at {self.when(index)} is {clip(self.layout.name(top), 40)}, at {self.models[index].weights[top]:.2f}."
+        told = (
+            f"The heaviest at {self.when(index)} is {clip(self.layout.name(top), 40)}, at "
+            f"{self.models[index].weights[top]:.2f}."
+        )
         if not index:
             return told
         pairs = zip(self.lists[index - 1], self.lists[index], strict=True)

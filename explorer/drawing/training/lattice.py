@@ -80,14 +80,20 @@ class LearningLatticeStory(RecordedStory):
 
     def narrate(self, index: int) -> str:
         if self.untrained(index):
-            return "With every weight at 0 all labels are equally likely, and the best path is only the first of a tie."
+            return (
+                "With every weight at 0 all labels are equally likely, and the best path is only the "
+                "first of a tie."
+            )
         (position, label), chain = self._focus(index, None), self.chains[index]
         word, share = clip(chain.tokens[position], 20), percent(float(self.shares[index][position, label]))
         if self._changed(index) and not self.untrained(index - 1):
             before = chain.labels[self.paths[index - 1][position]]
             told = f'At {self.when(index)} "{word}" turns from {before} to {chain.labels[label]}, at {share}.'
         else:
-            told = f'At {self.when(index)} the least certain word is "{word}": {chain.labels[label]}, at {share}.'
+            told = (
+                f'At {self.when(index)} the least certain word is "{word}": '
+                f"{chain.labels[label]}, at {share}."
+            )
         if gold := self.cases[index].gold:
             right = sum(given == wanted for given, wanted in zip(self.paths[index], gold, strict=True))
             told += f" {right} of the {len(gold)} labels are right."

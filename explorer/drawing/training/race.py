@@ -126,7 +126,10 @@ class RaceStory(RunnersStory):
 
     def narrate(self, index: int) -> str:
         if not index:
-            return "All three start from the same weights. A pass over the data gives one gradient, and costs each the same."
+            return (
+                "All three start from the same weights. "
+                "A pass over the data gives one gradient, and costs each the same."
+            )
         done = sorted(
             (at, name) for at, name in zip(self.finishes, self.names, strict=True) if at and at <= index + 1
         )

@@ -66,7 +66,10 @@ class SweepStory(Story):
         trial, name = self._trial(index), self.score_name
         dev = self.shown(trial.dev_score)
         if index == len(self.trials):
-            return f"The sweep keeps {trial.l2:g}, the best on dev at {dev}. Training {name} cannot choose: it prefers ever weaker penalties."
+            return (
+                f"The sweep keeps {trial.l2:g}, the best on dev at {dev}. "
+                f"Training {name} cannot choose: it prefers ever weaker penalties."
+            )
         scores = f"dev {name} is {dev}"
         if trial.train_score is not None:
             scores = f"training {name} is {self.shown(trial.train_score)} and dev {dev}"
@@ -74,7 +77,10 @@ class SweepStory(Story):
             return f"A penalty of {trial.l2:g} holds the weights near 0: {scores}."
         if trial.dev_score > self.trials[index - 1].dev_score:
             return f"A tenth of the penalty, {trial.l2:g}, lets the model learn more: {scores}."
-        return f"At {trial.l2:g} {scores}. The weights fit the training data more closely, but dev gains nothing."
+        return (
+            f"At {trial.l2:g} {scores}. "
+            "The weights fit the training data more closely, but dev gains nothing."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         trial = selected if isinstance(selected, Trial) and selected in self.trials else self._trial(index)
@@ -105,7 +111,8 @@ class SweepStory(Story):
                 trial,
                 f"{trial.l2:g}",
                 trial.dev_score == best,
-                f"Dev {self.score_name} there is {self.shown(trial.dev_score)}, and the best is {self.shown(best)}.",
+                f"Dev {self.score_name} there is {self.shown(trial.dev_score)}, and the best is "
+                f"{self.shown(best)}.",
             )
             for trial in self.trials
         ]

@@ -64,7 +64,10 @@ class TransitionsStory(WeightsStory):
         best, worst = (
             self.layout.name(self._weight(int(flat)).index) for flat in (table.argmax(), table.argmin())
         )
-        return f"At {self.when(index)} the model most favours {best} ({table.max():+.2f}) and most avoids {worst} ({table.min():+.2f})."
+        return (
+            f"At {self.when(index)} the model most favours {best} ({table.max():+.2f}) and most "
+            f"avoids {worst} ({table.min():+.2f})."
+        )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         meaning = "A path gets this weight each time that the second label follows the first."
