@@ -34,6 +34,14 @@ class Tagged:
         return self.sentence.column(self.tag_column) if self.tag_column < self.width else None
 
     @property
+    def opens_document(self) -> bool:
+        if isinstance(self.sentence, Items):
+            return False
+        lines = [line for _, line in self.sentence.other_lines]
+        lines += self.sentence.before.split("\n") if isinstance(self.sentence, ColumnSentence) else []
+        return any(line.startswith(("# newdoc", "#newdoc", DOCUMENT_MARK)) for line in lines)
+
+    @property
     def width(self) -> int:
         return 0 if isinstance(self.sentence, Items) else len(self.sentence.rows[0])
 

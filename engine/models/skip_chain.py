@@ -6,8 +6,10 @@ their weights are fitted to documents scored by taggers that did not see them.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, Self
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,21 +19,21 @@ from engine.core.chain_scores import ChainScores
 from engine.core.errors import DecodelabError
 from engine.core.factor_graph import FactorGraph
 from engine.core.settings import Settings
-from engine.data.model_file import ModelFile
 from engine.inference.graph.bp import bp
 from engine.learning.cliques import Cliques, Unrolled
 from engine.learning.fit import fit
-from engine.learning.graph_likelihood import LIKELIHOODS, Labelled
+from engine.learning.graph_likelihood import BetheLikelihood, Labelled
 from engine.learning.settings import TrainSettings
 from engine.models.tagger.features import Item, words_in
-from engine.models.tagger.model import Tagger
+from engine.models.tagger.model import SKIP_FEATURES, Tagger
 from engine.models.tagger.templated import TemplateFeatures
 from engine.models.tagger.templates import default_templates
 from engine.models.tagger.training import Example, Shape, Trainer
 
 FOLDS = 3
-SKIP_FEATURES = ("repeat", "neither opens a sentence", "same word before", "same word after")
 DECODING = Settings(product="max", damping=0.3, iterations=40)
+
+Learner = Callable[[Sequence[Example]], Trainer]
 
 
 class Skips(NamedTuple):
@@ -87,89 +89,81 @@ def unrolled(chains: Sequence[ChainScores], skips: Skips) -> Unrolled:
     return Unrolled(len(words), labels, cliques)
 
 
-@dataclass(frozen=True, eq=False)
-class SkipChainTagger:
-    chain: Tagger
-    skip_weights: Floats
-    """[one of SKIP_FEATURES, earlier label, later label]"""
-
-    def graph(self, document: Sequence[Item], obey: bool = True) -> tuple[list[int], FactorGraph | None]:
-        """The sentences that skips touch, and the graph over their words."""
-        skips = find_skips([document])
-        items = [document[sentence] for sentence in skips.sentences]
-        if not items:
-            return [], None
-        words = [word for item in items for word in words_in(item)]
-        laid = unrolled(list(self.chain.chains(items, obey)), skips)
-        return skips.sentences, laid.graph(self.skip_weights.ravel(), words, self.chain.labels)
-
-    def tag(self, document: Sequence[Item], obey: bool = True) -> list[list[str]]:
-        """The labels of each sentence: by max-product BP where there are skips, and elsewhere by Viterbi."""
-        tags = self.chain.tag(document, obey)
-        sentences, graph = self.graph(document, obey)
-        if graph is not None:
-            found = bp(graph, DECODING, record=False).best
-            # BP may not settle on a loop, so its answer has to beat the one that ignores the skips.
-            plain = tuple(self.chain.labels.index(label) for one in sentences for label in tags[one])
-            if found.score > graph.score(plain):
-                states = iter(found.output)
-                for sentence in sentences:
-                    tags[sentence] = [self.chain.labels[next(states)] for _ in tags[sentence]]
-        return tags
-
-    def to_file(self) -> ModelFile:
-        file = self.chain.to_file()
-        return ModelFile(file.task, file.header, {**file.arrays, "skip_weights": self.skip_weights})
-
-    @classmethod
-    def from_file(cls, file: ModelFile) -> Self:
-        chain = Tagger.from_file(file)
-        return cls(chain, file.arrays["skip_weights"].reshape(len(SKIP_FEATURES), *chain.transitions.shape))
-
-    @classmethod
-    def train(cls, documents: Sequence[Sequence[Example]], method: str = "bp") -> Self:
-        """With the tagger's default features and settings."""
-        chain = train_chain([example for document in documents for example in document])
-        return cls(chain, fit_skips(documents, chain.labels, train_chain, method))
+def document_graph(
+    tagger: Tagger, document: Sequence[Item], obey: bool = True
+) -> tuple[list[int], FactorGraph | None]:
+    """The sentences that skips touch, and the graph over their words."""
+    skips = find_skips([document])
+    items = [document[sentence] for sentence in skips.sentences]
+    if not items or tagger.skips is None:
+        return [], None
+    words = [word for item in items for word in words_in(item)]
+    laid = unrolled(list(tagger.chains(items, obey)), skips)
+    return skips.sentences, laid.graph(tagger.skips.ravel(), words, tagger.labels)
 
 
-def train_chain(examples: Sequence[Example]) -> Tagger:
-    trainer = Trainer(examples, TemplateFeatures(default_templates()), Shape())
+def tag_document(
+    tagger: Tagger, document: Sequence[Item], obey: bool = True
+) -> list[tuple[list[str], float]]:
+    """Each sentence's labels, and their score without the skips. BP decodes those that skips touch."""
+    answers = list(tagger.best(document, obey))
+    sentences, graph = document_graph(tagger, document, obey)
+    if graph is None:
+        return answers
+    found = bp(graph, DECODING, record=False).best
+    # BP may not settle on a loop, so its answer has to beat the one that ignores the skips.
+    plain = tuple(tagger.labels.index(label) for one in sentences for label in answers[one][0])
+    if found.score > graph.score(plain):
+        states = iter(found.output)
+        for sentence in sentences:
+            output = tuple(islice(states, len(document[sentence])))
+            labels = [tagger.labels[state] for state in output]
+            if labels != answers[sentence][0]:
+                answers[sentence] = labels, tagger.chain(document[sentence], obey).score(output)
+    return answers
+
+
+def train_skip_chain(documents: Sequence[Sequence[Example]]) -> Tagger:
+    """With the tagger's default features and settings."""
+    learner = partial(Trainer, features=TemplateFeatures(default_templates()), shape=Shape())
+    tagger = _trained(learner([example for document in documents for example in document]))
+    return replace(tagger, skips=fit_skips(documents, tagger.labels, learner))
+
+
+def _trained(trainer: Trainer) -> Tagger:
     return trainer.tagger(fit(trainer.objective, trainer.defaults(TrainSettings())).weights)
 
 
-def fit_skips(
-    documents: Sequence[Sequence[Example]],
-    labels: Sequence[str],
-    train: Callable[[Sequence[Example]], Tagger],
-    method: str = "bp",
-) -> Floats:
+def fit_skips(documents: Sequence[Sequence[Example]], labels: Sequence[str], learner: Learner) -> Floats:
+    """[one of SKIP_FEATURES, earlier label, later label], by BP's estimate of the likelihood."""
     if len(documents) < FOLDS:
         raise DecodelabError(
             f"A skip chain is trained on at least {FOLDS} documents, and there are {len(documents)}. "
             "Start each with '# newdoc' or '-DOCSTART-'."
         )
-    examples = list(_held_out(documents, labels, train))
+    examples = list(_held_out(documents, labels, learner))
     shape = (len(SKIP_FEATURES), len(labels), len(labels))
     if not examples:
         progress.note("No capitalised word is repeated within a document, so the skips have learnt nothing.")
         return np.zeros(shape)
-    return fit(LIKELIHOODS[method](examples), TrainSettings(l2=1.0, tolerance=1e-2)).weights.reshape(shape)
+    objective = BetheLikelihood(examples)
+    # The messages carry over from one gradient to the next, so a few rounds each keep up with the weights.
+    objective.rounds = 8
+    return fit(objective, TrainSettings(l2=1.0, max_iterations=8)).weights.reshape(shape)
 
 
 def _held_out(
     documents: Sequence[Sequence[Example]],
     labels: Sequence[str],
-    train: Callable[[Sequence[Example]], Tagger],
+    learner: Learner,
 ) -> Iterator[Labelled]:
     for fold in range(FOLDS):
         held = documents[fold::FOLDS]
         skips = find_skips([example.item for example in document] for document in held)
         if not skips.sentences:
             continue
-        tagger = train(
-            [one for at, document in enumerate(documents) if at % FOLDS != fold for one in document]
-        )
+        others = [one for at, document in enumerate(documents) if at % FOLDS != fold for one in document]
+        tagger = _trained(learner(others))
         sentences = [example for document in held for example in document]
         touched = [sentences[number] for number in skips.sentences]
         chains = [

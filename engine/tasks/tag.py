@@ -56,6 +56,9 @@ class TagOptions(TaskOptions):
     )
     init: str | None = option(None, "A model to continue from. The data may add labels.", commands=_TRAIN)
     keep: int | None = option(None, "Save only this many weights, the largest.", low=1, commands=_TRAIN)
+    skip_chain: bool = option(
+        False, "Also tie the repeats of a capitalised word across each document.", commands=_TRAIN
+    )
     min_freq: float | None = option(None, "Drop features that are seen less often.", low=0, commands=_TRAIN)
     all_possible_states: bool = option(False, "Weigh every attribute with every label.", commands=_TRAIN)
     all_possible_transitions: bool = option(
@@ -83,14 +86,25 @@ class TagTask(Task[Tagger, TagOptions]):
         sentences = _read(data, options, start, with_labels=True)
         first = list(islice(sentences, 1))
         features = start.layout.features if start else _features(first, data, options)
-        examples = _examples(chain(first, sentences), data, features)
+        sentences = chain(first, sentences)
+        documents = []
+        if options.skip_chain:
+            parts = list(_documents((tagged, None) for tagged in sentences))
+            documents = [list(_examples((tagged for tagged, _ in one), data, features)) for one in parts]
+        examples = chain(*documents) if documents else _examples(sentences, data, features)
         # Dev data is read first, so that a mistake in it costs no wait.
         held_out = list(_examples(_read(dev, options, start, True), dev, features)) if dev else None
         trainer = Trainer(examples, features, _shape(features, options), start)
         column = options.column or (start.column if start else None)
+        skips = None
+        if documents:
+            from engine.models.skip_chain import fit_skips
+
+            learner = partial(Trainer, features=features, shape=_shape(features, options), start=start)
+            skips = fit_skips(documents, trainer.layout.labels, learner)
 
         def finish(weights: Floats) -> ModelFile:
-            return replace(trainer.tagger(weights), column=column).pruned(options.keep).to_file()
+            return replace(trainer.tagger(weights), column=column, skips=skips).pruned(options.keep).to_file()
 
         return Training(
             trainer.objective,
@@ -281,6 +295,20 @@ def _batches(
         yield batch
 
 
+def _documents(sentences: Iterable[tuple[Tagged, Extra]]) -> Iterator[list[tuple[Tagged, Extra]]]:
+    """A very long one is cut, so that memory stays flat."""
+    document: list[tuple[Tagged, Extra]] = []
+    words = 0
+    for sentence in sentences:
+        if document and (sentence[0].opens_document or words >= WORDS_IN_BATCH):
+            yield document
+            document, words = [], 0
+        document.append(sentence)
+        words += len(sentence[0].sentence)
+    if document:
+        yield document
+
+
 def _decoded(
     model: Tagger,
     sentences: Iterable[tuple[Tagged, Extra]],
@@ -289,6 +317,7 @@ def _decoded(
     decoder: str | None,
     settings: Settings,
 ) -> Iterator[tuple[Tagged, Extra, Item, Ranked]]:
+    skipping = model.skips is not None and decoder is None and settings.k == 1
     decoder, obey = decoder or "viterbi", not options.unconstrained
 
     def searched(tagged: Tagged, scores: ChainScores) -> Ranked:
@@ -298,10 +327,14 @@ def _decoded(
             raise type(problem)(f"{source.where(tagged.sentence.line)}: {problem}") from None
         return [(scores.write_output(output), score) for output, score in results]
 
-    for batch in _batches(sentences, source):
+    for batch in _documents(sentences) if skipping else _batches(sentences, source):
         items = [_item(tagged, source, model.layout.features) for tagged, _ in batch]
         answers: Iterable[Ranked]
-        if decoder == "viterbi" and settings.k == 1:
+        if skipping:
+            from engine.models.skip_chain import tag_document
+
+            answers = ([best] for best in tag_document(model, items, obey))
+        elif decoder == "viterbi" and settings.k == 1:
             answers = ([best] for best in model.best(items, obey))
         else:
             answers = map(searched, (tagged for tagged, _ in batch), model.chains(items, obey))

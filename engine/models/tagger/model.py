@@ -21,6 +21,7 @@ from engine.models.tagger.named import NamedFeatures
 from engine.models.tagger.rows import Rows
 from engine.models.tagger.templated import TemplateFeatures
 
+SKIP_FEATURES = ("repeat", "neither opens a sentence", "same word before", "same word after")
 SCORES_AT_ONCE = 200_000
 """Scores are made and used in pieces of about this many, which stay in the cache."""
 
@@ -33,6 +34,8 @@ class Tagger:
     """How the labels write spans, if they do. `obey` forbids the transitions that it has no room for."""
     column: str | None = None
     """The --column that it was trained with."""
+    skips: Floats | None = None
+    """[feature, label, label]: the weights of a skip chain, which `engine.models.skip_chain` decodes."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -131,7 +134,7 @@ class Tagger:
                     f"{layout.features.name(attribute, on_moves)} : {suffix}", value, float(weights[place])
                 )
                 for attribute, value in (seen().moves if on_moves else seen().states).of(word)
-                if (place := rows.place(attribute, outcome)) is not None
+                if (place := rows.place(attribute, outcome)) is not None and weights[place]
             ]
 
         def features(cell: Cell) -> list[Feature]:
@@ -172,13 +175,16 @@ class Tagger:
         kept = sizes > floor
         if kept.all() and not most:
             return self
+        weights = self.weights.copy()
+        weights[: len(kept)][~kept] = 0
+        kept[: self.layout.states.size] = self.layout.states.rounded_up(kept[: self.layout.states.size])
         layout = self.layout.keeping(kept)
         used = [rows.lengths > 0 for rows in (layout.states, layout.moves)]
         states, moves = (
             Rows.of(rows.lengths[mask], rows.outcomes, rows.width)
             for rows, mask in zip((layout.states, layout.moves), used, strict=True)
         )
-        weights = np.concatenate([self.weights[: len(kept)][kept], self.weights[len(kept) :]])
+        weights = np.concatenate([weights[: len(kept)][kept], weights[len(kept) :]])
         if most:
             weights = weights.astype(np.float16).astype(np.float32)
         return replace(
@@ -195,6 +201,8 @@ class Tagger:
                 f"{name}/lengths": rows.lengths.astype(small),
                 f"{name}/outcomes": rows.outcomes.astype(small),
             }
+        if self.skips is not None:
+            arrays["skips"] = self.skips
         header = {"labels": self.labels, "scheme": self.scheme, "column": self.column}
         return ModelFile("tag", header, arrays).including("features", self.layout.features.to_file())
 
@@ -213,7 +221,10 @@ class Tagger:
             raise ValueError("the weights do not fit the features")
         if not labels or not all(isinstance(label, str) for label in labels):
             raise ValueError("the labels are not text")
-        return cls(layout, weights, scheme, file.header["column"])
+        skips = file.arrays.get("skips")
+        if skips is not None:
+            skips = skips.reshape(len(SKIP_FEATURES), len(labels), len(labels))
+        return cls(layout, weights, scheme, file.header["column"], skips)
 
 
 def _checked_rows(file: ModelFile, name: str, attributes: int, width: int) -> Rows:
