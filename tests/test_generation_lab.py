@@ -58,6 +58,13 @@ async def test_dials_move_the_bars():
         assert re.findall(r"\d+%", after)[:2] == ["30%", "41%"] and after.count("█") > before.count("█")
 
 
+async def test_a_dial_keeps_the_step_while_a_slow_model_writes(monkeypatch):
+    async with open_lab("lm", decoder="top-k", step=1) as user:
+        monkeypatch.setattr("explorer.screens.work.REFRESH_SECONDS", 0)
+        await user.press("minus")
+        assert user.screen.index == 1 and "top-k 8 keeps 8 tokens" in user.sees()
+
+
 async def test_another_token_can_be_picked_at_any_step():
     async with open_lab("lm", file=DRINKS, decoder="greedy", step=2) as user:
         await user.press("down", "down", "down", "enter")

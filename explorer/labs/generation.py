@@ -45,7 +45,7 @@ def _loops_less_than_greedy(session: Session) -> bool:
 
 def _nucleus_varies(session: Session) -> bool:
     assert isinstance(session.run, SampleRun)
-    sizes = [pick.working.cut.kept for pick in session.run.picks]
+    sizes: list[int] = [pick.working.cut.kept for pick in session.run.picks]
     return max(sizes) >= 10 * min(sizes)
 
 

@@ -70,7 +70,11 @@ class PlayerScreen(CanvasScreen):
             self.showing, self.index = showing, min(index, len(showing.story) - 1)
 
         def show_partial(showing: Showing) -> None:
-            arrive(showing, len(showing.story) - 1)
+            # One who turns a dial halfway through a story wants to see that step change.
+            stay = place[1] if place and place[1] < len(place[0].story) - 1 else None
+            if stay is not None and not followed and len(showing.story) <= stay + 1:
+                return
+            arrive(showing, len(showing.story) - 1 if stay is None else stay)
             followed.append(showing)
             del followed[:-1]
             self.redraw()

@@ -21,9 +21,9 @@ class Ranking:
         self._running = np.zeros(1)
 
     def weights(self, scores: Floats) -> Floats:
-        gaps = np.subtract(scores, self._peak, dtype=np.float64)
+        gaps: Floats = np.subtract(scores, self._peak, dtype=np.float64)
         if not self.temperature:
-            return (gaps == 0).astype(np.float64)
+            return np.where(gaps == 0, 1.0, 0.0)
         with np.errstate(over="ignore"):
             gaps /= self.temperature
         weights: Floats = np.exp(gaps, out=gaps)

@@ -56,7 +56,7 @@ class WalkingStory(RunStory[WalkRun]):
         return [Part("Chosen so far, newest first:", style="accent"), *parts] if parts else []
 
     def ending(self, index: int) -> str:
-        if index < len(self) - 1:
+        if index < len(self) - 1 or len(self.output) < (self.run.settings.max_tokens or 0):
             return ""
         return (
             ""
