@@ -15,6 +15,11 @@ from engine.models.sense.collocations import TEMPLATES, Collocations, Features
 MANY_USES = 1000
 _KINDS, _MEASURES = len(TEMPLATES) + 1, 3
 _NEGLIGIBLE = 0.02
+SHARED_NAMES = [
+    f"{measure} of words at {places}"
+    for measure in ("log count", "share", "log lift")
+    for places in (*map(list, TEMPLATES), "any distance")
+]
 
 
 def _measures(with_sense: Floats, with_any: Floats, prior: Floats) -> list[Floats]:

@@ -29,6 +29,12 @@ def block_names(has_glosses: bool) -> list[str]:
     return [block.name for block in BLOCKS] + [GLOSS] * has_glosses
 
 
+def dimension_names(size: int, has_glosses: bool) -> list[str]:
+    return [f"{block} {number + 1}" for block in block_names(has_glosses) for number in range(size)] + [
+        *PRIORS
+    ]
+
+
 def context_vectors(blocks: Floats, has_glosses: bool) -> Floats:
     """[use, dimension], from [use, block, dimension]."""
     ones = np.ones((len(blocks), len(PRIORS)), blocks.dtype)

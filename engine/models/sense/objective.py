@@ -18,13 +18,14 @@ class SenseObjective(CandidateObjective):
         collocations: Any,
         offsets: Ints,
         right: Bools,
+        names: list[str],
     ) -> None:
         """`collocations` is a sparse [candidate, weight] matrix or None. `sense_rows` is by candidate too."""
         from scipy.sparse import csr_array
 
         if collocations is None:
             collocations = csr_array((len(right), 0), dtype=np.float32)
-        self.dimensions = contexts.shape[1]
+        self.dimensions, self.names = contexts.shape[1], names
         super().__init__(self.dimensions + collocations.shape[1], offsets, right)
         self.contexts, self.senses, self.collocations = contexts, senses, collocations
         self.pairs = np.column_stack([np.repeat(np.arange(self.examples), np.diff(offsets)), sense_rows])
@@ -53,6 +54,9 @@ class SenseObjective(CandidateObjective):
         sparse = self.right.astype(np.float32) @ self.collocations.power(2)
         scales: Floats = (1 + 0.1 * np.concatenate([dense, sparse])) ** -0.5
         return scales
+
+    def weight_name(self, index: int) -> str:
+        return self.names[index] if index < len(self.names) else f"collocation {index - len(self.names) + 1}"
 
     def _only(self, rows: Ints | None) -> tuple[Ints, Any]:
         return (

@@ -9,7 +9,7 @@ from engine.core.arrays import Floats, softmax
 from engine.data.senses import Use
 from engine.models.sense.collocations import TEMPLATES, distances_of, features_of
 from engine.models.sense.context import DISTANCES, REACH, Windows, lengths
-from engine.models.sense.model import SenseModel, block_names, candidates_of, context_vectors
+from engine.models.sense.model import SenseModel, candidates_of, context_vectors, dimension_names
 
 _WELL_KNOWN_WORDS = 2500
 
@@ -52,6 +52,7 @@ class SenseReading:
             self.scores[collocation.step :, collocation.sense] += collocation.score
         self.probabilities = softmax(self.scores)
 
+        self.dimension_names = dimension_names(vectors.shape[1], model.has_glosses)
         self.has_vector = [bool(vector.any()) for vector in vectors]
 
     def gains(self, sense: int, rival: int) -> Floats:
@@ -62,10 +63,6 @@ class SenseReading:
         """[dimension]: its part in one sense's lead over another."""
         found: Floats = self.model.weights * (self.senses[sense] - self.senses[rival]) * self.contexts[step]
         return found
-
-    def dimension_name(self, dimension: int) -> str:
-        block, within = divmod(dimension, self.model.lexicon.vectors.dimensions)
-        return f"{block_names(self.model.has_glosses)[block]} {within + 1}"
 
     def typical_words(self, dimension: int, positive: bool, count: int = 4) -> list[str]:
         """The well-known words that lie farthest along a dimension."""

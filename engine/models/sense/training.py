@@ -15,9 +15,16 @@ from engine.core.errors import DecodelabError
 from engine.data.senses import Passage, lemma_of_key
 from engine.models.sense.collocations import Collocations, features_of
 from engine.models.sense.context import BLOCKS, Lexicon, Windows
-from engine.models.sense.evidence import Evidence
+from engine.models.sense.evidence import SHARED_NAMES, Evidence
 from engine.models.sense.inventory import Inventory
-from engine.models.sense.model import PRIORS, Bytes, SenseModel, candidates_of, context_vectors
+from engine.models.sense.model import (
+    PRIORS,
+    Bytes,
+    SenseModel,
+    candidates_of,
+    context_vectors,
+    dimension_names,
+)
 from engine.models.sense.objective import SenseObjective
 
 FOLDS = 5
@@ -70,8 +77,9 @@ class SenseTrainer:
             self.evidence = Evidence(
                 features_of(windows, lemmas, lexicon), first_slots, folds, offsets, counts
             )
+        names = dimension_names(lexicon.vectors.dimensions, glosses is not None) + SHARED_NAMES
         sparse = self.evidence.matrix if self.evidence else None
-        self.objective = SenseObjective(self.contexts, held_out, rows, sparse, offsets, right)
+        self.objective = SenseObjective(self.contexts, held_out, rows, sparse, offsets, right, names)
         self._final: Bytes | None = None
 
     def model(self, weights: Floats) -> SenseModel:
@@ -80,7 +88,7 @@ class SenseTrainer:
             self._final = Bytes.of(self._sense_vectors(every, np.arange(len(self.answers)), self._unseen()))
         dense, sparse = np.split(weights.copy(), [self.objective.dimensions])
         if self.glosses is not None:
-            # Folds of a few evenly split uses can give frequency a negative weight, reversing WordNet's order.
+            # Folds of evenly split uses can give frequency a negative weight, reversing WordNet's order.
             dense[-len(PRIORS)] = max(dense[-len(PRIORS)], 0.01)
         none = Collocations(np.empty(0, np.uint64), np.empty(0, np.uint16)), sparse
         collocations = self.evidence.weighed(sparse, self.most_collocations) if self.evidence else none

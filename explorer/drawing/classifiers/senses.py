@@ -150,7 +150,7 @@ class SenseStory(Story):
     def _dimension_label(self, dimension: int) -> str:
         reading = self.reading
         typical = reading.typical_words(dimension, bool(reading.contexts[-1, dimension] > 0))
-        return f"{reading.dimension_name(dimension)}: {', '.join(typical)}"
+        return f"{reading.dimension_names[dimension]}: {', '.join(typical)}"
 
     def _called(self, sense: int, width: int = 36) -> str:
         return f"sense {sense + 1} ({clip(self.names[sense], width)})"
@@ -231,8 +231,13 @@ class SenseStory(Story):
         ]
         sources = Part("the context's entry", float(fed.sum()), feeders)
         return Panel(
-            title, [*parts, Part(f"= {reading.dimension_name(dimension)}", product, style="best"), sources]
+            title, [*parts, Part(f"= {reading.dimension_names[dimension]}", product, style="best"), sources]
         )
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        leader = int(self.probabilities[index].argmax())
+        confidence = percent(self.probabilities[index, leader])
+        return {"leader": leader + 1, "meaning": self.names[leader], "confidence": confidence}
 
     def status(self, index: int) -> str:
         return f"{index} of {len(self) - 1} context words"

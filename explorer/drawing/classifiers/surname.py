@@ -140,6 +140,18 @@ class SurnameStory(Story):
         ]
         return Panel(f"unit {unit + 1}: {earlier} → {number(value)}", parts)
 
+    def facts(self, index: int) -> dict[str, float | str]:
+        leader, rival = leader_and_rival(self.probabilities[index])
+        return {
+            "leader": self.languages[leader],
+            "rival": self.languages[rival],
+            "confidence": percent(self.probabilities[index, leader]),
+            "lead": float(self.scores[index, leader] - self.scores[index, rival]),
+            "languages": len(self.languages),
+            "units": len(self.liveliest),
+            "weights": len(self.model.weights),
+        }
+
     def status(self, index: int) -> str:
         return f"{min(index, len(self.name))} of {len(self.name)} letters read"
 
