@@ -24,6 +24,12 @@ PREFIX = "hf:"
 TOKENS_IN_A_BATCH = 512
 # A pass over this many more tokens costs little more than a pass over one.
 GUESSED_TOKENS = 7
+# Each hidden unit's usual size is measured on this.
+USUAL_TEXT = (
+    "The ferry left at 7:40, and by noon we could no longer see land. Was anyone worried? "
+    '"Not yet," said the cook, who had crossed many times.\n'
+    "Prices rose by 3% last year (mostly for fuel), so the council voted to build a bridge instead."
+)
 
 
 def is_hugging_face(name: str) -> bool:
@@ -132,12 +138,20 @@ class HuggingFaceModel(LanguageModel[Reading]):
         return table
 
     def hidden(self, memory: Reading) -> Floats:
-        vectors: Floats = memory.hidden[:, -1].numpy()
-        return vectors
+        return self._standardised(memory.hidden[:, -1].numpy())
 
     def hidden_of_prompt(self, prompt: Output) -> Floats:
-        vectors: Floats = self.read(prompt).hidden[0, len(self._opening) :].numpy()
-        return vectors
+        return self._standardised(self.read(prompt).hidden[0, len(self._opening) :].numpy())
+
+    def _standardised(self, vectors: Floats) -> Floats:
+        """A few huge units would otherwise make any two of GPT-2's vectors look alike."""
+        mean, spread = self._usual_units
+        return (vectors - mean) / spread
+
+    @cached_property
+    def _usual_units(self) -> tuple[Floats, Floats]:
+        vectors = self.read(self.encode(USUAL_TEXT)[: self.context]).hidden[0].numpy()
+        return vectors.mean(axis=0), np.maximum(vectors.std(axis=0), 1e-6)
 
     def likelihood(self, texts: Sequence[Output]) -> Likelihood:
         """A text longer than the context is read in stretches, each on its own."""
