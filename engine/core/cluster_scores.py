@@ -92,7 +92,7 @@ class ClusterScores(AntecedentScores):
         return cells
 
     def joining_cells(self, mention: int, routes: list[int], sorts_held: Iterable[int]) -> list[Cell]:
-        """The best link into an entity, what its other links add, its clashes, and any rule that it breaks."""
+        """The best link into an entity, what its other links add, its clashes, and any broken rule."""
         cells = [Cell("links", (mention, self.best_among(mention, routes)))]
         if len(routes) > 1:
             cells.append(Cell("support", (mention, *routes)))

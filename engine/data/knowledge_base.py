@@ -39,7 +39,7 @@ def parse_entries(lines: Iterable[tuple[int, str]], source: Source) -> list[Entr
             continue
         if not 2 <= len(fields) <= len(HEADER):
             raise source.error(
-                f"an entry has 2 to 5 columns between tabs ({', '.join(HEADER)}), and this has {len(fields)}.",
+                f"an entry has 2 to 5 columns between tabs ({', '.join(HEADER)}), not {len(fields)}.",
                 number,
             )
         identifier, title, aliases, description, counts = fields + [""] * (len(HEADER) - len(fields))

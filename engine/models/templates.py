@@ -7,6 +7,7 @@ its hash is stored, so a model holds no words; the name is worked out again when
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -56,7 +57,7 @@ def binned(numbers: ArrayLike, *edges: float) -> Fact:
 @cache
 def _range_names(edges: tuple[float, ...]) -> list[str]:
     step = all(isinstance(edge, int) for edge in edges)
-    ranges = [(low, high - step) for low, high in zip(edges, edges[1:], strict=False)]
+    ranges = [(low, high - step) for low, high in pairwise(edges)]
     return [f"{low}" if low == high else f"{low}-{high}" for low, high in ranges] + [f"{edges[-1]}+"]
 
 
@@ -73,6 +74,13 @@ class Block(NamedTuple):
     rows: Ints
     facts: Mapping[str, Fact]
     templates: str
+    prefix: str = ""
+    """What the names of its features start with."""
+    wording: Mapping[str, str] = {}
+    """How some facts are put to a reader, with {} for the value."""
+
+    def phrase(self, fact: str, row: int) -> str:
+        return self.wording.get(fact, fact + " {}").format(self.facts[fact].text(row))
 
     def slots(self, which: slice = slice(None)) -> Iterator[Codes]:
         """For each template, the place of each row's feature in a table of weights."""
@@ -107,8 +115,8 @@ class Choices(NamedTuple):
             if row < len(block.rows) and block.rows[row] == candidate:
                 slots = block.slots(slice(row, row + 1))
                 for template, slot in zip(parse_templates(block.templates), slots, strict=True):
-                    name = ", ".join(f"{fact}: {block.facts[fact].text(row)}" for fact in template)
-                    reasons.append(Feature(name, 1.0, float(table[slot[0]])))
+                    name = ", ".join(block.phrase(fact, row) for fact in template)
+                    reasons.append(Feature(block.prefix + name, 1.0, float(table[slot[0]])))
         return reasons
 
     def matrix(self) -> Codes:

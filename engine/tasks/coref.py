@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from engine.core import progress
 from engine.core.arrays import Floats
@@ -28,7 +28,7 @@ from engine.data.treebank import check_length, tree_of
 from engine.inference.table import run_decoder
 from engine.learning.settings import TrainSettings
 from engine.metrics.coreference import METRICS, CorefTally
-from engine.models.coref.model import Analysis, Candidates, CorefModel, Ranking
+from engine.models.coref.model import Analysis, Candidates, CorefDetail, CorefModel, Ranking
 from engine.models.coref.training import RANKER_DEFAULTS, CorefTraining, gold_entities
 from engine.models.coref.words import Words
 from engine.tasks.table import task_named
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from engine.models.parser.parser import Parser
 
 DEFAULT_DECODER = "greedy"
-DEFAULT_LINK_BONUS = 1.0
+DEFAULT_LINK_BONUS = 0.8
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,6 @@ class DocumentOptions(TaskOptions):
         "The input's format, if its name does not say: CorefUD, CoNLL-2012 columns or plain text.",
         choices=FORMATS,
         commands=("train", "predict", "eval"),
-    )
-    write: str | None = option(
-        None, "The output's format, if not the input's.", choices=FORMATS[:2], commands=("predict",)
     )
 
     def annotated(self, source: Source) -> list[Document]:
@@ -64,6 +61,9 @@ class DocumentOptions(TaskOptions):
 
 @dataclass(frozen=True)
 class CorefOptions(DocumentOptions):
+    write: str | None = option(
+        None, "The output's format, if not the input's.", choices=FORMATS[:2], commands=("predict",)
+    )
     gold_trees: bool = option(
         False, "Use the file's own tags and trees, not the parser's.", commands=("train", "predict", "eval")
     )
@@ -77,13 +77,6 @@ class CorefOptions(DocumentOptions):
         notches=(-2, -1, 0, 0.5, 1, 1.5, 2, 3, 5),
         commands=("train", "predict", "eval", "explore"),
     )
-
-
-class CorefDetail(NamedTuple):
-    """What the lab shows besides the scores. The document's own mentions are the gold ones."""
-
-    document: Document
-    analysis: Analysis
 
 
 class CorefTask(Task[CorefModel, CorefOptions]):
@@ -169,14 +162,18 @@ class CorefTask(Task[CorefModel, CorefOptions]):
         return _report(tally)
 
     def case(self, model: CorefModel, text: str, options: CorefOptions) -> Case:
-        if not (sentences := sentences_of(text)):
-            raise DecodelabError("The text has no words. Type a sentence or two.")
-        return _case(model, Document("", sentences, []), Source("the text"), options)
+        return _case(model, typed_document(text), Source("the text"), options)
 
     def cases(self, model: CorefModel, source: Source, options: CorefOptions) -> Iterator[Case]:
         format = format_of(source, options.format)
         for document in read_documents(source, format):
             yield _case(model, as_conllu(document, format), source, options)
+
+
+def typed_document(text: str) -> Document:
+    if not (sentences := sentences_of(text)):
+        raise DecodelabError("The text has no words. Type a sentence or two.")
+    return Document("", sentences, [])
 
 
 @cache

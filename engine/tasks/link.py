@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from engine.core.arrays import Floats
@@ -16,6 +16,7 @@ from engine.data.output import check_writable, write_text
 from engine.data.source import Source
 from engine.learning.settings import TrainSettings
 from engine.metrics.labels import score_labels
+from engine.models.coref.model import CorefModel
 from engine.models.linker.baselines import exact_title, most_frequent_link
 from engine.models.linker.index import KnowledgeBase, entries_from, title_entry
 from engine.models.linker.model import Linker, a_fifth_of, linker_examples
@@ -53,7 +54,9 @@ class LinkTask(Task[Linker, LinkOptions]):
         self, data: Source, dev: Source | None, options: LinkOptions, settings: TrainSettings
     ) -> Training:
         if options.save_kb:
-            check_writable(options.save_kb, [data.name, dev and dev.name, options.kb, *_title_files(options)])
+            check_writable(
+                options.save_kb, [data.name, dev.name if dev else None, options.kb, *_title_files(options)]
+            )
         documents, held_out = _linked(data, options), _linked(dev, options) if dev else []
         contexts, given = list(map(Context, documents)), _given_entries([], options)
         base = KnowledgeBase(entries_from(contexts, given))
@@ -78,16 +81,9 @@ class LinkTask(Task[Linker, LinkOptions]):
     def predict(
         self, model: Linker, source: Source, options: LinkOptions, decoder: str | None, settings: Settings
     ) -> Iterator[Prediction]:
-        linker, format, coref = with_knowledge_base(model, options), format_of(source, options.format), None
-        if options.write == "columns":
-            raise source.error("CoNLL-2012 columns cannot hold links. Leave out --write.")
-        for document in read_documents(source, format):
-            document = as_conllu(document, format)
-            if not document.mentions:
-                coref = coref or CorefTask().load(options.coref)
-                parsed, analysis = analysed(coref, document, source, CorefOptions())
-                shown = document if format == "conllu" else parsed
-                document = replace(shown, mentions=resolved(analysis, None, settings))
+        linker = with_knowledge_base(model, options)
+        for read in documents_to_link(source, options):
+            document = with_entities(read, source, options)
             entities = document.entities()
             linking = linker.link(document, entities)
             entries = [linking.best(number) for number in range(len(entities))]
@@ -126,12 +122,12 @@ class LinkTask(Task[Linker, LinkOptions]):
             "not_in_kb": found | {"accuracy": thinned.accuracy},
         }
         summary = [
-            f"accuracy {figures['accuracy']:.2%} on {len(wanted):,} linked mentions, in the file's own entities",
+            f"accuracy {figures['accuracy']:.2%} on {len(wanted):,} linked mentions, in gold entities",
             f"baselines: exact title {figures['exact_title']:.2%}, "
             f"most frequent link {figures['most_frequent_link']:.2%}",
             f'the knowledge base has {known:.2%} of them; for the rest, "not in it" is the right answer',
-            f'with a fifth of the titles out: accuracy {thinned.accuracy:.2%}; "not in it" has precision '
-            f"{found['precision']:.2%}, recall {found['recall']:.2%}, F1 {found['f1']:.2%}",
+            f'with a fifth of the titles out: accuracy {thinned.accuracy:.2%}; "not in it" has '
+            f"precision {found['precision']:.2%}, recall {found['recall']:.2%}, F1 {found['f1']:.2%}",
         ]
         return Report(figures, summary)
 
@@ -149,6 +145,24 @@ class LinkTask(Task[Linker, LinkOptions]):
 
 
 _NO_LINKS = "no mention is linked here. `# global.Entity` must name an `identity` field."
+
+
+def documents_to_link(source: Source, options: LinkOptions) -> Iterator[Document]:
+    format = format_of(source, options.format)
+    return (as_conllu(document, format) for document in read_documents(source, format))
+
+
+@lru_cache(maxsize=1)
+def _coref(name: str | None) -> CorefModel:
+    return CorefTask().load(name)
+
+
+def with_entities(document: Document, source: Source, options: LinkOptions) -> Document:
+    """The document with its own mentions, or with those that coreference finds if it marks none."""
+    if document.mentions:
+        return document
+    analysis = analysed(_coref(options.coref), document, source, CorefOptions()).analysis
+    return replace(document, mentions=resolved(analysis, None, Settings()))
 
 
 def with_knowledge_base(linker: Linker, options: LinkOptions) -> Linker:

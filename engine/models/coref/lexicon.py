@@ -30,11 +30,19 @@ def _noun_classes() -> dict[str, str]:
     return classes
 
 
+def is_common_noun(lower: str) -> bool:
+    return lower in _noun_classes()
+
+
 @lru_cache(maxsize=1 << 15)
 def singular(noun: str) -> str:
     """A noun in lower case, less any regular plural ending."""
     classes = _noun_classes()
-    if len(noun) < 3 or not noun.endswith("s") or noun.endswith(("ss", "us", "is")):
+    if (
+        len(noun) < 3
+        or not noun.endswith("s")
+        or noun.endswith(("ss", "us", "is", "species", "series", "news"))
+    ):
         return noun
     stems = (noun[:-1], noun[:-2], noun[:-3] + "y") if noun.endswith("es") else (noun[:-1],)
     return next((stem for stem in stems if stem in classes), noun if noun in classes else stems[0])
@@ -45,9 +53,11 @@ def noun_class(word: str, is_name: bool) -> str:
     """Such as person, city or artifact."""
     lower, classes = word.lower(), _noun_classes()
     own = listed("nouns").get(singular(lower)) or listed("nouns").get(lower)
-    if own == "organization":
-        return own
+    if own == "organization" or (is_name and listed("names").get(lower) == "organization"):
+        return "organization"
     if own in ("man", "woman") or lower in ("people", "men", "women", "children"):
+        return "person"
+    if listed("posts").get(lower) and lower not in classes:
         return "person"
     if is_name and word in classes:
         return classes[word]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,15 +11,16 @@ from engine.core import limits
 from engine.core.arrays import FORBIDDEN, Floats, Ints
 from engine.core.cluster_scores import ClusterScores
 from engine.core.scores import Cell, Feature, Output
-from engine.data.document import Mention
+from engine.data.document import Document, Mention
 from engine.data.model_file import ModelFile
 from engine.learning.candidates import grouped_best, grouped_softmax
 from engine.models.coref.pairs import find_antecedents, ranker_choices
 from engine.models.coref.proposal import Proposal, filter_choices, propose
-from engine.models.coref.traits import Traits, describe, listed_types, type_choices
+from engine.models.coref.traits import Traits, Types, describe, learned_types, listed_types, type_choices
 from engine.models.coref.words import Words
 from engine.models.templates import Choices, restored_table, stored_table
 
+SINGLETON_THRESHOLD = 0.4
 SORTS = ("other", "he", "she", "it", "they", "a man", "a woman", "I", "we")
 # Large enough to rule a link out, yet finite, so that a user can still force one.
 NEVER = -100.0
@@ -84,15 +86,15 @@ class MentionFinder:
         mentions = Mentions(candidates, self.filter, self.threshold)
         if not (self.types and mentions.spans):
             return Ranking(mentions, listed_types(mentions.traits))
-        scores = mentions.type_choices(self.types).scores(self.typer).reshape(-1, len(self.types))
-        return Ranking(mentions, [self.types[best] for best in scores.argmax(axis=1)])
+        scores = mentions.type_choices(self.types).scores(self.typer)
+        return Ranking(mentions, learned_types(self.types, scores, mentions.traits))
 
 
 class Ranking:
     """Mentions with their candidate antecedents: all that the ranker's weights are applied to."""
 
-    def __init__(self, mentions: Mentions, types: list[str]) -> None:
-        self.mentions, self.types = mentions, types
+    def __init__(self, mentions: Mentions, types: Types) -> None:
+        self.mentions, self.types = mentions, types.likeliest()
         parts = mentions.words, mentions.spans, mentions.traits
         self.antecedents: Ints = find_antecedents(*parts)
         self.choices = ranker_choices(*parts, types, mentions.likelihoods, self.antecedents)
@@ -165,7 +167,11 @@ class Analysis:
         return kept
 
 
-SINGLETON_THRESHOLD = 0.4
+class CorefDetail(NamedTuple):
+    """What the lab shows besides the scores. The document's own mentions are the gold ones."""
+
+    document: Document
+    analysis: Analysis
 
 
 def _sort(traits: Traits) -> int:

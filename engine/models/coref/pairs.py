@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, Floats, Ints, offsets_of
 from engine.models.coref.proposal import Proposal
-from engine.models.coref.traits import Traits, mention_facts
+from engine.models.coref.traits import Traits, Types, mention_facts
 from engine.models.coref.words import Words
 from engine.models.templates import Block, Choices, Fact, binned, code_of, yes_or_no
 
@@ -21,7 +21,8 @@ _PER_KEY = 5
 # "Its" marks a fact about the antecedent.
 PAIR_TEMPLATES = """
 form + its form; form + sentences apart; kind + its kind + sentences apart; form + mentions apart
-match + kind + its kind; match + form + its form; match + sentences apart + kind; match + size + its size + form
+match + kind + its kind; match + form + its form; match + sentences apart + kind
+match + size + its size + form
 match + words shared + kind + its kind; match + number + its number + form; match + role + its role
 match + head; match + type + kind; match + nearer matches + form; words shared + same type + form + its kind
 form + its gender + its kind; gender + its gender + kind + its kind; form + its number + its kind
@@ -36,13 +37,45 @@ kind + its likelihood + match; kind + its repeats + its kind + fits; kind + its 
 same governor + kind + its kind + fits; its case + kind + its role; its first + kind; its head + kind
 governor + role + its type + form; names speaker + form; its governor + its role + kind
 form + size + type + its type + its kind; fits + form + size + its form + sentences apart
+types alike + kind + its kind; types alike + form + match; describes it + type; describes it + sentences apart
+describes it + class + same class; describes it + best match + role; syntax + match + kind
+turn + voice + form + its form; likelihood + its likelihood + kind; form + its form + sentences apart
+same class + form + size + its form + match; its role + its governor role + kind + sentences apart
 """
 NEW_TEMPLATES = """
 kind; form; head; first; word + role; form + size; form + role; form + type; form + class + size
 form + before; form + after; word + governor; word + before; word + after; kind + case; form + number
 kind + likelihood; form + likelihood; form + best match; form + size + best match; best match + role + kind
 form + position; form + any fit + size; form + length; form + quoted; kind + depth + role
+describes a name + type + best match; form + size + class + best match; form + size + role + best match
 """
+# A short text has few things to talk about, so the same evidence weighs differently there.
+SHORT_TEXT = 120
+SHORT_PAIR_TEMPLATES = """
+text + describes it; text + describes it + type; text + kind + fits; text + kind + its kind + types alike
+text + syntax + kind; text + form + fits; text + kind + fits + nearer fits + its role; text + match + kind
+text + form + type + its kind + same type; text + kind + its kind + sentences apart
+"""
+SHORT_NEW_TEMPLATES = "text + kind; text + form + type; text + describes a name; text + kind + any fit"
+_WORDING = {
+    "kind": "{}",
+    "its kind": "to {}",
+    "form": "‹{}›",
+    "its form": "to ‹{}›",
+    **{
+        name: f"{{}} {name}"
+        for name in ("sentences apart", "mentions apart", "nearer matches", "nearer fits")
+    },
+    **{
+        name: f"{name}? {{}}"
+        for name in ("fits", "any fit", "same type", "same class", "same governor", "quoted")
+    },
+    **{name: f"{name}? {{}}" for name in ("describes it", "describes a name", "names speaker")},
+    "text": "{} text",
+    "size": "modifiers: {}",
+    "its size": "its modifiers: {}",
+    "match": "match: {}",
+}
 _MATCHES = (
     "none", "shared word", "head in it", "its head in this", "initials", "head", "head and modifiers", "exact"
 )  # fmt: skip
@@ -190,6 +223,18 @@ class _Pairs:
         tests = [known, known & ~same, mine & its, mine & its & ~self.equal(quote), mine & ~its, its & ~mine]
         return Fact(_VOICES, np.where(known & ~same, 2, _last_true(tests)))
 
+    def turns(self) -> Fact:
+        """How their speakers stand to each other. A speaker is taken to address the one who spoke before."""
+        speakers, addressed, before = self.words.speakers, [], ""
+        for previous, speaker in zip(["", *speakers], speakers, strict=False):
+            before = previous if previous != speaker else before
+            addressed.append(before)
+        speaks = Fact([speakers[head] for head in self.head]).codes
+        hears = Fact([addressed[head] for head in self.head]).codes
+        same = self.equal(speaks)
+        tests = [same, same & self.equal(hears), ~same & (hears[self.this] == speaks[self.other])]
+        return Fact(("other", "same speaker", "same pair", "reply"), _last_true(tests))
+
     def names_speaker(self) -> Fact:
         """Whether one of the two is the name of the other's speaker, or the subject who is quoted."""
         speakers = [self.words.speakers[head].lower() for head in self.head]
@@ -213,15 +258,16 @@ class _Pairs:
         found[self.either_way(says & ~quoted, quoted)] = 3
         return Fact(("no", "yes", "another speaker", "is quoted"), found)
 
-    def fits(self, types: Ints) -> Bools:
+    def fits(self, alike: Bools) -> Bools:
         """Whether nothing in gender, number or type rules the pair out."""
         man, woman, thing = (self.having("gender", one) for one in ("man", "woman", "thing"))
         person = self.having("gender", "man", "woman", "person")
+        vague = self.pronoun & ~person
         talking = self.having("form", "I", "we", "you")
         clash = self.either_way(man, woman) | self.either_way(person, thing)
         clash |= self.either_way(self.having("number", "one"), self.having("number", "plural"))
         clash |= self.either_way(talking, ~talking)
-        return ~clash & (self.equal(types) | self.either_way(self.pronoun & ~person, self.pronoun | True))
+        return ~clash & (alike | vague[self.this] | vague[self.other])
 
 
 _SAYING = frozenset(("said", "says", "say", "told", "asked", "added", "replied", "wrote", "stated", "cried"))
@@ -239,7 +285,7 @@ def ranker_choices(
     words: Words,
     mentions: Sequence[Proposal],
     traits: Sequence[Traits],
-    types: Sequence[str],
+    types: Types,
     likelihoods: Floats,
     table: Ints,
 ) -> Choices:
@@ -255,17 +301,22 @@ def ranker_choices(
         open_ends = [end for end in open_ends if end > mention.start] + [mention.end]
         depths.append(len(open_ends) - 1)
     own = mention_facts(words, mentions, traits) | {
-        "type": Fact(types),
+        "type": Fact(types.likeliest()),
         "likelihood": binned(likelihoods, 0, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97),
         "repeats": binned(repeats, 1, 2, 3, 5, 9),
         "depth": binned(depths, 0, 1, 2),
     }
     match, shared = pairs.matches()
-    fits = pairs.fits(own["type"].codes)
+    alike = np.einsum("ij,ij->i", types.chances[this], types.chances[other])
+    fits = pairs.fits(alike > 0.15)
+    apart = sentence[this] - sentence[other]
+    # "the company" after "Megabucks": a bare description of something that was named.
+    bare = pairs.having("form", "the", "this") & pairs.having("size", "plain")
+    describes = bare[this] & pairs.having("kind", "name")[other] & fits & (pairs.end[this] > pairs.end[other])
     gap = pairs.start[this] - pairs.end[other]
     between = np.where(gap == 1, pairs.end[other], -1)
     relation = {
-        "sentences apart": binned(sentence[this] - sentence[other], 0, 1, 2, 3, 5, 9, 20),
+        "sentences apart": binned(apart, 0, 1, 2, 3, 5, 9, 20),
         "mentions apart": binned(this - other, 1, 2, 3, 4, 6, 8, 11, 16, 25, 60, 150),
         "match": Fact(_MATCHES, match),
         "words shared": shared,
@@ -273,23 +324,30 @@ def ranker_choices(
         "fits": yes_or_no(fits),
         "nearer fits": binned(pairs.nearer(fits), 0, 1, 2, 3, 5, 8),
         "same type": yes_or_no(pairs.equal(own["type"].codes)),
+        "types alike": binned(alike, 0, 0.03, 0.1, 0.2, 0.4, 0.7),
+        "describes it": Fact(("no", "nearest", "further"), describes * (1 + (pairs.nearer(describes) > 0))),
+        "same class": yes_or_no(pairs.equal(own["class"].codes)),
         "same governor": yes_or_no(pairs.equal(own["governor"].codes)),
         "syntax": Fact(_SYNTAX, pairs.syntax()),
         "between": words.facts["word"][between],
         "voice": pairs.voices(),
+        "turn": pairs.turns(),
         "names speaker": pairs.names_speaker(),
     }
     alone = own | {
         "best match": Fact(_MATCHES, pairs.most(match)),
-        "any fit": yes_or_no(pairs.most(fits & (sentence[this] - sentence[other] < 3))),
+        "any fit": yes_or_no(pairs.most(fits & (apart < 3))),
+        "describes a name": yes_or_no(pairs.most(describes & (apart < 3))),
+        "text": Fact(["short"], np.zeros(len(traits))),
         "position": binned(sentence, 0, 1, 2, 4, 10),
         "length": binned(pairs.end - pairs.start, 1, 2, 3, 4, 6, 9, 14),
         "quoted": yes_or_no(np.array(words.quotations)[pairs.head] > 0),
     }
-    both = relation | {name: fact[this] for name, fact in own.items()}
+    both = relation | {name: fact[this] for name, fact in alone.items()}
     both |= {f"its {name}": fact[other] for name, fact in own.items()}
     offsets = offsets_of((table >= 0).sum(axis=1))
     pair_rows = np.arange(len(this)) + this + 1
-    return Choices(
-        offsets, [Block(offsets[:-1], alone, NEW_TEMPLATES), Block(pair_rows, both, PAIR_TEMPLATES)]
-    )
+    short = words.count <= SHORT_TEXT
+    new = Block(offsets[:-1], alone, NEW_TEMPLATES + SHORT_NEW_TEMPLATES * short, "new · ", _WORDING)
+    linked = Block(pair_rows, both, PAIR_TEMPLATES + SHORT_PAIR_TEMPLATES * short, "", _WORDING)
+    return Choices(offsets, [new, linked])

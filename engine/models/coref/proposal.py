@@ -18,6 +18,8 @@ _NOMINAL = frozenset(("NOUN", "PROPN", "PRON", "NUM", "SYM", "X"))
 _BEFORE_NOUN = frozenset(("det", "amod", "compound", "nummod", "nmod", "poss", "flat"))
 _OUTSIDE = frozenset(("case", "cop", "mark", "cc", "nsubj", "aux"))
 _CLOSERS = {")": "(", "]": "[", '"': '"', "”": "“", "’": "‘", "'": "'"}
+_OPENERS = frozenset(("(", "that", "which", "who", "whose", "where", "to"))
+_THIRD_PERSON = frozenset(("he", "him", "his", "she", "her", "it", "its", "they", "them", "their"))
 MOST_ENDS = 6
 
 TEMPLATES = """
@@ -33,6 +35,9 @@ coordination + takes + leaves; coordination + role + first tag; coordination + r
 head count + tag; head count + tag + role; head count + first; repeats + tag + role; repeats + length
 repeats + takes + leaves; head count + repeats + first tag; capital + tag + role + governor tag
 head + governor tag + role; head + after + second after; head + clause; the later + first tag + role
+takes + leaves + first tag; takes + opener + last tag; takes + tag after + after; takes + opener + first tag
+tag + role + tag before + tag after; class + first tag + repeats; stands alone + role + tag
+pronoun next + role
 """
 
 
@@ -124,11 +129,29 @@ def _ends(words: Words, head: int, start: int) -> tuple[_Ends, _Ends]:
         if roles[following] not in NAME_PARTS and len(ends) < MOST_ENDS:
             ends[_trimmed(words, start, head, end)] = (takes, opener, roles[following])
     if ends:
-        end = max(ends)
-        noun = words.heads[end]
-        if roles[end] == "case" and noun > end and words.sentences[end] == words.sentences[head]:
-            ends[_trimmed(words, start, noun, words.lasts[noun] + 1)] = ("other's phrase", end, "(none)")
+        takes, opener, _ = ends[end := max(ends)]
+        if (wider := _phrase_after(words, head, end)) is not None:
+            last = _trimmed(words, start, wider, words.lasts[wider] + 1)
+            ends.setdefault(last, ("other's " + roles[wider], end, "(none)"))
+        inner = later[-1] if later else head
+        for child in words.children[inner][::-1][:2] if inner != head else ():
+            if child > inner and roles[child] not in (*NAME_PARTS, "punct") and words.firsts[child] > inner:
+                last = _trimmed(words, start, inner, words.firsts[child])
+                ends.setdefault(last, (f"part of {takes}", opener, roles[child]))
     return own, joint
+
+
+def _phrase_after(words: Words, head: int, end: int) -> int | None:
+    """The head of a phrase that could go on with this one, though the parse hangs it elsewhere."""
+    opener = end + (words.forms[end] == ",")
+    if words.sentences[opener] != words.sentences[head]:
+        return None
+    if words.tags[opener] not in ("ADP", "CCONJ", "VERB", "PROPN") and words.lower[opener] not in _OPENERS:
+        return None
+    top = opener
+    while words.firsts[words.heads[top]] >= end and words.heads[top] >= 0:
+        top = words.heads[top]
+    return top if words.heads[top] >= 0 else None
 
 
 def _trimmed(words: Words, start: int, head: int, end: int) -> int:
@@ -162,6 +185,10 @@ def filter_choices(words: Words, groups: list[list[Proposal]]) -> Choices:
     texts = [" ".join(words.lower[one.start : one.end]).removeprefix("the ") for one in spans]
     text_counts, stem_counts = Counter(texts), Counter(words.stems)
     last_definite = {words.stems[one.head]: one.head for one in spans if words.lower[one.start] == "the"}
+    alone = Counter(
+        text for text, one in zip(texts, spans, strict=True) if words.roles[one.head] != "compound"
+    )
+    next_pronoun = np.array([at for at, one in enumerate(words.lower) if one in _THIRD_PERSON] + [-1])
     below = [{words.roles[child] for child in words.children[one.head]} for one in spans]
     clausal = {words.heads[at] for at, role in enumerate(words.roles) if role in ("ccomp", "csubj", "xcomp")}
     facts = {
@@ -192,6 +219,8 @@ def filter_choices(words: Words, groups: list[list[Proposal]]) -> Choices:
         "clause": yes_or_no([words.heads[one.head] in clausal for one in spans]),
         "head count": binned([stem_counts[words.stems[one.head]] for one in spans], 1, 2, 3, 5, 9),
         "repeats": binned([text_counts[text] for text in texts], 1, 2, 3, 5),
+        "stands alone": binned([alone[text] for text in texts], 0, 1, 2, 4),
+        "pronoun next": word[next_pronoun[np.searchsorted(next_pronoun[:-1], end)]],
         "the later": yes_or_no([last_definite.get(words.stems[one.head], 0) > one.head for one in spans]),
     }
     return Choices(offsets, [Block(rows, facts, TEMPLATES)])

@@ -14,7 +14,7 @@ from engine.models.coref.model import Candidates, CorefModel, MentionFinder, Men
 from engine.models.coref.words import Words
 from engine.models.templates import HASH_BITS, Examples, Learnable
 
-RANKER_DEFAULTS = TrainSettings(l2=3.0, max_iterations=80)
+RANKER_DEFAULTS = TrainSettings(l2=5.0, max_iterations=80)
 _FINDER_SETTINGS = TrainSettings(l2=2.0, max_iterations=60)
 _TYPER_SETTINGS = TrainSettings(l2=0.7, max_iterations=40)
 # Weights smaller than this are left out of the file.
@@ -57,10 +57,10 @@ class CorefTraining:
         examples = Examples()
         for candidates, gold in data:
             examples.add(candidates.choices, _right_spans(candidates, gold))
-        table = self._fitted(examples, _FINDER_SETTINGS)
+        table = self._fitted(examples, _FINDER_SETTINGS, 4)
         # Where only linked mentions are marked, the filter cannot tell them well, and the ranker decides.
         finder = MentionFinder(
-            table, 0.2 if self.singletons else 0.06, [], np.zeros(1 << HASH_BITS, np.float32)
+            table, 0.2 if self.singletons else 0.03, [], np.zeros(1 << HASH_BITS, np.float32)
         )
         if not self._types:
             return finder
@@ -72,10 +72,10 @@ class CorefTraining:
             # Any type is right for a span that has none, so it teaches nothing.
             right[~right.any(axis=1)] = True
             examples.add(mentions.type_choices(self._types), right.ravel())
-        return replace(finder, types=self._types, typer=self._fitted(examples, _TYPER_SETTINGS))
+        return replace(finder, types=self._types, typer=self._fitted(examples, _TYPER_SETTINGS, 40))
 
-    def _fitted(self, examples: Examples, settings: TrainSettings) -> Floats:
-        learnable = examples.learnable(least_right=2, least_seen=4 if settings is _FINDER_SETTINGS else 40)
+    def _fitted(self, examples: Examples, settings: TrainSettings, least_seen: int) -> Floats:
+        learnable = examples.learnable(least_right=2, least_seen=least_seen)
         weights = fit(learnable.objective, replace(settings, threads=self._threads)).weights
         return learnable.table(weights, SMALLEST_WEIGHT)
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import Ints
-from engine.models.coref.lexicon import listed, noun_class
+from engine.core.arrays import Floats, Ints, softmax
+from engine.models.coref.lexicon import is_common_noun, listed, noun_class
 from engine.models.coref.proposal import Proposal
 from engine.models.coref.words import NAME_PARTS, Words
 from engine.models.templates import Block, Choices, Fact
@@ -24,7 +24,8 @@ _TYPE_OF_CLASS = {
 }
 
 TYPE_TEMPLATES = """
-type + kind; type + head; type + class; type + class + kind; type + first; type + form + role; type + gender
+type + kind; type + head; type + class; type + class + kind; type + article + kind + class
+type + form + role; type + gender
 type + ending + kind; type + case + kind; type + governor + role; type + case + governor + kind
 type + governor class + case + kind; type + shape + size; type + head + governor; type + first class + kind
 type + form + class + size; type + partner class + kind; type + number + kind
@@ -98,6 +99,7 @@ def _traits(words: Words, mention: Proposal) -> Traits:
         gender = gender or listed("names").get(lower[head], "")
         if not gender and head > start:
             gender = listed("names").get(lower[head - 1], "") if named in ("person", "unknown") else ""
+        gender = gender if gender in ("man", "woman") else ""
         named = "person" if gender or (key > head and tags[key] == "PROPN" and named != "time") else named
     if gender not in ("man", "woman"):
         gender = "person" if named == "person" else "unknown" if named == "unknown" or is_name else "thing"
@@ -126,8 +128,31 @@ def _traits(words: Words, mention: Proposal) -> Traits:
     )
 
 
-def listed_types(traits: Sequence[Traits]) -> list[str]:
-    return [_TYPE_OF_CLASS.get(one.noun_class, "abstract") for one in traits]
+class Types(NamedTuple):
+    names: Sequence[str]
+    chances: Floats
+    """[mention, type]"""
+
+    def likeliest(self) -> list[str]:
+        return [self.names[best] for best in self.chances.argmax(axis=1).tolist()]
+
+
+def listed_types(traits: Sequence[Traits]) -> Types:
+    """From the word lists alone. A word that they lack may be of any type."""
+    names = list(dict.fromkeys([*_TYPE_OF_CLASS.values(), "abstract"]))
+    own = np.array([names.index(_TYPE_OF_CLASS.get(one.noun_class, "abstract")) for one in traits], np.intp)
+    table = np.eye(len(names))
+    table[[names.index("unknown"), names.index("pronoun")]] += 0.2
+    return Types(names, np.minimum(table, 1.0)[own])
+
+
+def learned_types(names: Sequence[str], scores: Floats, traits: Sequence[Traits]) -> Types:
+    """Every use of a name has a say in its type."""
+    texts = [one.text if one.kind == "name" else str(number) + " " for number, one in enumerate(traits)]
+    _, groups, counts = np.unique(texts, return_inverse=True, return_counts=True)
+    totals = np.zeros((len(counts), len(names)))
+    np.add.at(totals, groups, scores.reshape(-1, len(names)))
+    return Types(names, softmax(totals / counts[:, None])[groups])
 
 
 def mention_facts(words: Words, mentions: Sequence[Proposal], traits: Sequence[Traits]) -> dict[str, Fact]:
@@ -153,8 +178,12 @@ def type_choices(
 ) -> Choices:
     """Each mention's candidates are the types."""
     keys = [words.forms[one.key] for one in traits]
+    # Learning each name by heart would teach nothing about the names of a new text.
+    heads = [one.head if one.kind != "name" or is_common_noun(one.head) else "(a name)" for one in traits]
     facts = mention_facts(words, mentions, traits) | {
-        "ending": Fact([key[-3:] for key in keys]),
+        "head": Fact(heads),
+        "article": Fact([listed("determiners").get(words.lower[one.start], "none") for one in mentions]),
+        "ending": Fact([key[-2:] for key in keys]),
         "shape": Fact(["AA" if key.isupper() else "9" if key[:1].isdigit() else "a" for key in keys]),
         "first class": words.facts["class"][np.array([one.start for one in mentions], dtype=np.intp)],
         "partner class": words.facts["class"][_partners(words, mentions)],

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.conllu import DEPREL, HEAD, UPOS
 from engine.data.sentence import Sentence
-from engine.models.coref.lexicon import noun_class, singular
+from engine.models.coref.lexicon import listed, noun_class, singular
 from engine.models.templates import Fact
 
 _QUOTES = {"“": True, "``": True, "”": False, "''": False}
@@ -34,11 +34,23 @@ class Words:
             self.speakers += [sentence.comment("speaker") or ""] * len(sentence)
         self.heads.append(-1)
         self.sentences.append(-1)
+        self._join_names()
         self.children: list[list[int]] = [[] for _ in self.forms]
         for word, head in enumerate(self.heads[:-1]):
             self.children[head].append(word)
         self.firsts, self.lasts = self._subtree_edges()
         self.children[-1] = []
+
+    def _join_names(self) -> None:
+        """A parser often gives the two halves of a name it has never seen the same head."""
+        heads, roles, tags = self.heads, self.roles, self.tags
+        for word in range(1, self.count):
+            first = heads[word - 1] if roles[word - 1] == "flat" else word - 1
+            together = first < word and self.sentences[word] == self.sentences[first]
+            if together and tags[word] == tags[word - 1] == "PROPN":
+                twins = heads[word] == heads[first] and roles[word] == roles[first] != "compound"
+                if twins or heads[word] == first == word - 1:
+                    heads[word], roles[word] = first, "flat"
 
     def _subtree_edges(self) -> tuple[list[int], list[int]]:
         order = self.children[-1].copy()
@@ -83,8 +95,10 @@ class Words:
                 cases[self.heads[word]] = self.lower[word]
         facts = {"word": self.lower, "tag": self.tags, "role": self.roles, "class": classes, "case": cases}
         own = {name: Fact(values) for name, values in facts.items()} | {"stem": Fact(self.stems)}
+        posts = [listed("posts").get(stem, name) for stem, name in zip(self.stems, classes, strict=True)]
         above = np.array(self.heads)
-        return own | {f"governor {name}": own[name][above] for name in ("stem", "tag", "role", "class")}
+        governors = {f"governor {name}": own[name][above] for name in ("stem", "tag", "role")}
+        return own | governors | {"governor class": Fact(posts)[above]}
 
 
 def _role(relation: str) -> str:

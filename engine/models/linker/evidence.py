@@ -13,10 +13,12 @@ from engine.models.linker.names import SMALL_WORDS, Context, Name, initials_of, 
 from engine.models.templates import Block, Choices, Fact, binned
 
 _ENTRY_TEMPLATES = """
-name; name + capitals; name + part + capitals; title words found + capitals; title words found + name words used
+name; name + capitals; name + part + capitals; title words found + capitals
+title words found + name words used
 name words used + capitals; spelling + capitals; spelling + title length; title words found + title length
 prior + capitals; times seen + name; popularity; rank + capitals; title in text + title length
 qualifier in text; description words near; description words in text + capitals; last word + capitals
+context; context + capitals; context + name
 title in text + title words found; name + name words used; last word + capitals + rank + title length
 """
 _NONE_TEMPLATES = (
@@ -61,14 +63,17 @@ def gather(
             | {"last name word": main.normal.rpartition(" ")[2], "first word": first}
         )
         near = context.around(mentions) if numbers else set()
-        for rank, number in enumerate(numbers, 1):
-            row = _name_facts(base, number, names) | _context_facts(base, number, names, context, near)
-            entry_rows.append(row | {"rank": rank, "capitals": capitals})
+        rivals = [
+            _name_facts(base, number, names) | _context_facts(base, number, names, context, near)
+            for number in numbers
+        ]
+        for rank, (row, lead) in enumerate(zip(rivals, _context_leads(rivals), strict=True), 1):
+            entry_rows.append(row | {"rank": rank, "capitals": capitals, "context": lead})
         candidates.append(numbers)
     offsets = offsets_of([len(numbers) + 1 for numbers in candidates])
     rows = np.delete(np.arange(offsets[-1]), offsets[:-1])
     blocks = (
-        Block(offsets[:-1], _facts(none_rows), _NONE_TEMPLATES),
+        Block(offsets[:-1], _facts(none_rows), _NONE_TEMPLATES, "none · "),
         Block(rows, _facts(entry_rows), _ENTRY_TEMPLATES),
     )
     return Evidence(candidates, Choices(offsets, blocks))
@@ -141,6 +146,21 @@ def _context_facts(
         "description words near": len(described & near),
         "description words in text": len(described & context.vocabulary),
     }
+
+
+def _context_leads(rivals: Sequence[Row]) -> list[str]:
+    """How each candidate's context compares with that of those whose name fits as well."""
+    fits = [row["name"] != "differs" or row["last word"] == "true" for row in rivals]
+    support = [
+        float(row["description words in text"]) + 2 * (row["qualifier in text"] == "yes") for row in rivals
+    ]
+    namesakes = [own for own, fit in zip(support, fits, strict=True) if fit]
+    return [
+        "has no namesake"
+        if not fit or len(namesakes) < 2
+        else ("behind", "level", "ahead")[(own == max(namesakes)) + (own > sorted(namesakes)[-2])]
+        for own, fit in zip(support, fits, strict=True)
+    ]
 
 
 def _content(normal: str) -> list[str]:

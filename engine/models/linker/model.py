@@ -92,13 +92,30 @@ def linker_examples(contexts: Sequence[Context], given: Sequence[Entry]) -> Lear
         progress.report("Looking up names", fold, _FOLDS)
         others = [context for number, context in enumerate(contexts) if number % _FOLDS != fold]
         base = KnowledgeBase(entries_from(others, titles))
+        described = {entry.identifier for entry in base.entries if entry.description}
+        twinned, hidden = _with_namesakes(base), a_fifth_of(base)
         for context in contexts[fold::_FOLDS]:
             entities = context.document.entities()
-            known = [one for one in entities if identity_of(one)]
-            for some, hidden in ((entities, set[int]()), (known, a_fifth_of(base))):
-                evidence = gather(base, context, some, hidden)
-                examples.add(evidence.choices, _right_entries(base, evidence, some))
+            for seen, some, left_out in (
+                (base, entities, set[int]()),
+                (base, [one for one in entities if identity_of(one)], hidden),
+                (twinned, [one for one in entities if identity_of(one) in described], set[int]()),
+            ):
+                evidence = gather(seen, context, some, left_out)
+                examples.add(evidence.choices, _right_entries(seen, evidence, some))
     return examples.learnable(least_right=3, least_seen=10)
+
+
+def _with_namesakes(base: KnowledgeBase) -> KnowledgeBase:
+    """A corpus has few names with two meanings, so each entry gets a twin with another's description."""
+    described = [entry for entry in base.entries if entry.description]
+    far = described[len(described) // 2 :] + described[: len(described) // 2]
+    twins = [
+        entry._replace(identifier=entry.identifier + "\t", description=other.description)
+        for entry, other in zip(described, far, strict=True)
+    ]
+    # Twins come first as often as second, so that the order of candidates gives nothing away.
+    return KnowledgeBase([*twins[::2], *base.entries, *twins[1::2]])
 
 
 def _right_entries(base: KnowledgeBase, evidence: Evidence, entities: Sequence[Sequence[Mention]]) -> Bools:

@@ -1,0 +1,1 @@
+"""The pictures of coreference and entity linking: a document, and one decision about it."""

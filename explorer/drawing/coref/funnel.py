@@ -1,0 +1,148 @@
+"""Stage 1: the funnel from all spans, to those that the parse proposes, to those that the filter keeps."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.data.document import Document
+from engine.inference.clusters.problem import bell_number
+from engine.inference.search.exhaustive import count_text
+from engine.learning.candidates import grouped_softmax
+from engine.models.coref.model import Analysis, Mentions
+from engine.models.coref.proposal import propose
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.coref.panes import draw_panes, quoted
+from explorer.drawing.coref.passage import Bracket, Look, Passage
+from explorer.drawing.panel import Panel, Part, feature_parts
+from explorer.drawing.story import Move, Option, Story
+from explorer.drawing.text import percent, plural
+
+_STAGES = ("all spans", "candidates", "mentions")
+
+
+@dataclass(frozen=True)
+class Proposed:
+    row: int
+    """Its number among the filter's choices."""
+
+
+class FunnelStory(Story):
+    legend = "[ ] a span that may be a mention  ( ) dropped"
+
+    def __init__(self, document: Document, analysis: Analysis) -> None:
+        self.document, self.finder, self.mentions = document, analysis.model.finder, analysis.ranking.mentions
+        self.choices = self.mentions.candidates.choices
+        starts = zip(self.choices.offsets.tolist(), self.mentions.candidates.groups, strict=False)
+        self.spans = {row: one.span for start, group in starts for row, one in enumerate(group, start + 1)}
+        scores = self.choices.scores(self.finder.filter)
+        self.scores, self.shares = scores, grouped_softmax(scores, self.choices.offsets)[0]
+        self.kept = {one.span for one in self.mentions.spans}
+        # A span that two heads propose is shown once, under its better score.
+        proposed = {self.spans[row]: row for row in sorted(self.spans, key=self.shares.__getitem__)}
+        best = {one.span for one, _, _ in self.mentions.judged}
+        shown = [Bracket(*span, Proposed(proposed[span])) for span in sorted(proposed)]
+        self.passages = [
+            Passage(document, brackets) for brackets in ([], shown, [one for one in shown if one[:2] in best])
+        ]
+        every = sum(len(sentence) * (len(sentence) + 1) // 2 for sentence in document.sentences)
+        self.counts = (every, len(proposed), len(self.kept))
+        # Until the mentions are known a span may also be left out, which is like one more mention.
+        self.spaces = [bell_text(count + (stage < 2)) for stage, count in enumerate(self.counts)]
+
+    def __len__(self) -> int:
+        return len(_STAGES)
+
+    def chapter(self, index: int) -> object:
+        return None
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        passage = self.passages[index]
+
+        def look(number: int) -> Look:
+            if index < 2:
+                return Look("accent")
+            return Look("good") if passage.brackets[number][:2] in self.kept else Look("dim", "()")
+
+        draw_panes(
+            canvas, passage, look, 0, "the search space", lambda lower: self._draw_funnel(lower, index)
+        )
+
+    def _draw_funnel(self, canvas: Canvas, index: int) -> None:
+        thickness = max(1, min(7, (canvas.height - 2) // 3 - 1))
+        pitch, left = thickness + (canvas.height >= 3 * thickness + 5), 22
+        room = canvas.width - left - 25
+        canvas.put_right(canvas.width - 1, 0, "ways to cluster them", "dim")
+        for stage, (name, count) in enumerate(zip(_STAGES, self.counts, strict=True)):
+            top, style = (
+                1 + (pitch > thickness) + stage * pitch,
+                "current" if stage == index else "" if stage < index else "faint",
+            )
+            y, known = top + thickness // 2, stage <= index
+            canvas.put(1, y, "▶" * (stage == index), style)
+            canvas.put_right(10, y, f"{count:,}" if known else "?", style)
+            canvas.put(11, y, name, style)
+            if known:
+                width = max(bool(count), round(room * math.sqrt(count / self.counts[0])))
+                for row in range(top, top + thickness):
+                    canvas.put(left + (room - width) // 2, row, "█" * width, ("dim", "accent", "good")[stage])
+                canvas.put_right(canvas.width - 1, y, self.spaces[stage], style)
+
+    def narrate(self, index: int) -> str:
+        count = plural(self.counts[index], ("span", "candidate", "mention")[index])
+        words, least = plural(len(self.document.words), "word"), percent(self.finder.threshold)
+        return (
+            f"Any run of words in a sentence could be a mention: {count} in {words}, too many to cluster.",
+            f"The parse proposes {count}: each noun or pronoun, with more or fewer of its dependents.",
+            f"The filter keeps {count}: each head's best span, if it is at least {least} likely.",
+        )[index]
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if not (isinstance(selected, Proposed) and selected.row in self.spans):
+            advice = (
+                "Select a span to see what the filter makes of it."
+                if index
+                else "→ steps on, and space plays."
+            )
+            stages = (
+                "Three stages follow: find the mentions, link each to an antecedent, and close the links."
+            )
+            return Panel("from text to entities", [Part(stages)] * (index == 0) + [Part(advice, style="dim")])
+        row = selected.row
+        score = Part(
+            "score, against 0 for none",
+            float(self.scores[row]),
+            feature_parts(self.choices.reasons(self.finder.filter, row)),
+        )
+        return Panel(
+            f"{quoted(self.document.text(self.spans[row]), 24)} {percent(self.shares[row])}", [score]
+        )
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        return dict(zip(("spans", "candidates", "kept"), self.counts, strict=True))
+
+    def status(self, index: int) -> str:
+        return f"finding mentions: {self.counts[index]:,}"
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        return ((Mentions.__init__,), "filter") if index == 2 else ((propose,), "propose" * index)
+
+    def move(self, index: int) -> Move | None:
+        rows = [one.target.row for one in self.passages[1].brackets[:12] if isinstance(one.target, Proposed)]
+        dropped = [row for row in rows if self.spans[row] not in self.kept][:1]
+        kept = [row for row in rows if self.spans[row] in self.kept][:3]
+        if index != 2 or not (dropped and kept):
+            return None
+        options = []
+        for row in sorted(dropped + kept, key=self.spans.__getitem__):
+            fate = "drops" if row in dropped else "keeps"
+            reason = f"The filter finds it {percent(self.shares[row])} likely to be a mention, and {fate} it."
+            options.append(Option(Proposed(row), self.document.text(self.spans[row]), row in dropped, reason))
+        return Move("Which of these candidates does the filter drop?", options)
+
+
+def bell_text(count: int) -> str:
+    bell = bell_number(count)
+    if bell < 10**15:
+        return count_text(bell)
+    return f"about 10^{round(math.log10(bell)):,}"

@@ -1,0 +1,89 @@
+"""The two panes of every coreference picture: the document above, and ranked bars or a list below."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.coref.passage import Link, Look, Passage
+from explorer.drawing.text import bar, clip, percent, width_of
+
+_LOWER_ROWS = 14
+
+
+class Ranked(NamedTuple):
+    """A row of the lower pane."""
+
+    name: str
+    target: Target
+    share: float | None = None
+    """None while it is still to be worked out."""
+    mark: str = " "
+    style: str = ""
+    note: str = ""
+    note_style: str = "dim"
+
+
+def draw_panes(
+    canvas: Canvas,
+    passage: Passage,
+    look: Callable[[int], Look],
+    focus: int,
+    title: str,
+    draw_lower: Callable[[Canvas], None],
+    links: Callable[[int], Sequence[Link]] | None = None,
+) -> None:
+    """The document, a titled rule, and the lower pane. `links` is told how many lanes there are."""
+    height, lanes = passage.share(canvas, _LOWER_ROWS, links is not None)
+    text = canvas.child(canvas.width, height, scrolls=True)
+    passage.draw(text, lanes, look, focus, links(lanes) if links else ())
+    canvas.paste(text, 0, 0, scrolls=True)
+    top = height + (canvas.height - height > _LOWER_ROWS + 2)
+    draw_rule(canvas, top, title)
+    lower = canvas.child(canvas.width, canvas.height - top - 1)
+    draw_lower(lower)
+    canvas.paste(lower, 0, top + 1)
+
+
+def draw_rule(canvas: Canvas, y: int, title: str) -> None:
+    canvas.put(0, y, "─" * canvas.width, "faint")
+    canvas.put(2, y, f" {clip(title, canvas.width - 6)} ", "bold")
+
+
+def row_pitch(canvas: Canvas, count: int) -> int:
+    """Rows are spaced out where there is room."""
+    return 2 if canvas.height >= 2 * count + 1 else 1
+
+
+def visible_rows(canvas: Canvas, count: int, focus: int) -> list[tuple[int, int]]:
+    """(row, y) for the rows that show, and one more at each end for the selection to move on to."""
+    pitch = row_pitch(canvas, count)
+    canvas.look_at(0, focus * pitch, canvas.width, count * pitch)
+    rows = range(max(0, canvas.top - 1), min(count, canvas.top + canvas.height + 1))
+    return [(row, row * pitch + pitch - 1) for row in rows]
+
+
+def mark_more(canvas: Canvas, count: int) -> None:
+    if (more := count - canvas.top - canvas.height) > 0:
+        canvas.put_right(canvas.width, canvas.top + canvas.height - 1, f" ▾ {more} more", "accent")
+
+
+def draw_ranked(canvas: Canvas, rows: Sequence[Ranked]) -> None:
+    chosen = next((number for number, row in enumerate(rows) if "current" in row.style), 0)
+    focus = next((number for number, row in enumerate(rows) if row.target == canvas.selected), chosen)
+    names = min(canvas.width // 3, max(width_of(row.name) for row in rows))
+    length = canvas.width // (4 if canvas.width > 90 else 5)
+    for number, y in visible_rows(canvas, len(rows), focus):
+        row, x = rows[number], names + 4
+        canvas.put(1, y, row.mark, row.style)
+        canvas.put(3, y, clip(row.name, names), row.style, row.target)
+        canvas.put(x, y, "·" * length, "faint")
+        if row.share is not None:
+            canvas.put(x, y, bar(row.share, length), "good" if "current" in row.style else "accent")
+        x += length + 6
+        canvas.put_right(x, y, "?" if row.share is None else percent(row.share), row.style)
+        canvas.put(x + 2, y, clip(row.note, canvas.width - x - 2), row.note_style)
+    mark_more(canvas, len(rows))
+
+
+def quoted(text: str, width: int = 32) -> str:
+    return f'"{clip(text, width)}"'

@@ -1,0 +1,173 @@
+"""Text wrapped as a document, with brackets around spans and links drawn between them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from engine.data.conllu import MISC
+from engine.data.document import Document
+from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.text import clip, width_of
+
+MOST_LANES = 4
+_LONGEST_WORD = 30
+
+
+class Bracket(NamedTuple):
+    start: int
+    end: int
+    target: Target
+    label: str = ""
+    """What follows its closing bracket. The room is kept even while it is not shown."""
+
+
+class Look(NamedTuple):
+    style: str = ""
+    pair: str = "[]"
+    label: str | None = None
+    lit: bool = False
+
+
+class Link(NamedTuple):
+    """From one bracket back to another. Links in the same lane join up."""
+
+    mention: int
+    antecedent: int
+    style: str
+    lane: int = 0
+    heavy: bool = False
+
+
+class _Piece(NamedTuple):
+    x: int
+    text: str
+    role: int
+    """0 for an opening bracket, 1 for a closing one, 2 for a word."""
+    holders: tuple[int, ...]
+    """The brackets that it is in, innermost last."""
+
+
+class _Layout(NamedTuple):
+    lines: list[list[_Piece]]
+    anchors: dict[int, tuple[int, int]]
+    """The column and line of each opening bracket."""
+
+
+class Passage:
+    """Laid out once for each width, so that a step draws only the lines that show."""
+
+    def __init__(self, document: Document, brackets: Sequence[Bracket]) -> None:
+        self.brackets = brackets
+        self.numbers = {bracket.target: number for number, bracket in enumerate(brackets)}
+        self._document = document
+        self._layouts: dict[int, _Layout] = {}
+
+    def share(self, canvas: Canvas, below: int, links: bool) -> tuple[int, int]:
+        """The rows to give the text above a pane that wants `below`, and the lanes over each line."""
+        room = max(1, canvas.height - min(below + 1, canvas.height // 2))
+        count = len(self._layout(canvas.width - MOST_LANES - 2).lines)
+        lanes = max(int(links), min(MOST_LANES if links else 1, room // count - 1))
+        return min(room, count * (lanes + 1)), lanes
+
+    def draw(
+        self, canvas: Canvas, lanes: int, look: Callable[[int], Look], focus: int, links: Sequence[Link] = ()
+    ) -> None:
+        """`focus` is the bracket to keep in view, unless the user has selected another."""
+        lines, anchors = self._layout(canvas.width - MOST_LANES - 2)
+        pitch, margin = lanes + 1, min(lanes, MOST_LANES) + 1
+        line = anchors.get(self.numbers.get(canvas.selected, focus), (0, 0))[1]
+        # The line in focus sits low, because what it links to is above it.
+        canvas.look_at(0, line * pitch + lanes - (canvas.height - 1) // 4, canvas.width, len(lines) * pitch)
+        for link in links if lanes else ():
+            _draw_link(canvas, link, anchors, pitch, margin)
+        looks: dict[int, Look] = {}
+        first = max(0, canvas.top // pitch - 1)
+        for number, pieces in enumerate(lines[first : first + canvas.height // pitch + 3], first):
+            for x, text, role, holders in pieces:
+                held = [looks.get(one) or looks.setdefault(one, look(one)) for one in holders]
+                own = held[-1] if held else Look()
+                style = own.style + " lit" * any(one.lit for one in held)
+                if role < 2:
+                    text = own.pair[role] + (text[1:] if own.label is None or not role else own.label)
+                target = self.brackets[holders[-1]].target if holders and role != 1 else None
+                canvas.put(margin + x, number * pitch + lanes, text, style, target)
+
+    def _layout(self, width: int) -> _Layout:
+        if width not in self._layouts:
+            self._layouts[width] = self._laid_out(max(width, 8))
+        return self._layouts[width]
+
+    def _laid_out(self, width: int) -> _Layout:
+        lines: list[list[_Piece]] = [[]]
+        anchors, x = {}, 0
+        for chunk in self._chunks():
+            size = sum(width_of(piece.text) for piece in chunk)
+            if x and x + 1 + size > width:
+                lines.append([])
+                x = 0
+            elif x:
+                spanning = chunk[0].holders[: len(chunk[0].holders) - (chunk[0].role == 0)]
+                if spanning:
+                    lines[-1].append(_Piece(x, " ", 2, spanning))
+                x += 1
+            for piece in chunk:
+                if x and x + width_of(piece.text) > width:
+                    lines.append([])
+                    x = 0
+                if piece.role == 0:
+                    anchors[piece.holders[-1]] = x, len(lines) - 1
+                lines[-1].append(piece._replace(x=x))
+                x += width_of(piece.text)
+        return _Layout(lines, anchors)
+
+    def _chunks(self) -> list[list[_Piece]]:
+        """The pieces, in runs that have no space in them."""
+        opening: dict[int, list[int]] = defaultdict(list)
+        for number in sorted(range(len(self.brackets)), key=lambda one: -self.brackets[one].end):
+            opening[self.brackets[number].start].append(number)
+        chunks: list[list[_Piece]] = []
+        holders: tuple[int, ...] = ()
+        for at, (word, spaced) in enumerate(zip(self._document.words, _spaced(self._document), strict=True)):
+            if spaced or not chunks:
+                chunks.append([])
+            for number in opening.get(at, ()):
+                holders += (number,)
+                chunks[-1].append(_Piece(0, "[", 0, holders))
+            chunks[-1].append(_Piece(0, clip(word, _LONGEST_WORD), 2, holders))
+            for number in reversed(holders):
+                if self.brackets[number].end == at + 1:
+                    holders = tuple(one for one in holders if one != number)
+                    chunks[-1].append(_Piece(0, "]" + self.brackets[number].label, 1, (*holders, number)))
+        return chunks
+
+
+def _spaced(document: Document) -> list[bool]:
+    """Whether each word has a space before it."""
+    rows = (row for sentence in document.sentences for row in sentence.rows)
+    after = [len(row) <= MISC or "SpaceAfter=No" not in row[MISC] for row in rows]
+    clitics = (word.lower().replace("’", "'") in _CLITICS for word in document.words)
+    return [spaced and not clitic for spaced, clitic in zip([True, *after], clitics, strict=False)]
+
+
+_CLITICS = frozenset(("'s", "n't", "'re", "'m", "'ll", "'ve", "'d"))
+
+
+def _draw_link(
+    canvas: Canvas, link: Link, anchors: dict[int, tuple[int, int]], pitch: int, margin: int
+) -> None:
+    """Up from the mention, along the lane and the left margin, and to the antecedent from above or below."""
+    (x, line), (to_x, to_line) = anchors[link.mention], anchors[link.antecedent]
+    x, to_x, lane = x + margin + 1, to_x + margin + 1, link.lane % (pitch - 1)
+    y, to_y = (line + 1) * pitch - 1, (to_line + 1) * pitch - 1
+    if y < canvas.top or to_y > canvas.top + canvas.height:
+        return
+    # With several lanes the lowest is kept for the arrowheads.
+    over = y - 1 - (lane % (pitch - 2) + 1 if pitch > 2 else 0)
+    if line == to_line:
+        points, tip = [(x, y), (x, over), (to_x, over), (to_x, y)], (to_x, y - 1, "▼")
+    else:
+        under = over - (line - to_line - 1) * pitch
+        detour = [(lane, over), (lane, under)] if under != over else []
+        points, tip = [(x, y), (x, over), *detour, (to_x, under), (to_x, to_y)], (to_x, to_y + 1, "▲")
+    canvas.line(points, link.style, link.heavy)
+    canvas.put(*tip, link.style)

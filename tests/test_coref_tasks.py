@@ -1,0 +1,108 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from engine.core.scores import Cell
+from engine.data.conllu import DEPREL, HEAD, UPOS, from_words
+from engine.data.corefud import read_corefud
+from engine.data.source import Source
+from engine.models.coref.words import Words
+from engine.tasks.coref import CorefOptions, CorefTask
+from tests.passages import resolves
+
+SAMPLE, PASSAGE, BASE = "samples/coref.conllu", "samples/coref-passage.txt", "samples/knowledge-base.tsv"
+
+
+@pytest.fixture(scope="module")
+def model():
+    return CorefTask().load()
+
+
+def figures(cli, *arguments):
+    status, out, err = cli(*arguments, "--json")
+    assert status == 0, err
+    return json.loads(out)
+
+
+def test_the_ready_model_resolves_the_opening_passage(model):
+    passage = "[Victoria Chen]1, the CEO of [Megabucks]2, said that [she]1 would step down. "
+    assert resolves(model, passage + "[The company]2 thanked [her]1.")[0]
+
+
+def test_the_ready_model_resolves_most_unseen_passages(model):
+    passages = Path(__file__).with_name("coref_passages.txt").read_text("utf-8").strip().split("\n\n")
+    assert len(passages) == 20
+    assert sum(resolves(model, passage)[0] for passage in passages) >= 16
+
+
+def test_a_links_reasons_add_up_to_its_score(model):
+    case = CorefTask().case(model, "Anna lost her keys. She found them.", CorefOptions())
+    for cell in (Cell("links", (3, 0)), Cell("links", (3, 2))):
+        assert sum(one.weight for one in case.explain(cell)) == pytest.approx(
+            case.scores.value(cell), abs=1e-4
+        )
+
+
+def test_any_tree_gives_mentions_inside_their_sentence(model):
+    draw = random.Random(0)
+    for _ in range(60):
+        sentences = [
+            from_words(draw.choices(['"', "(", ")", "of", "she", "Ann", ",", "'s"], k=7)) for _ in "ab"
+        ]
+        for sentence in sentences:
+            order = draw.sample(range(1, 8), 7)
+            for place, word in enumerate(order):
+                row = sentence.rows[word - 1]
+                row[HEAD] = str(draw.choice(order[:place] or [0]))
+                row[UPOS] = draw.choice(["PROPN", "PROPN", "NOUN", "PRON", "ADP", "PUNCT"])
+                row[DEPREL] = draw.choice(["flat", "conj", "case", "det", "punct", "appos", "advmod"])
+        for span in model.analyse(Words(sentences)).ranking.mentions.spans:
+            assert span.start <= span.head < span.end and span.start // 7 == (span.end - 1) // 7
+
+
+@pytest.mark.parametrize("task", ["coref", "link"])
+@pytest.mark.parametrize("text", ["", "Run!\n", "...\n"])
+def test_text_with_no_mentions_is_no_error(cli, tmp_path, task, text):
+    (tmp_path / "a.txt").write_text(text)
+    status, out, _ = cli("predict", task, tmp_path / "a.txt")
+    assert status == 0 and "Entity=" not in out
+
+
+@pytest.mark.parametrize("suffix", ["conllu", "conll"])
+def test_predictions_score_as_the_model_does(cli, tmp_path, suffix):
+    write = "conllu" if suffix == "conllu" else "columns"
+    answers = tmp_path / f"answers.{suffix}"
+    answers.write_text(cli("predict", "coref", SAMPLE, "--write", write)[1], "utf-8")
+    own = figures(cli, "eval", "coref", SAMPLE)["conll_f1"]
+    assert figures(cli, "eval", "coref", SAMPLE, "--predicted", answers)["conll_f1"] == own > 0.6
+    assert figures(cli, "eval", "coref", answers)["conll_f1"] == 1
+
+
+def test_coreference_learns_its_training_data(cli, tmp_path):
+    path = tmp_path / "coref.model"
+    figures(cli, "train", "coref", SAMPLE, "--dev", SAMPLE, "--l2", "0.05", "-o", path)
+    assert figures(cli, "eval", "coref", SAMPLE, "--model", path)["conll_f1"] > 0.8
+
+
+def test_a_linker_trains_and_saves_its_knowledge_base(cli, tmp_path):
+    path, base = tmp_path / "link.model", tmp_path / "kb.tsv"
+    figures(cli, "train", "link", SAMPLE, "-o", path, "--save-kb", base)
+    assert "Marie_Curie\tMarie Curie\tMarie Curie|Curie" in base.read_text()
+    assert figures(cli, "eval", "link", SAMPLE, "--model", path)["accuracy"] > 0.6
+    assert figures(cli, "eval", "link", SAMPLE, "--kb", base)["accuracy"] > 0.6
+
+
+def test_one_decision_links_every_mention_of_an_entity(cli, tmp_path):
+    (tmp_path / "out.conllu").write_text(cli("predict", "link", PASSAGE, "--kb", BASE)[1], "utf-8")
+    (document,) = read_corefud(Source(str(tmp_path / "out.conllu")))
+    links = {document.text(one.span): one.identity for one in document.mentions}
+    assert (links["her"], links["The company"]) == ("victoria-chen", "megabucks")
+
+
+def test_the_ready_models_keep_their_quality(cli, corpora, tmp_path):
+    dev = corpora / "gum" / "en_gum-ud-dev.conllu.gz"
+    linked = figures(cli, "eval", "link", dev)
+    assert linked["accuracy"] > 0.05 + max(linked["exact_title"], linked["most_frequent_link"])
+    assert figures(cli, "eval", "coref", dev, "--gold-trees")["conll_f1"] > 0.6
