@@ -5,6 +5,7 @@ python -m benchmarks.trees
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,12 @@ def against_supar(sentences: int, words: int, k: int) -> None:
     def tensor() -> Any:
         return torch.from_numpy(arcs).transpose(1, 2).contiguous().requires_grad_()
 
+    def our_marginals(decoder: str) -> Any:
+        return [marginals(ArcScores(one), decoder).probabilities for one in arcs]
+
+    def their_marginals(distribution: Any) -> Any:
+        return distribution(tensor()).marginals.detach().transpose(1, 2)
+
     race(
         f"Eisner, {size}",
         lambda: best_heads(arcs, lengths, "eisner"),
@@ -57,9 +64,9 @@ def against_supar(sentences: int, words: int, k: int) -> None:
     ):
         race(
             f"{job} marginals, {size}",
-            lambda decoder=decoder: [marginals(ArcScores(one), decoder).probabilities for one in arcs],
+            partial(our_marginals, decoder),
             "SuPar",
-            lambda peer=peer: peer(tensor()).marginals.detach().transpose(1, 2),
+            partial(their_marginals, peer),
         )
 
 

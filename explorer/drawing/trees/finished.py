@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.arrays import FORBIDDEN
 from engine.core.run import Run
 from engine.core.scores import Choice
 from engine.inference.search.exhaustive import count_text
@@ -136,16 +137,14 @@ class ArcsStory(TourStory):
         rivals = self.serious_rivals(word)
         arcs = []
         for rival in sorted({*rivals, gold, picked} - {head, word}):
-            mark, share = "✓" * (rival == gold), percent(reading.probability(rival, word))
-            label = f"{mark}{reading.label(rival, word)} {share}".strip()
-            arcs.append(
-                Arc(
-                    rival,
-                    word,
-                    [label, mark + share, mark + share.replace("<0.1", "0")],
-                    "good" if mark else "dim",
-                )
-            )
+            mark, share = "✓" * (rival == gold), reading.probability(rival, word)
+            figure = percent(share) if reading.score(rival, word) > FORBIDDEN else "banned"
+            labels = [
+                f"{mark}{reading.label(rival, word)} {figure}".strip(),
+                mark + figure,
+                f"{mark}{share:.0%}",
+            ]
+            arcs.append(Arc(rival, word, labels, "good" if mark else "dim"))
         return arcs
 
 
