@@ -1,4 +1,4 @@
-"""Save the explorer as an SVG after some keys.
+"""Save the explorer, dialogs and all, as an SVG after some keys.
 
 python -m scripts.screenshot shot.svg 80x24 "explore tag 'Dogs bark' --decoder beam" right right
 """
@@ -10,16 +10,17 @@ from pathlib import Path
 from unittest.mock import patch
 
 from explorer.cli.main import run
+from explorer.drawing.canvas import Canvas
 from tests.screens import open_screen
 
 
-def screenshot(path: Path, size: str, command: str, keys: list[str]) -> str:
-    """Give the screen's text too. A key such as `type:Dogs bark` or `choose:beam` answers a dialog."""
+def play(size: str, command: str, keys: list[str]) -> tuple[Canvas, str]:
+    """The canvas and Textual's SVG. A key such as `type:Dogs bark` or `choose:beam` answers a dialog."""
     with patch("explorer.app.run_explorer") as opened:
         if run(shlex.split(command)):
             raise SystemExit(2)
 
-    async def play() -> str:
+    async def press_keys() -> tuple[Canvas, str]:
         width, height = map(int, size.split("x"))
         screen, *light = opened.call_args.args
         async with open_screen(screen, (width, height), *light) as user:
@@ -29,10 +30,18 @@ def screenshot(path: Path, size: str, command: str, keys: list[str]) -> str:
                 verb, _, text = key.partition(":")
                 await (getattr(user, verb)(text) if text else user.press(key))
             await user.pilot.pause(0.05)
-            path.write_text(user.app.export_screenshot(title="decodelab", simplify=True), "utf-8")
-            return user.sees()
+            return user.screen.canvas_view.canvas, user.app.export_screenshot(
+                title="decodelab", simplify=True
+            )
 
-    return asyncio.run(play())
+    with patch("explorer.screens.work.REFRESH_SECONDS", 1e9):
+        return asyncio.run(press_keys())
+
+
+def screenshot(path: Path, size: str, command: str, keys: list[str]) -> str:
+    canvas, svg = play(size, command, keys)
+    path.write_text(svg, "utf-8")
+    return canvas.plain()
 
 
 if __name__ == "__main__":

@@ -42,5 +42,11 @@ def cli(capsys):
 
 
 @pytest.fixture(autouse=True)
+def only_finished_work_is_shown(monkeypatch):
+    """Otherwise the step that a lab opens at would depend on how busy the machine is."""
+    monkeypatch.setattr("explorer.screens.work.REFRESH_SECONDS", 1e9)
+
+
+@pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("DECODELAB_HOME", str(tmp_path / "home"))

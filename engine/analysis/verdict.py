@@ -94,12 +94,10 @@ def _why_forbidden(scores: Scores, gold: Output, settings: Settings) -> str:
     for cell in scores.cells(gold):
         if scores.value(cell) == FORBIDDEN:
             return f"It needs the {scores.cell_name(cell)}, which is forbidden."
-    for relaxed, reason in (
-        ({"projective": False}, "Its arcs cross, and this search builds only trees without crossings."),
-        ({"projective": False, "multi_root": True}, "It has several roots, and only one is allowed."),
-    ):
-        if worth(scores, gold, replace(settings, **relaxed)) > FORBIDDEN:
-            return reason
+    if worth(scores, gold, replace(settings, projective=False)) > FORBIDDEN:
+        return "Its arcs cross, and this search builds only trees without crossings."
+    if worth(scores, gold, replace(settings, projective=False, multi_root=True)) > FORBIDDEN:
+        return "It has several roots, and only one is allowed."
     if problem_for(scores, settings).lengths_vary:
         return "It is longer than the most tokens allowed."
     return f"It is not a valid {scores.structure_noun}."

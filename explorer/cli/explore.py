@@ -7,6 +7,8 @@ import typer
 
 from engine.core.errors import DecodelabError, unknown
 from engine.core.settings import Settings
+from engine.data import score_file
+from engine.data.source import Source, locate
 from engine.tasks.task import TaskOptions
 from explorer.cli.flags import DecoderName, ModelName
 from explorer.labs.opening import Opening, open_scores
@@ -102,6 +104,10 @@ def _opening(
     if text is not None and file is not None:
         raise DecodelabError("Give either a text or --file, not both.")
     options = {**options, **({"evidence": evidence} if evidence else {})}
+    if name in LABS and text and _names_a_file(text):
+        text, file = None, text
+    if name in LABS and file and Source(file).suffix in score_file.SUFFIXES:
+        name = "scores"
     if name in LABS:
         lab = lab_named(name)
         opening = Opening(
@@ -124,3 +130,10 @@ def _opening(
     given.update(options={**state.options, **options}, settings=replace(state.settings, **settings))
     state = replace(state, **{key: value for key, value in given.items() if value is not None})
     return Opening(opening.lab, state, opening.browse and item is None)
+
+
+def _names_a_file(text: str) -> bool:
+    try:
+        return bool(Source(text).suffix) and locate(text).is_file()
+    except (OSError, ValueError):  # A sentence can be too long to be a path.
+        return False

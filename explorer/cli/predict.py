@@ -35,7 +35,7 @@ def predict(
             write(('{"predictions": [\n' if count == 1 else ",\n") + to_json(prediction.record()))
         else:
             write(prediction.text())
-        if count < 100 and file == STANDARD_INPUT:
+        if file == STANDARD_INPUT:
             sys.stdout.flush()
     if as_json:
         write("\n]}\n" if count else '{"predictions": []}\n')

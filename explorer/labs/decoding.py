@@ -12,6 +12,7 @@ from engine.core.case import Case
 from engine.core.errors import DecodelabError, UnknownNameError
 from engine.core.options import Checked, from_mapping
 from engine.core.run import Run
+from engine.core.scores import TableScores
 from engine.inference.table import default_decoder, run_decoder
 from engine.tasks.table import task_named
 from explorer.drawing.compare import CompareStory
@@ -20,6 +21,7 @@ from explorer.drawing.story import Story
 from explorer.labs.inputs import holds_scores, loaded_model, stored_cases
 from explorer.labs.lab import Lab, Session, Views
 from explorer.labs.state import LabState
+from explorer.labs.table import LABS
 
 __all__ = ["DecodingLab", "loaded_model"]
 
@@ -27,7 +29,7 @@ __all__ = ["DecodingLab", "loaded_model"]
 class DecodingLab(Lab):
     given: Sequence[Case] = ()
     """Cases that are at hand already, from the corpus browser or a user's program."""
-    _latest: tuple[object, Case] | None = None
+    _latest: tuple[object, object, Case] | None = None
 
     @abstractmethod
     def views(self, case: Case, run: Run, state: LabState) -> Views:
@@ -95,11 +97,12 @@ class DecodingLab(Lab):
 
     def _scored(self, state: LabState) -> Case:
         """The input's case, kept so that a new decoder, pin or dial does not run the model again."""
+        latest = self._latest
+        # The table is held as well as its id, so that no other table can get that id.
         key = (state.text, state.file, id(state.table), state.item, state.model, dict(state.options))
-        if self._latest is None or self._latest[0] != key:
-            self._latest = (key, self._read(state))
-            self._table = state.table  # Held, so that no other table can get its id.
-        return self._latest[1]
+        if latest is None or latest[0] != key:
+            latest = self._latest = (key, state.table, self._read(state))
+        return latest[2]
 
     def _read(self, state: LabState) -> Case:
         if state.text is None and state.table is None and state.item < len(self.given):
@@ -108,11 +111,13 @@ class DecodingLab(Lab):
             found = next(islice(stored_cases(state, self.task), state.item, None), None)
             if found is None:
                 raise DecodelabError(f"{state.file or 'The table'} has no input number {state.item + 1}.")
+            if holds_scores(state) and found.scores.kind not in LABS[self.name].kinds:
+                raise DecodelabError(f"These are {found.scores.kind} scores, which this lab does not show.")
             case = found
         else:
             case = self.typed_case(state)
-        if case.scores.kind in ("chain", "tree"):
-            limits.LAB_LENGTH.check(len(case.scores.choices), "This input", "Use `decodelab predict` for it.")  # type: ignore[attr-defined]
+        if isinstance(case.scores, TableScores) and case.scores.kind in ("chain", "tree"):
+            limits.LAB_LENGTH.check(len(case.scores), "This input", "Use `decodelab predict` for it.")
         return case
 
 

@@ -1,15 +1,17 @@
 """Which lab a table of scores opens in."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.core.case import Case
 from engine.core.scores import Scores, TableScores
-from engine.data.score_file import with_answers
+from engine.data.score_file import read_content, with_answers
+from engine.data.source import Source
 from explorer.labs.decoding import DecodingLab
-from explorer.labs.inputs import stored_cases
+from explorer.labs.inputs import holds_scores, stored_cases
 from explorer.labs.lab import Lab
 from explorer.labs.state import LabState
 from explorer.labs.table import lab_for_kind, lab_named
@@ -22,11 +24,23 @@ class Opening(NamedTuple):
     """Start at the list of inputs."""
 
 
+class _Arrays(dict[str, Any]):
+    """States are compared, and arrays cannot be."""
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+
 def open_scores(**fields: Any) -> Opening:
     """`fields` of a `LabState`, with a score file or a table among them."""
-    cases = list(stored_cases(LabState("", **fields), ""))
+    state = LabState("", **fields)
+    if not holds_scores(state):
+        # Its name does not say that it holds scores, so the lab would take it for a corpus.
+        source = Source(state.file or "", state.options.get("encoding", "utf-8"))
+        state = replace(state, file=None, table=read_content(source))
+    cases = list(stored_cases(state, ""))
     name = lab_for_kind(cases[0].scores.kind)
-    return Opening(lab_named(name), LabState(name, **fields), browse=len(cases) > 1)
+    return Opening(lab_named(name), replace(state, lab=name), browse=len(cases) > 1)
 
 
 def open_in_memory(scores: Any, tables: dict[str, Any], decoder: str | None) -> Opening:
@@ -49,4 +63,4 @@ def open_in_memory(scores: Any, tables: dict[str, Any], decoder: str | None) -> 
     table.update({name: one if one.dtype.kind == "f" else one.tolist() for name, one in arrays.items()})
     if table.get("emissions") is not None and table.get("transitions") is None:
         table["transitions"] = np.zeros(np.shape(table["emissions"])[-1:] * 2)
-    return open_scores(table={name: one for name, one in table.items() if one is not None}, decoder=decoder)
+    return open_scores(table=_Arrays(table), decoder=decoder)

@@ -1,6 +1,6 @@
 """A lab opened on a state, with one of its stories built."""
 
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 from engine.core.errors import unknown
@@ -54,7 +54,8 @@ class Setting(NamedTuple):
         return {"options": {**state.options, self.name: value}}
 
 
-class Showing(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Showing:
     lab: Lab
     state: LabState
     session: Session

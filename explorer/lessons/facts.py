@@ -137,7 +137,7 @@ def fact(phrase: str, showing: Showing | None, index: int) -> Value:
 def _of_run(phrase: str, subject: _Subject) -> Value | None:
     figure = subject.run.figures().get(phrase.replace(" ", "_"))
     if figure is not None:
-        return {True: "yes", False: "no"}[figure] if isinstance(figure, bool) else figure  # type: ignore[no-any-return]
+        return {True: "yes", False: "no"}[figure] if isinstance(figure, bool) else figure
     for form, compute in FACTS.items():
         pattern = form.replace("POSITION", r"(\d{1,9})").replace("NAME", r"(\S+)").replace("ANSWER", "(.+)")
         if match := re.fullmatch(pattern, phrase, re.IGNORECASE):

@@ -54,7 +54,9 @@ def read_lesson(path: str | Path, key: str = "") -> Lesson:
         advice = " Put text that has ': ' in it in quotes, or under '>'." * (
             "mapping values" in str(problem.problem)
         )
-        raise source.error(f"this is not YAML: {problem.problem}.{advice}", mark and mark.line + 1) from None
+        raise source.error(
+            f"this is not YAML: {problem.problem}.{advice}", mark.line + 1 if mark else None
+        ) from None
     except (yaml.YAMLError, RecursionError) as problem:
         raise source.error(f"this is not YAML: {str(problem).splitlines()[0]}.") from None
     if root is None:

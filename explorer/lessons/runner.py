@@ -86,7 +86,7 @@ class Runner:
         return self._staged[number]
 
     def _work_out(self, slide: Slide, ended_at: int) -> Staged:
-        showing = slide.scenery and self._show(slide.scenery)
+        showing = self._show(slide.scenery) if slide.scenery else None
         first = last = 0
         question = None
         if showing is not None:

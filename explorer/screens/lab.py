@@ -199,7 +199,7 @@ class LabScreen(QuestioningScreen):
 
     def _setting(self) -> Setting | None:
         # From the state that is wanted, so that quick presses of + all count.
-        settings = self.showing._replace(state=self.state).settings() if self.showing else []
+        settings = replace(self.showing, state=self.state).settings() if self.showing else []
         return settings[self.dial % len(settings)] if settings else None
 
     def _set(self, setting: Setting, value: Any) -> None:
@@ -257,7 +257,7 @@ class LabScreen(QuestioningScreen):
         from explorer.screens.exporting import offer_export
 
         if self.showing:
-            offer_export(self, self.showing._replace(state=replace(self.showing.state, step=self.index)))
+            offer_export(self, replace(self.showing, state=replace(self.showing.state, step=self.index)))
 
     def loaded(self, before: Showing | None) -> None:
         if self.showing and before and before.session.decoder != self.showing.session.decoder:

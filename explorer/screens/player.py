@@ -58,6 +58,10 @@ class PlayerScreen(CanvasScreen):
         )
         place = (before, self.index) if keep_place and before else None
         followed: list[Showing] = []
+        # One who names a step, or turns a dial halfway through a story, wants to see that step.
+        stay = state.step if state.step > 0 else None
+        if place:
+            stay = self.index if self.index < len(place[0].story) - 1 else None
 
         def work() -> tuple[Showing, int]:
             showing = show(lab, state, session, strict=before is None)
@@ -70,8 +74,6 @@ class PlayerScreen(CanvasScreen):
             self.showing, self.index = showing, min(index, len(showing.story) - 1)
 
         def show_partial(showing: Showing) -> None:
-            # One who turns a dial halfway through a story wants to see that step change.
-            stay = place[1] if place and place[1] < len(place[0].story) - 1 else None
             if stay is not None and not followed and len(showing.story) <= stay + 1:
                 return
             arrive(showing, len(showing.story) - 1 if stay is None else stay)

@@ -163,7 +163,7 @@ class ViterbiRun(Run):
         return int(self.ways_in(position, label).argmax())
 
     def step_reaching(self, position: int) -> int:
-        return (position + 1) * self.chart.shape[1] - 1
+        return (position + 1) * len(self.scores.labels) - 1
 
     def step_deciding(self, position: int) -> int:
         return self.chart.size + max(0, len(self.chart) - 1 - position)

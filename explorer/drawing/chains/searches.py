@@ -165,8 +165,9 @@ class BeamLattice(OnLattice[BeamRun]):
                 else [held.candidates[place] for place in self._best_in_cells(position).values()]
             )
             return [
-                Edge(*one.output[-2:], "accent" if position < decided else "faint") for one in shown[:40]
-            ] + path_edges(leader, position)  # type: ignore[call-arg]
+                Edge(one.output[-2], one.output[-1], "accent" if position < decided else "faint")
+                for one in shown[:40]
+            ] + path_edges(leader, position)
 
         survivors = self.run.rounds[step.round].survivors()
         focus = Choice(step.round, leader[step.round] if len(leader) > step.round else -1)

@@ -14,6 +14,8 @@ from explorer.drawing.story import Story
 from explorer.drawing.text import clip, score_text, width_of
 
 _CELL = 7
+_Row = tuple[str, str, tuple[int, ...]]
+"""Its name, its table, and where its cells are in that."""
 
 
 def tables_height(chain: ChainScores) -> int:
@@ -27,7 +29,7 @@ def draw_tables(canvas: Canvas, chain: ChainScores, focus: Choice, probabilities
         chain.transitions_into(moves) if chain.transitions.size else np.zeros((0, len(chain.labels)))
     )
     by_row = [chain.transition_cell(moves, row, 0)[1][:-1] for row in range(len(transitions))]
-    tables = (
+    tables: tuple[tuple[str, list[_Row], Floats], ...] = (
         (
             "emission: word × label",
             [(token, "emissions", (at,)) for at, token in enumerate(chain.tokens)],
@@ -53,7 +55,7 @@ def draw_tables(canvas: Canvas, chain: ChainScores, focus: Choice, probabilities
 def _draw_table(
     canvas: Canvas,
     chain: ChainScores,
-    rows: list[tuple[str, str, tuple[int, ...]]],
+    rows: list[_Row],
     values: Floats,
     at: tuple[int, int],
     probabilities: bool,

@@ -245,10 +245,10 @@ class BeamTreeStory(SearchStory[BeamRun]):
         return Move(
             question,
             [
-                Option(Held(one.output), prefix_text(self.run.scores, one.output, 3), *rest)
-                for one, *rest in ordered
+                Option(Held(one.output), prefix_text(self.run.scores, one.output, 3), right, reason)
+                for one, right, reason in ordered
             ],
-        )  # type: ignore[arg-type]
+        )
 
 
 def _lanes(nodes: Sequence[Hypothesis], parent_rows: dict[Output, int]) -> dict[Output, int]:

@@ -115,11 +115,11 @@ class TopKStory(Story):
         edge = min(k, room) * pitch
         canvas.line([(edge, 0), (edge, tall)], "accent")
         canvas.put(0, 0, f"top {k}" if edge > 5 else "top"[:edge], "accent bold")
-        place = self.run.scores.position_name(len(slots[0].output) - 1)
+        word = self.run.scores.position_name(len(slots[0].output) - 1)
         canvas.put(
             edge + 2,
             0,
-            clip(f'the other {len(slots) - k} candidates at "{place}"', canvas.width - edge - 2),
+            clip(f'the other {len(slots) - k} candidates at "{word}"', canvas.width - edge - 2),
             "dim",
         )
 
