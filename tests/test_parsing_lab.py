@@ -102,6 +102,7 @@ def test_the_linear_model_shows_an_arcs_features():
     story = opened(model="en-parse-linear", view="tree").story
     (reasons,) = [part for part in story.inspect(0, Choice(0, 2)).parts if part.parts]
     assert len(reasons.parts) > 5
+    assert story.inspect(0, reasons.parts[0].target).parts[0].label == reasons.parts[0].label
     assert sum(part.value for part in reasons.parts) == pytest.approx(reasons.value, abs=0.01)
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
 import numpy as np
@@ -24,6 +25,14 @@ from explorer.drawing.trees.diagram import Diagram, Note, Word
 from explorer.drawing.trees.grid import GridRow, brief, draw_grid, grid_width
 
 PIN = "⚑"
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A feature of an arc, in the inspector. Selecting it spells out a name that was cut short."""
+
+    cell: Cell
+    name: str
 
 
 class Reading:
@@ -100,6 +109,8 @@ class Reading:
         return word if word < len(self.names) else 0
 
     def arc_of(self, target: Target | None) -> tuple[int, int] | None:
+        if isinstance(target, Reason):
+            target = target.cell
         if isinstance(target, Choice):
             target = self.scores.choice_cell(*target)
         if not isinstance(target, Cell) or target.table != "arcs" or max(target.at) >= len(self.names):
@@ -119,8 +130,10 @@ class Reading:
             parts.append(
                 Part(name, value, (), "bold" if rival == head else "plain", Choice(word - 1, rival), shown)
             )
-        reasons = cell_part(self.case, Cell("arcs", (head, word)), f"score of {self.arrow(head, word)}")
-        reasons = reasons._replace(target=None)
+        cell = Cell("arcs", (head, word))
+        reasons = cell_part(self.case, cell, f"score of {self.arrow(head, word)}")
+        features = [part._replace(target=Reason(cell, part.label)) for part in reasons.parts]
+        reasons = reasons._replace(parts=features, target=None)
         more = [reasons] if reasons.parts or with_probabilities else []
         title = f"heads for {self.quoted(word)}"
         if reasons.parts:
@@ -166,9 +179,12 @@ class TreeStory(RunStory[SomeRun]):
 
     def selected_panel(self, selected: Target | None) -> Panel | None:
         word, arc = self.reading.word_of(selected), self.reading.arc_of(selected)
-        return (
-            self.reading.arc_panel(word, arc[0] if arc else None, self.with_probabilities) if word else None
-        )
+        if not word:
+            return None
+        panel = self.reading.arc_panel(word, arc[0] if arc else None, self.with_probabilities)
+        if isinstance(selected, Reason):  # Its name takes the place of the rivals.
+            return panel._replace(parts=[Part(selected.name, style="accent"), panel.parts[-1]])
+        return panel
 
     @contextmanager
     def beside_grid(self, canvas: Canvas, rows: Sequence[GridRow], row: int) -> Iterator[Canvas]:
