@@ -1,4 +1,5 @@
 import gzip
+import json
 import tarfile
 
 import pytest
@@ -120,3 +121,32 @@ def test_glove_and_word2vec_files(tmp_path, header):
 def test_bad_vectors(tmp_path, text, message):
     with pytest.raises(DecodelabError, match=message):
         read_vectors(saved(tmp_path / "v.txt", text))
+
+
+def test_vectors_let_the_chain_crf_tag_words_that_it_never_met(cli, tmp_path):
+    kinds = {"ANIMAL": "cat dog cow pig hen yak", "COLOUR": "red tan blue pink grey teal"}
+    rows = {label: [f"{word} {label}\n\n" for word in words.split()] for label, words in kinds.items()}
+    saved(tmp_path / "train.txt", "".join(row for some in rows.values() for row in some[:4]))
+    saved(tmp_path / "test.txt", "".join(row for some in rows.values() for row in some[4:]))
+    lines = [f"{word} {n} {1 - n}\n" for n, words in enumerate(kinds.values()) for word in words.split()]
+    saved(tmp_path / "v.txt", "".join(lines))
+    flags = ("--format", "columns", "--json")
+    assert (
+        cli(
+            "train",
+            "tag",
+            tmp_path / "train.txt",
+            "--vectors",
+            tmp_path / "v.txt",
+            "-o",
+            tmp_path / "m",
+            *flags,
+        )[0]
+        == 0
+    )
+    assert (
+        json.loads(cli("eval", "tag", tmp_path / "test.txt", "--model", tmp_path / "m", *flags)[1])[
+            "accuracy"
+        ]
+        == 1
+    )

@@ -152,6 +152,15 @@ def test_examples_hold_and_other_text_is_refused():
         lab.open(replace(fresh_state(lab), text="Zyzzyvas hum"))
 
 
+def test_the_lab_opens_an_instance_of_a_file(tmp_path):
+    (tmp_path / "text.txt").write_text("A river bank.\nNothing.\nThe pilot landed the plane.\n")
+    lab = SenseLab()
+    state = fresh_state(lab, file=str(tmp_path / "text.txt"))
+    assert lab.open(replace(state, item=2)).views["senses"]().target == "plane"
+    with pytest.raises(DecodelabError, match="no instance number 9"):
+        lab.open(replace(state, item=8))
+
+
 async def test_stepping_changing_view_and_picking_a_word():
     async with open_lab("sense") as user:
         await user.press("end")
@@ -162,4 +171,4 @@ async def test_stepping_changing_view_and_picking_a_word():
         assert "which dimensions decide" in user.sees()
         await user.click(Word(1))
         await user.press("enter")
-        assert "[bank]" in user.sees()
+        assert "[state]" in user.sees()

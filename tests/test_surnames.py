@@ -40,6 +40,7 @@ def test_gradient(cell):
         "De Luca\tItalian\nWójcik\tPolish\nNg\tChinese\n",
         "\ufeffDe Luca \tItalian \r\n\r\nWo\u0301jcik\tPolish\t\r\nNg\tChinese",
         'name,language\n"De Luca", Italian\nWójcik,Polish\nNg,Chinese\n,\n',
+        "# exported\nLanguage;Surname\nItalian;De Luca\nPolish;Wójcik\nChinese;Ng\n",
         "De Luca Italian\nWójcik  Polish\nNg Chinese\n",
     ],
 )
@@ -59,6 +60,8 @@ def test_a_folder_has_a_file_for_each_language(tmp_path):
     ("text", "message"),
     [
         ("Rossi\tItalian\nNowak\n", "line 2"),
+        ("My list\nRossi\tItalian\n", "line 1"),
+        ("Italian,Rossi\nItalian,Conti\nItalian,Gallo\n", "name comes first"),
         ("", "no names"),
         ("Rossi\tItalian\n", "two languages"),
         ("x" * 300 + "\tItalian\n", "the limit is 200"),

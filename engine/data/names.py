@@ -2,7 +2,7 @@
 
 import csv
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ def text_files(folder: Source) -> list[Source]:
 
 
 def read_names(source: Source, labelled: bool = True) -> Iterator[Name]:
-    """A line is a name, a tab or comma, and a language. If `labelled`, the last space will do as well."""
+    """A line is a name, a tab or comma, and a language. If `labelled`, a file may use spaces instead."""
     if source.path.is_dir():
         for member in text_files(source):
             language = Path(member.path.name.removesuffix(".gz")).stem
@@ -41,22 +41,34 @@ def read_names(source: Source, labelled: bool = True) -> Iterator[Name]:
                 if text := clean_name(line, member.where(number)):
                     yield Name(text, language)
         return
-    is_first = True
-    for number, line in source.lines():
-        limits.NAME_LENGTH.check(len(line.strip()), source.where(number))
-        fields = [clean_name(field) for field in _fields(line.rstrip(), labelled)]
+    lines: Iterable[tuple[int, str]] = (
+        (number, line.rstrip()) for number, line in source.lines() if not line.startswith("#")
+    )
+    by_space = False
+    if labelled:
+        lines = list(lines)
+        by_space = not any(_separator(line) for _, line in lines)
+    is_first, is_swapped = True, False
+    for number, line in lines:
+        limits.NAME_LENGTH.check(len(line), source.where(number))
+        fields = [clean_name(field) for field in (line.rsplit(None, 1) if by_space else _fields(line))]
         if not any(fields):
             continue
         if len(fields) > 2 or not fields[0] or (labelled and len(fields) < 2):
             raise source.error("a line holds a name and its language, with a tab or a comma between.", number)
-        name = Name(fields[0], "".join(fields[1:]))
-        if not (is_first and name.text.lower() in _HEADINGS and name.language.lower() in _LABEL_HEADINGS):
-            yield name
+        headings = [field.lower() for field in fields]
+        if is_first and _HEADINGS.intersection(headings) and _LABEL_HEADINGS.intersection(headings):
+            is_swapped = headings[0] in _LABEL_HEADINGS
+        else:
+            name, *rest = fields[::-1] if is_swapped else fields
+            yield Name(name, "".join(rest))
         is_first = False
 
 
-def _fields(line: str, labelled: bool) -> list[str]:
-    if separator := next((mark for mark in "\t,;" if mark in line), ""):
-        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        return fields[:1] + [field for field in fields[1:] if field.strip()]
-    return line.rsplit(None, 1) if labelled else [line]
+def _separator(line: str) -> str:
+    return next((mark for mark in "\t,;" if mark in line), "")
+
+
+def _fields(line: str) -> list[str]:
+    fields = next(csv.reader([line], delimiter=_separator(line) or "\t", skipinitialspace=True), [])
+    return fields[:1] + [field for field in fields[1:] if field.strip()]

@@ -69,7 +69,7 @@ def read_passages(source: Source, keys: Source | None = None) -> Iterator[Passag
         members = [member for member in members if member.suffix in XML_SUFFIXES]
         if not members:
             raise source.error("this folder holds no .xml or .pos files.")
-        passages = (passage for member in members for passage in read_passages(member))
+        passages: Iterator[Passage] = (passage for member in members for passage in read_passages(member))
     else:
         passages = _read_tar(source) if source.suffix in _TARS else _read_file(source)
         keys = keys or _keys_beside(source)

@@ -86,9 +86,8 @@ class SenseTask(Task[SenseModel, SenseOptions]):
         settings: Settings,
     ) -> Iterator[Prediction]:
         is_xml = options.format == "xml" if options.format else is_sense_corpus(source)
-        passages = read_passages(source) if is_xml else _sentences(model, source)
         answered = unknown = 0
-        for use, keys, scores in _scored(model, passages):
+        for use, keys, scores in _scored(model, passages_in(model, source, is_xml)):
             answered, unknown = answered + bool(keys), unknown + (not keys)
             if keys:
                 yield _prediction(model, use, keys, scores, is_xml)
@@ -168,7 +167,11 @@ def _tagged(source: Source, options: SenseOptions) -> Iterator[Passage]:
         )
 
 
-def _sentences(model: SenseModel, source: Source) -> Iterator[Passage]:
+def passages_in(model: SenseModel, source: Source, is_xml: bool) -> Iterator[Passage]:
+    """A corpus's own instances or, in plain text, every word that has several senses."""
+    if is_xml:
+        yield from read_passages(source)
+        return
     for number, sentence in enumerate(read_text(source), 1):
         yield Passage(sentence.words, model.inventory.uses_in(sentence.words, f"s{number}."))
 

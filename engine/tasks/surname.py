@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from engine.core import progress
+from engine.core import limits, progress
 from engine.core.arrays import Floats
 from engine.core.options import option
 from engine.core.settings import Settings
@@ -46,6 +46,9 @@ class SurnameTask(Task[SurnameModel, SurnameOptions]):
         if len(names) < len(listed):
             progress.note(f"{len(listed) - len(names):,} repeated lines are counted once.")
         network = SurnameNetwork.for_names(names, options.hidden, options.cell)
+        if len(network.languages) > 2 * len({name.text for name in names}):
+            raise data.error("there are far more languages than names. The name comes first on a line.")
+        limits.LABELS.check(len(network.languages), str(data))
         if len(network.languages) < 2:
             raise data.error(f"every name is {network.languages[0]}. Training needs two languages or more.")
 

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, ClassVar
 
 from engine.core import limits, progress
 from engine.core.errors import DecodelabError
 from engine.core.options import Checked, from_mapping, option
 from engine.data.plain_text import words_of
-from engine.data.senses import Use
+from engine.data.senses import Use, is_sense_corpus
+from engine.data.source import Source
 from engine.models.sense.model import SenseModel
 from engine.models.sense.reading import SenseReading
-from engine.tasks.sense import SenseTask
+from engine.tasks.sense import SenseTask, passages_in
 from explorer.drawing.classifiers.senses import SenseStory
 from explorer.labs.decoding import loaded_model
 from explorer.labs.lab import Example, Lab, Session, Views
@@ -41,10 +43,7 @@ def _example(point: str, text: str, word: str, meaning: str) -> Example:
 
 class SenseLab(Lab):
     name = task = "sense"
-    opening: ClassVar[dict[str, Any]] = {
-        "text": "The bank pays five percent interest on the loan",
-        "options": {"word": "interest"},
-    }
+    opening: ClassVar[dict[str, Any]] = {"text": "The state pays five percent interest on the loan"}
     prompt = "A sentence with an ambiguous word"
     examples = (
         _example(
@@ -69,15 +68,35 @@ class SenseLab(Lab):
 
     def open(self, state: LabState) -> Session:
         model: SenseModel = loaded_model(self.task, state.model)
-        words = words_of(state.text or "")
-        limits.LAB_LENGTH.check(len(words), "The text")
-        uses = model.inventory.uses_in(words)
-        use = _picked(model, words, uses, from_mapping(SenseLabOptions, state.options).word)
+        if state.file:
+            words, use = _item(model, Source(state.file), state.item)
+            uses = [use]
+        else:
+            words = words_of(state.text or "")
+            limits.LAB_LENGTH.check(len(words), "The text")
+            uses = model.inventory.uses_in(words)
+            use = _picked(model, words, uses, from_mapping(SenseLabOptions, state.options).word)
         reading, others = SenseReading(model, words, use), [one.start for one in uses if one is not use]
         views: Views = {
             view: partial(SenseStory, reading, view, others) for view in ("senses", "words", "dimensions")
         }
-        return Session(views, state.text or "", state.model or SenseTask.default_model)
+        return Session(
+            views, state.text or f"{use.id} of {state.file}", state.model or SenseTask.default_model
+        )
+
+
+def _item(model: SenseModel, source: Source, item: int) -> tuple[list[str], Use]:
+    """A corpus's instances are counted from 0, among those whose senses the model tells apart."""
+    inventory = model.inventory
+    known = (
+        (passage.words, use)
+        for passage in passages_in(model, source, is_sense_corpus(source))
+        for use in passage.uses
+        if len(inventory.senses_of(use.lemma)) > 1
+    )
+    for found in islice(known, max(item, 0), None):
+        return found
+    raise source.error(f"there is no instance number {item + 1} of a word whose senses this model knows.")
 
 
 def _picked(model: SenseModel, words: list[str], uses: list[Use], wanted: str | None) -> Use:

@@ -73,7 +73,7 @@ class SenseStory(Story):
         for place in range(max(0, use.start - 40), min(len(self.words), use.end + 40)):
             text = clip(self.words[place], 24)
             text = "[" * (place == use.start) + text + "]" * (place == use.end - 1)
-            width = max(2, width_of(text))
+            width = max(width_of(f"▲{len(self.names)}"), width_of(text))
             if x and x + width > canvas.width - 2:
                 x, line = 0, line + 1
             spots[place] = (x, line, text)

@@ -15,7 +15,6 @@ from explorer.drawing.panel import Panel, Part
 from explorer.drawing.story import Move, Story
 from explorer.drawing.text import clip, clip_start, number, percent, width_of
 
-_LEAST_BAR = 24
 # A unit's value, from the most negative band to the most positive.
 _BANDS = (-0.25, -0.07, 0.07, 0.25)
 _LOOKS = (("▄", "series1"), ("▁", "series1"), ("·", "faint"), ("▔", "series0"), ("▀", "series0"))
@@ -43,13 +42,15 @@ class SurnameStory(Story):
 
     def draw(self, canvas: Canvas, index: int) -> None:
         gap = int(canvas.height >= 24)
-        state_rows = min(len(self) - 1, max(2, (canvas.height - len(self.languages) - 4) // 2))
+        state_rows = min(
+            len(self) - 1, max(1 + (canvas.height >= 12), (canvas.height - len(self.languages) - 4) // 2)
+        )
         languages = contenders(self.probabilities, canvas.height - 2 - 2 * state_rows - 2 * gap)
         self._draw_languages(canvas, index, languages, gap)
         self._draw_states(canvas, index, len(languages) + 2 + gap, state_rows, gap)
 
     def _draw_languages(self, canvas: Canvas, index: int, languages: list[int], gap: int) -> None:
-        room = canvas.width - self.margin - _LEAST_BAR - 3
+        room = canvas.width - self.margin - min(24, canvas.width // 3) - 3
         width = max(4, min(6, room // len(self)))
         count = max(1, min(len(self), room // width))
         first = window(index, len(self), count)
@@ -76,7 +77,7 @@ class SurnameStory(Story):
     def _draw_states(self, canvas: Canvas, index: int, top: int, rows: int, gap: int) -> None:
         units = np.sort(self.liveliest[: max(0, canvas.width - self.margin)])
         total = len(self.liveliest)
-        some = f"the liveliest {len(units)} of {total}" if len(units) < total else str(total)
+        some = f"{len(units)} of {total}" if len(units) < total else str(total)
         canvas.put(
             canvas.put(0, top, "hidden state", "bold"), top, f": {some} units, its memory of the name", "dim"
         )
