@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 
 from engine.analysis.compare import Comparison, Entry
 from engine.core.case import Case
@@ -9,7 +10,7 @@ from engine.core.run import Run
 from engine.core.scores import Choice
 from explorer.drawing.aligned import Aligned, choice_text
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.explain import selected_score
+from explorer.drawing.explain import gap_part, selected_score
 from explorer.drawing.palette import series
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.story import Story
@@ -99,6 +100,10 @@ class CompareStory(Story):
         for number_, (entry, story) in enumerate(zip(self.entries, self.pictures, strict=True)):
             x, y = number_ % across * width, top + number_ // across * height
             tile = Canvas(width - 2, height - 1)
+            run = entry.run
+            if not last and run.step_reaching(index) != run.step_deciding(index):
+                # It has not chosen yet, so point at the choice that it will make.
+                tile.selected = Choice(index, run.best.output[min(index, len(run.best.output) - 1)])
             in_step = not last and len(story) == len(entry.run)
             story.draw(
                 tile, min(entry.run.step_reaching(index), len(story) - 1) if in_step else len(story) - 1
@@ -135,13 +140,24 @@ class CompareStory(Story):
         return ", ".join(f"{' and '.join(names)} took {text}" for text, names in takers.items())
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
-        parts = [
-            Part(f"{name}: {_time(entry)}") for name, entry in zip(self.names, self.entries, strict=True)
-        ]
-        remarks = [Part(remark, style="bad") for entry in self.entries for remark in entry.run.remarks()]
-        return selected_score(self.case, selected) or Panel(
-            "time taken, with the steps recorded", parts + remarks
+        return selected_score(self.case, selected) or self._panel
+
+    @cached_property
+    def _panel(self) -> Panel:
+        """What the worst answer gave away, and the time that each took."""
+        loser = min(self.entries, key=lambda entry: entry.score)
+        winner_name, loser_name = (self.names[self.entries.index(one)] for one in (self.winner, loser))
+        parts = [Part(remark, style="bad") for entry in self.entries for remark in entry.run.remarks()]
+        gap = gap_part(
+            self.case, f"{winner_name} less {loser_name}", self.winner.run.best.output, loser.run.best.output
         )
+        times = [
+            Part(name, entry.seconds, shown=_time(entry))
+            for name, entry in zip(self.names, self.entries, strict=True)
+        ]
+        if gap is None or not self.comparison.search_error(loser):
+            return Panel("time taken", parts + times)
+        return Panel("what made the gap", [*parts, gap, Part(""), Part("Time taken", style="dim"), *times])
 
 
 def _time(entry: Entry) -> str:

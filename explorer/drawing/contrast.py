@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from engine.analysis.difference import Reason, reasons
@@ -15,7 +16,7 @@ from engine.core.scores import Choice, Output
 from engine.core.settings import Settings
 from explorer.drawing.aligned import Aligned
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.explain import selected_score
+from explorer.drawing.explain import gap_part, selected_score
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.scene import Notice
 from explorer.drawing.story import Story
@@ -99,22 +100,19 @@ class ContrastStory(Story):
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         advice = Panel("what would help", [Part(self.advice)])
-        return selected_score(self.case, selected) or (advice if self.advice else self.gap_panel())
+        return selected_score(self.case, selected) or (advice if self.advice else self.gap_panel)
 
+    @cached_property
     def gap_panel(self) -> Panel:
-        if self.wanted is None or not self.reasons:
-            return Panel("", [])
-        parts = [Part(reason.name, reason.amount) for reason in self.reasons]
-        gap = sum(reason.amount for reason in self.reasons)
-        if not math.isfinite(gap):
-            return Panel("the difference", [part for part in parts if not math.isfinite(part.value or 0)])
-        return Panel("the difference", [Part(f"{self.found.name} less {self.wanted.name}", gap, parts)])
+        other = self.sides[-1]
+        gap = gap_part(self.case, f"{self.found.name} less {other.name}", self.found.output, other.output)
+        return Panel("the difference", [gap]) if gap else Panel("", [])
 
     def activate(self, target: Target) -> dict[str, Any] | None:
         return self.on_enter
 
     def notice(self) -> Notice:
-        return Notice(wrap(self.sentence, 400)[0], self.gap_panel() if self.reasons else None)
+        return Notice(wrap(self.sentence, 400)[0], self.gap_panel if self.reasons else None)
 
 
 def verdict_story(case: Case, run: Run, verdict: Verdict, decoder: str, main_view: str) -> ContrastStory:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 
+from engine.analysis.difference import reasons
 from engine.core.case import Case
 from engine.core.scores import Cell, Choice, Output, TableScores
 from explorer.drawing.aligned import choice_text, prefix_text
@@ -31,6 +32,15 @@ def output_part(case: Case, output: Output, score: float, label: str) -> Part:
         Part(scores.cell_name(cell), value, target=cell) for cell in cells if (value := scores.value(cell))
     ]
     return _summing(label, score, parts)
+
+
+def gap_part(case: Case, label: str, one: Output, other: Output) -> Part | None:
+    """How much more one output scores than another, feature by feature. None if they do not differ."""
+    parts = [Part(*reason) for reason in reasons(case, one, other)]
+    gap = sum(part.value or 0.0 for part in parts)
+    if not math.isfinite(gap):
+        return next(part for part in parts if not math.isfinite(part.value or 0.0))
+    return Part(label, gap, parts) if parts else None
 
 
 def selected_score(case: Case, selected: Target | None, probabilities: bool = False) -> Panel | None:

@@ -90,6 +90,8 @@ class Showing:
         return [setting for setting in found if self._matters(setting)]
 
     def _matters(self, setting: Setting) -> bool:
+        if setting.name == "beam" and self.view == "compare":
+            return "beam" in self.session.compared
         if setting.of_decoder:
             return setting.name != "weight" or self.state.settings.estimate == "weighted"
         return self.lab.offers(setting.name, self.session)

@@ -224,7 +224,7 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
             if ways[one] > FORBIDDEN:
                 sum_text = f"{self.shown(before)} {self._added(ways[one] - before)} = {self.shown(ways[one])}"
                 verdict = (
-                    f"the best of the {plural(len(ways), 'way')} in"
+                    f"the best of the {plural(int(np.isfinite(ways).sum()), 'way')} in"
                     if right
                     else f"but another way gives {self.shown(ways.max())}"
                 )
