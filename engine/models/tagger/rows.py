@@ -64,6 +64,11 @@ class Rows(NamedTuple):
     def keeping(self, weights: Bools) -> "Rows":
         return Rows.of(np.diff(offsets_of(weights)[self.starts]), self.outcomes[weights], self.width)
 
+    def rounded_up(self, weights: Bools) -> Bools:
+        """These weights, and the rest of each full row that has many of them: it adds up faster whole."""
+        many = 4 * self.keeping(weights).lengths > self.width
+        return weights | (many & (self.lengths == self.width))[self.owners]
+
     def place(self, attribute: int, outcome: int) -> int | None:
         """Which weight joins the two, if any does."""
         first, last = self.starts[attribute : attribute + 2].tolist()
