@@ -110,10 +110,12 @@ async def test_contrastive_search_shows_both_terms(size):
 @SIZES
 async def test_strategies_stand_side_by_side(size):
     async with open_lab("lm", size, file="samples/lm-greedy-loses.json", decoder="top-p") as user:
-        await user.press("c", "end")
+        await user.press("v", "v", "end")
         assert re.search(r"greedy +log-prob +-1.4 .*repeats +0%.*\n│the cat", user.sees())
         assert re.search(r"beam, width 4 +log-prob +-1.0 .*\n│it rains", user.sees())
         assert "top-p, p 0.9" in user.sees() and "contrastive" in user.sees()
+        await user.press("c")
+        assert "they part" in user.sees()
 
 
 async def test_the_nucleus_is_found_by_galloping():

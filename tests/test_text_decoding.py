@@ -292,6 +292,12 @@ def test_pins_bans_and_edits_hold_for_every_decoder(decoder):
         decoded(scores.constrained(Constraint(0, token, False) for token in range(5)), decoder, max_tokens=3)
 
 
+@pytest.mark.parametrize("most", [None, 1, 3])
+def test_a_table_counts_its_texts(most):
+    for rows in map(random_table, range(6)):
+        assert problem_for(table(rows), Settings(max_tokens=most)).count() == len([*by_hand(rows, 0, most)])
+
+
 def test_an_answer_is_read_back_and_replayed():
     scores = table(random_table(2))
     for result in decoded(scores, "exhaustive", k=5):

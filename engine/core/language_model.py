@@ -87,6 +87,10 @@ class LanguageModel(ABC, Generic[Memory]):
                 count += 1
         return Likelihood(total, count)
 
+    def count_texts(self, prompt: Output, most: int) -> int | None:
+        """How many continuations of up to `most` tokens there are, for a model that has a `longest`."""
+        return None
+
     def token_named(self, name: str) -> int:
         if name not in self.numbers:
             raise unknown("token", name, self.vocabulary)

@@ -44,6 +44,14 @@ class TableModel(LanguageModel[list[Output]]):
             raise DecodelabError(f'No text in the table starts with "{text}".')
         return tokens
 
+    def count_texts(self, prompt: Output, most: int) -> int:
+        last = len(prompt) + most - 1
+        return sum(
+            len(row) if len(prefix) == last else self.ends[0] in row
+            for prefix, row in self.rows.items()
+            if len(prefix) <= last and prefix[: len(prompt)] == prompt
+        )
+
     def read(self, prompt: Output) -> list[Output]:
         return [prompt]
 

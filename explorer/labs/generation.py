@@ -61,7 +61,7 @@ class GenerationLab(DecodingLab):
         ),
         Example(
             "Greedy falls into a loop, and contrastive search does not.",
-            {"text": "The president of the", "decoder": "contrastive", "view": "compare", "step": -1},
+            {"text": "The president of the", "decoder": "contrastive", "view": "side by side", "step": -1},
             _loops_less_than_greedy,
         ),
         Example(
@@ -113,6 +113,6 @@ class GenerationLab(DecodingLab):
             notice = Notice(
                 f'The text now goes "{clip(text.output_text(run.best.output), 70)}". Press u to go back.'
             )
-        return replace(
-            session, views={**session.views, "compare": side_by_side}, compared=names, notice=notice
-        )
+        # Before the views that every lab has.
+        own = {name: session.views[name] for name in self.views(session.case, run, state)}
+        return replace(session, views={**own, "side by side": side_by_side, **session.views}, notice=notice)

@@ -119,12 +119,9 @@ def _expand(
     totals = np.array([total for _, total in held.hypotheses])[:, None] + problem.scores(held.states)
     if settings.beam * totals.shape[1] > limits.BEAM_CANDIDATES.most:
         # An open-ended text is sure to fill the beam, so that is refused before the work is done.
-        reach = (problem.lengths_vary and problem.count()) or np.count_nonzero(
-            totals > FORBIDDEN
-        ) * totals.shape[1]
-        limits.BEAM_CANDIDATES.check(
-            min(settings.beam * totals.shape[1], int(reach)), "The beam", "Narrow it."
-        )
+        reach = int(np.count_nonzero(totals > FORBIDDEN)) * totals.shape[1]
+        reach = max(reach, problem.count() or 0) if problem.lengths_vary else reach
+        limits.BEAM_CANDIDATES.check(min(settings.beam * totals.shape[1], reach), "The beam", "Narrow it.")
     run.work += totals.size
     finishes = np.empty(totals.shape, dtype=bool)
     finishes[:] = problem.finishes(held.states, steps)

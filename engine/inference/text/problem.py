@@ -112,7 +112,7 @@ class TextProblem(Problem[list[Text]]):
 
     def count(self) -> int | None:
         if self.model.longest is not None:
-            return None
+            return self.model.count_texts(self.text.prompt_tokens, self.depth)
         free = self.depth - next(
             step for step in range(self.depth + 1) if step == self.depth or not self.text.pinned(step)
         )

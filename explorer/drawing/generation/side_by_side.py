@@ -27,7 +27,7 @@ class TokenOf:
 class SideBySideStory(Story):
     """A step for each token."""
 
-    legend = "underlined: a repeated 4-gram  ▂▅ probability  d: other strategies"
+    legend = "underlined: a repeated 4-gram  ▂▅ probability  Enter: branch"
 
     def __init__(self, text: TextScores, attempts: list[Attempt]) -> None:
         self.text, self.attempts = text, attempts

@@ -121,7 +121,7 @@ slides:
 
   - lab: lm
     text: The president of the
-    view: compare
+    view: side by side
     step: last
     say: >
       Four strategies on one prompt. The likeliest text is seldom the most interesting one. Press t to try
