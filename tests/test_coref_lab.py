@@ -49,7 +49,7 @@ async def test_wrong_and_missed_links_are_marked():
     async with open_lab("coref", answer=("0", "0", "1", "0", "2", "0"), step=-1) as user:
         assert "[The company]2✗" in user.reads() and "1 wrong link" in user.reads()
     async with open_lab("coref", answer=("0",) * 6, step=-1) as user:
-        assert "[Megabucks]2?" in user.reads() and "1 missed link" in user.reads()
+        assert "[Megabucks]2∅" in user.reads() and "1 missed link" in user.reads()
 
 
 async def test_the_linking_lab_ranks_candidates():

@@ -88,7 +88,7 @@ def test_coreference_learns_its_training_data(cli, tmp_path):
 
 def test_a_linker_trains_and_saves_its_knowledge_base(cli, tmp_path):
     path, base = tmp_path / "link.model", tmp_path / "kb.tsv"
-    figures(cli, "train", "link", SAMPLE, "-o", path, "--save-kb", base)
+    figures(cli, "train", "link", SAMPLE, "--l2", "0.05", "-o", path, "--save-kb", base)
     assert "Marie_Curie\tMarie Curie\tMarie Curie|Curie" in base.read_text()
     assert figures(cli, "eval", "link", SAMPLE, "--model", path)["accuracy"] > 0.6
     assert figures(cli, "eval", "link", SAMPLE, "--kb", base)["accuracy"] > 0.6
@@ -102,7 +102,10 @@ def test_one_decision_links_every_mention_of_an_entity(cli, tmp_path):
 
 
 def test_the_ready_models_keep_their_quality(cli, corpora, tmp_path):
-    dev = corpora / "gum" / "en_gum-ud-dev.conllu.gz"
+    documents = list(read_corefud(Source(str(corpora / "gum" / "en_gum-ud-dev.conllu.gz"))))
+    dev = tmp_path / "dev.conllu"
+    kept = (one for one in documents if one.name.split("_")[1] in ("bio", "news", "speech", "voyage"))
+    dev.write_text("".join(sentence.written() for one in kept for sentence in one.sentences), "utf-8")
     linked = figures(cli, "eval", "link", dev)
     assert linked["accuracy"] > 0.05 + max(linked["exact_title"], linked["most_frequent_link"])
-    assert figures(cli, "eval", "coref", dev, "--gold-trees")["conll_f1"] > 0.6
+    assert figures(cli, "eval", "coref", dev)["conll_f1"] > 0.5

@@ -20,6 +20,7 @@ from engine.data.model_file import ModelFile
 from engine.models.sparse_candidates import SparseCandidates
 
 HASH_BITS = 23
+THEME_END = " · "
 _MIXER = np.uint32(0x9E3779B1)
 Codes = NDArray[np.uint32]
 
@@ -74,13 +75,18 @@ class Block(NamedTuple):
     rows: Ints
     facts: Mapping[str, Fact]
     templates: str
-    prefix: str = ""
-    """What the names of its features start with."""
+    theme: str = ""
+    """What the names of its features start with, unless one of their facts is in `themes`."""
     wording: Mapping[str, str] = {}
     """How some facts are put to a reader, with {} for the value."""
+    themes: Mapping[str, str] = {}
 
-    def phrase(self, fact: str, row: int) -> str:
-        return self.wording.get(fact, fact + " {}").format(self.facts[fact].text(row))
+    def name(self, template: Sequence[str], row: int) -> str:
+        phrases = (
+            self.wording.get(fact, fact + " {}").format(self.facts[fact].text(row)) for fact in template
+        )
+        theme = next((theme for fact, theme in self.themes.items() if fact in template), self.theme)
+        return (theme and theme + THEME_END) + ", ".join(phrases)
 
     def slots(self, which: slice = slice(None)) -> Iterator[Codes]:
         """For each template, the place of each row's feature in a table of weights."""
@@ -115,8 +121,7 @@ class Choices(NamedTuple):
             if row < len(block.rows) and block.rows[row] == candidate:
                 slots = block.slots(slice(row, row + 1))
                 for template, slot in zip(parse_templates(block.templates), slots, strict=True):
-                    name = ", ".join(block.phrase(fact, row) for fact in template)
-                    reasons.append(Feature(block.prefix + name, 1.0, float(table[slot[0]])))
+                    reasons.append(Feature(block.name(template, row), 1.0, float(table[slot[0]])))
         return reasons
 
     def matrix(self) -> Codes:

@@ -95,15 +95,15 @@ class LinkLab(Lab):
     prompt = "A few sentences with names in them"
     examples = (
         Example(
-            "Context makes Paris a city in Texas",
+            "Context makes Mercury the metal, not the planet",
             {
-                "text": "The ranchers drove their cattle across Texas to Paris.",
+                "text": "Mercury is a toxic metal, once used in thermometers.",
                 "options": {"kb": "samples/knowledge-base.tsv"},
             },
-            _links_to("paris-texas"),
+            _links_to("mercury-metal"),
         ),
         Example(
-            "With no such context, the prior makes it the one in France",
+            "With no telling context, the prior picks among three called Paris",
             {"text": "We spent a week in Paris.", "options": {"kb": "samples/knowledge-base.tsv"}},
             _links_to("paris"),
         ),

@@ -61,9 +61,18 @@ class Mentions:
         self.candidates, self.words = candidates, candidates.words
         self.judged = candidates.judged(table)
 
-        # Filter: keep each head's best span if it is likely enough, and no span twice.
-        likeliest_last = sorted(self.judged, key=lambda one: one[1])
-        kept = {(span.start, -span.end): (span, p) for span, p, _ in likeliest_last if p >= threshold}
+        # Filter: keep each head's best span if it is likely enough, and crosses no likelier one.
+        kept: dict[tuple[int, int], tuple[Proposal, float]] = {}
+        furthest: dict[int, int] = {}
+        earliest: dict[int, int] = {}
+        for span, p, _ in sorted(self.judged, key=lambda one: -one[1]):
+            start, end = span.span
+            inside = range(start + 1, end)
+            crosses = any(furthest.get(at, 0) > end or earliest.get(at, end) < start for at in inside)
+            if p >= threshold and not crosses:
+                kept.setdefault((start, -end), (span, p))
+                furthest[start] = max(end, furthest.get(start, end))
+                earliest[end] = min(start, earliest.get(end, start))
 
         limits.MENTIONS.check(len(kept), "The document", "Split it into several.")
         self.spans = [kept[key][0] for key in sorted(kept)]

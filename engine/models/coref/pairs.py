@@ -63,7 +63,7 @@ _WORDING = {
     "form": "‹{}›",
     "its form": "to ‹{}›",
     **{
-        name: f"{{}} {name}"
+        name: f"{name}: {{}}"
         for name in ("sentences apart", "mentions apart", "nearer matches", "nearer fits")
     },
     **{
@@ -75,6 +75,15 @@ _WORDING = {
     "size": "modifiers: {}",
     "its size": "its modifiers: {}",
     "match": "match: {}",
+}
+# A feature's theme is the first here that has one of its facts.
+_THEMES = {
+    **dict.fromkeys(("voice", "names speaker"), "who speaks"),
+    **dict.fromkeys(("describes it", "fits", "its gender", "its number", "types alike"), "agreement"),
+    **dict.fromkeys(("syntax", "its role", "its case", "its depth"), "grammar"),
+    **dict.fromkeys(("sentences apart", "mentions apart"), "distance"),
+    **dict.fromkeys(("match", "words shared", "its head"), "shared words"),
+    **dict.fromkeys(("its type", "its class", "same type"), "agreement"),
 }
 _MATCHES = (
     "none", "shared word", "head in it", "its head in this", "initials", "head", "head and modifiers", "exact"
@@ -348,6 +357,8 @@ def ranker_choices(
     offsets = offsets_of((table >= 0).sum(axis=1))
     pair_rows = np.arange(len(this)) + this + 1
     short = words.count <= SHORT_TEXT
-    new = Block(offsets[:-1], alone, NEW_TEMPLATES + SHORT_NEW_TEMPLATES * short, "new · ", _WORDING)
-    linked = Block(pair_rows, both, PAIR_TEMPLATES + SHORT_PAIR_TEMPLATES * short, "", _WORDING)
+    new = Block(offsets[:-1], alone, NEW_TEMPLATES + SHORT_NEW_TEMPLATES * short, "new", _WORDING)
+    linked = Block(
+        pair_rows, both, PAIR_TEMPLATES + SHORT_PAIR_TEMPLATES * short, "kind of phrase", _WORDING, _THEMES
+    )
     return Choices(offsets, [new, linked])

@@ -35,6 +35,7 @@ class Words:
         self.heads.append(-1)
         self.sentences.append(-1)
         self._join_names()
+        self._restore_subjects()
         self.children: list[list[int]] = [[] for _ in self.forms]
         for word, head in enumerate(self.heads[:-1]):
             self.children[head].append(word)
@@ -51,6 +52,24 @@ class Words:
                 twins = heads[word] == heads[first] and roles[word] == roles[first] != "compound"
                 if twins or heads[word] == first == word - 1:
                     heads[word], roles[word] = first, "flat"
+
+    def _restore_subjects(self) -> None:
+        """A parser may read "Chen lost" like "Then lost", which leaves the verb with no subject."""
+        pairs = zip(self.heads, self.roles, strict=False)
+        with_subject = {head for head, role in pairs if role in ("nsubj", "csubj", "expl")}
+        for word in range(self.count - 1):
+            if self.tags[word] == "ADV" and self.sentences[word - 1] != self.sentences[word]:
+                lower, verb = self.lower[word], self.heads[word]
+                unknown = self.forms[word].istitle() and not (
+                    lower.endswith("ly") or lower in listed("adverbs")
+                )
+                if (
+                    unknown
+                    and verb >= 0
+                    and verb not in with_subject
+                    and self.tags[word + 1] in ("VERB", "AUX")
+                ):
+                    self.tags[word], self.roles[word] = "PROPN", "nsubj"
 
     def _subtree_edges(self) -> tuple[list[int], list[int]]:
         order = self.children[-1].copy()

@@ -24,6 +24,11 @@ title in text + title words found; name + name words used; last word + capitals 
 _NONE_TEMPLATES = (
     "capitals; capitals + mentions; capitals + name length; last name word; first word + capitals"
 )
+_THEMES = {
+    **dict.fromkeys(("prior", "times seen", "popularity"), "prior"),
+    **dict.fromkeys(("context", "title in text", "qualifier in text"), "context"),
+    **dict.fromkeys(("description words near", "description words in text"), "context"),
+}
 _MATCHES = ("differs", "initials", "alias", "short title", "title")
 _PARTS = ("inside", "start", "whole")
 _SHARES = (0, 0.01, 0.3, 0.5, 0.7, 0.99)
@@ -73,8 +78,8 @@ def gather(
     offsets = offsets_of([len(numbers) + 1 for numbers in candidates])
     rows = np.delete(np.arange(offsets[-1]), offsets[:-1])
     blocks = (
-        Block(offsets[:-1], _facts(none_rows), _NONE_TEMPLATES, "none · "),
-        Block(rows, _facts(entry_rows), _ENTRY_TEMPLATES),
+        Block(offsets[:-1], _facts(none_rows), _NONE_TEMPLATES, "none"),
+        Block(rows, _facts(entry_rows), _ENTRY_TEMPLATES, "name", themes=_THEMES),
     )
     return Evidence(candidates, Choices(offsets, blocks))
 

@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.arrays import FORBIDDEN, softmax
 from engine.core.cluster_scores import ClusterScores
 from engine.core.scores import Cell, Choice
-from explorer.drawing.coref.panes import Ranked, quoted
+from explorer.drawing.coref.panes import Ranked, by_theme, quoted
 from explorer.drawing.coref.resolution import Resolution
 from explorer.drawing.panel import Panel, Part, cell_part
 from explorer.drawing.story import Move, Option
@@ -109,7 +109,8 @@ class Antecedents:
         if self._pinned():
             why = ", as you pinned it."
         elif self._entity(chosen) == self._entity(best):
-            why = f", ahead of {self._said(self.ranking[1] if chosen == best else best)}."
+            rival = next((one for one in self.ranking if self._entity(one) != self._entity(chosen)), best)
+            why = f". The best choice that leads elsewhere is {self._said(rival)}."
         elif obstacle := self._obstacle(best):
             why = f", not {self._said(best)}: {obstacle}."
         elif self.resolution.sees_entities and self._pooled(chosen) >= self._pooled(best):
@@ -129,7 +130,7 @@ class Antecedents:
         choice = self.chosen if choice is None or self.named[choice] < 0 else choice
         case, cells = self.resolution.case, self.resolution.cells(self.mention, choice)
         link = cell_part(case, Cell("links", (self.mention, choice)), "the score of this link")
-        parts = [link]
+        parts = [by_theme(link)]
         if len(cells) > 1:
             own = [Part(self.scores.cell_name(cell), self.scores.value(cell)) for cell in cells]
             parts.append(Part("joining its entity", sum(part.value or 0.0 for part in own), own))

@@ -31,7 +31,7 @@ class ClosureStory(MentionStory):
         self.passage = Passage(resolution.document, resolution.brackets(numbered=True) + missed)
         self.shown = [members for members in resolution.members if resolution.numbers[members[0]]]
         if resolution.gold:
-            self.legend = "✗ wrong link  ? missed link  ‹ › missed mention"
+            self.legend = "✗ wrong link  ∅ missed link  ‹ › missed mention"
 
     def __len__(self) -> int:
         return len(self.linked)

@@ -12,13 +12,14 @@ from engine.learning.candidates import grouped_softmax
 from engine.models.coref.model import Analysis, Mentions
 from engine.models.coref.proposal import propose
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.coref.panes import draw_panes, quoted
+from explorer.drawing.coref.panes import Ranked, draw_panes, draw_ranked, draw_rule, quoted
 from explorer.drawing.coref.passage import Bracket, Look, Passage
 from explorer.drawing.panel import Panel, Part, feature_parts
 from explorer.drawing.story import Move, Option, Story
 from explorer.drawing.text import percent, plural
 
 _STAGES = ("all spans", "candidates", "mentions")
+_FUNNEL_ROWS = 14
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,29 @@ class FunnelStory(Story):
                 return Look("accent")
             return Look("good") if passage.brackets[number][:2] in self.kept else Look("dim", "()")
 
-        draw_panes(
-            canvas, passage, look, 0, "the search space", lambda lower: self._draw_funnel(lower, index)
-        )
+        draw_panes(canvas, passage, look, 0, "the search space", lambda lower: self._draw_lower(lower, index))
+
+    def _draw_lower(self, canvas: Canvas, index: int) -> None:
+        """The funnel and, where there is room, every candidate with the filter's verdict."""
+        listed = index > 0 and 0 < self.counts[1] < canvas.height - _FUNNEL_ROWS
+        funnel = canvas.child(canvas.width, min(canvas.height, _FUNNEL_ROWS))
+        self._draw_funnel(funnel, index)
+        canvas.paste(funnel, 0, 0)
+        if listed:
+            draw_rule(canvas, _FUNNEL_ROWS, "how likely each candidate is to be a mention")
+            pane = canvas.child(canvas.width, canvas.height - _FUNNEL_ROWS - 1)
+            draw_ranked(pane, [self._row(one, judged=index == 2) for one in self.passages[1].brackets])
+            canvas.paste(pane, 0, _FUNNEL_ROWS + 1)
+
+    def _row(self, bracket: Bracket, judged: bool) -> Ranked:
+        assert isinstance(bracket.target, Proposed)
+        row, kept = Ranked(self.document.text(bracket[:2]), bracket.target), bracket[:2] in self.kept
+        share = float(self.shares[bracket.target.row])
+        verdict = ("●", "good", "kept") if kept else ("×", "dim", "dropped")
+        return Ranked(row.name, row.target, share, *verdict) if judged else row
 
     def _draw_funnel(self, canvas: Canvas, index: int) -> None:
-        thickness = max(1, min(7, (canvas.height - 2) // 3 - 1))
+        thickness = max(1, (canvas.height - 2) // 3 - 1)
         pitch, left = thickness + (canvas.height >= 3 * thickness + 5), 22
         room = canvas.width - left - 25
         canvas.put_right(canvas.width - 1, 0, "ways to cluster them", "dim")

@@ -12,7 +12,7 @@ from engine.models.linker.index import KnowledgeBase
 from engine.models.linker.model import Linker, Linking, identity_of
 from engine.models.linker.names import Context
 from explorer.drawing.canvas import Canvas, Target
-from explorer.drawing.coref.panes import Ranked, draw_panes, draw_ranked, quoted
+from explorer.drawing.coref.panes import Ranked, by_theme, draw_panes, draw_ranked, quoted
 from explorer.drawing.coref.passage import Bracket, Look, Passage
 from explorer.drawing.palette import series
 from explorer.drawing.panel import Panel, Part, feature_parts
@@ -151,7 +151,9 @@ class LinkingStory(Story):
         choice = selected.choice if chosen and isinstance(selected, Candidate) else int(scores.argmax())
         entry = options[choice]
         parts = [
-            Part("its score", float(scores[choice]), feature_parts(self.linking.explain(entity, choice)))
+            by_theme(
+                Part("its score", float(scores[choice]), feature_parts(self.linking.explain(entity, choice)))
+            )
         ]
         parts += [Part(entry.identifier, style="dim")] if entry else []
         return Panel(clip(entry.title, 34) if entry else ABSENT, parts)

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from engine.models.templates import THEME_END
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.coref.passage import Link, Look, Passage
+from explorer.drawing.panel import Part
 from explorer.drawing.text import bar, clip, percent, width_of
 
 _LOWER_ROWS = 14
@@ -83,6 +85,17 @@ def draw_ranked(canvas: Canvas, rows: Sequence[Ranked]) -> None:
         canvas.put_right(x, y, "?" if row.share is None else percent(row.share), row.style)
         canvas.put(x + 2, y, clip(row.note, canvas.width - x - 2), row.note_style)
     mark_more(canvas, len(rows))
+
+
+def by_theme(score: Part) -> Part:
+    """A score with its dozens of small features gathered under a few themes, the heaviest first."""
+    themes: dict[str, list[Part]] = {}
+    for part in score.parts:
+        theme, _, rest = part.label.partition(THEME_END)
+        themes.setdefault(theme, []).extend([part._replace(label=rest)] if rest else [part])
+    parts = [Part(theme, sum(one.value or 0.0 for one in own), own) for theme, own in themes.items()]
+    parts = [part.parts[0] if part.parts[0].label == part.label else part for part in parts]
+    return score._replace(parts=sorted(parts, key=lambda part: -abs(part.value or 0.0)))
 
 
 def quoted(text: str, width: int = 32) -> str:

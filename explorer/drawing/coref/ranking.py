@@ -77,7 +77,7 @@ class RankingStory(MentionStory):
         super().__init__(resolution)
         self.passage = Passage(resolution.document, resolution.brackets(numbered=False))
         if resolution.gold:
-            self.legend += "  ✗ wrong  ? missed"
+            self.legend += "  ✗ wrong  ∅ missed"
 
     def __len__(self) -> int:
         return 2 * self.resolution.count

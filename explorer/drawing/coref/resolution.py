@@ -120,7 +120,7 @@ class Resolution:
         return [one.span for entity in linked for one in entity if one.span not in kept]
 
     def fault_mark(self, mention: int) -> str:
-        return {"wrong": "✗", "missed": "?", "": ""}[self.faults.get(mention, ("",))[0]]
+        return {"wrong": "✗", "missed": "∅", "": ""}[self.faults.get(mention, ("",))[0]]
 
     def brackets(self, numbered: bool) -> list[Bracket]:
         return [

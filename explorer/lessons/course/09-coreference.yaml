@@ -79,22 +79,20 @@ slides:
       are over a billion, so exhaustive search is soon hopeless.
 
   - lab: link
-    text: The ranchers drove their cattle across Texas to Paris.
+    text: We spent a week in Paris.
     set: {kb: samples/knowledge-base.tsv}
     say: >
       Entity linking asks which entry of a knowledge base an entity is. Its names find a few candidates,
       and one more choice is always there: none of them.
-    move: next
 
-  - say: Three entries go by the name Paris. The one in France is by far the commonest, which is its prior.
+  - say: Three entries go by the name Paris, and no word nearby tells them apart.
     move: next
-    because: The name, the prior and the words around it are weighed together.
+    because: The name usually means the city in France. That is its prior, and here the prior decides.
 
-  - text: We spent a week in Paris.
-    set: {kb: samples/knowledge-base.tsv}
-    step: last
-    expect: {entry: paris}
-    say: With no telling words nearby, the prior decides.
+  - text: Mercury is a toxic metal, once used in thermometers.
+    say: These two namesakes are equally common. Each has a description, to compare with the words nearby.
+    move: next
+    because: The name, the prior and the context are weighed together.
 
   - lab: none
     ask: Why link a whole entity at once, and not each mention by itself?
