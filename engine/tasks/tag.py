@@ -18,6 +18,7 @@ from engine.data.conllu import TAG_COLUMNS
 from engine.data.crfsuite import Items
 from engine.data.model_file import ModelFile
 from engine.data.plain_text import words_of
+from engine.data.schemes import OUTSIDE
 from engine.data.source import STANDARD_INPUT, Source
 from engine.data.tagged import BLANK, FORMATS, Tagged, format_of, labelled, read_tagged
 from engine.data.vectors import read_vectors
@@ -59,6 +60,13 @@ class TagOptions(TaskOptions):
     skip_chain: bool = option(
         False, "Also tie the repeats of a capitalised word across each document.", commands=_TRAIN
     )
+    recall_bias: float | None = option(
+        None,
+        "Lower the score of O by this, to find more spans; 1 where they are rare.",
+        low=-100,
+        high=100,
+        commands=_TRAIN,
+    )
     min_freq: float | None = option(None, "Drop features that are seen less often.", low=0, commands=_TRAIN)
     all_possible_states: bool = option(False, "Weigh every attribute with every label.", commands=_TRAIN)
     all_possible_transitions: bool = option(
@@ -95,6 +103,10 @@ class TagTask(Task[Tagger, TagOptions]):
         # Dev data is read first, so that a mistake in it costs no wait.
         held_out = list(_examples(_read(dev, options, start, True), dev, features)) if dev else None
         trainer = Trainer(examples, features, _shape(features, options), start)
+        if options.recall_bias is not None:
+            if options.recall_bias and OUTSIDE not in trainer.layout.labels:
+                raise data.error(f"--recall-bias lowers the label {OUTSIDE}, which this data does not have.")
+            trainer.recall_bias = options.recall_bias
         column = options.column or (start.column if start else None)
         skips = None
         if documents:

@@ -36,6 +36,8 @@ class Tagger:
     """The --column that it was trained with."""
     skips: Floats | None = None
     """[feature, label, label]: the weights of a skip chain, which `engine.models.skip_chain` decodes."""
+    recall_bias: float = 0.0
+    """Taken off every emission of O. It is no part of training."""
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -114,6 +116,8 @@ class Tagger:
         emissions = layout.states.scores(seen.states, words, lines, parts.states)
         if len(parts.vectors):
             emissions += seen.vectors[first:last] @ parts.vectors
+        if self.recall_bias:
+            emissions[:, self.labels.index(OUTSIDE)] -= self.recall_bias
         frame = self._obedient_frame if obey else parts.frame
         transitions = frame[:START]
         if layout.moves.size:
@@ -146,7 +150,10 @@ class Tagger:
 
             if cell.table == "emissions":
                 vector = enumerate(seen().vectors[cell.at[0]].tolist(), count + 2)
-                return active(False, cell.at[0], label, self.labels[label]) + [dense(*at) for at in vector]
+                found = active(False, cell.at[0], label, self.labels[label]) + [dense(*at) for at in vector]
+                if self.recall_bias and self.labels[label] == OUTSIDE:
+                    found.append(Feature(f"recall bias : {OUTSIDE}", 1.0, -self.recall_bias))
+                return found
             if cell.table != "transitions":
                 return [dense(count + (cell.table == "end"))]
             plain = dense(cell.at[-2])
@@ -203,7 +210,12 @@ class Tagger:
             }
         if self.skips is not None:
             arrays["skips"] = self.skips
-        header = {"labels": self.labels, "scheme": self.scheme, "column": self.column}
+        header = {
+            "labels": self.labels,
+            "scheme": self.scheme,
+            "column": self.column,
+            "recall_bias": self.recall_bias,
+        }
         return ModelFile("tag", header, arrays).including("features", self.layout.features.to_file())
 
     @classmethod
@@ -224,7 +236,10 @@ class Tagger:
         skips = file.arrays.get("skips")
         if skips is not None:
             skips = skips.reshape(len(SKIP_FEATURES), len(labels), len(labels))
-        return cls(layout, weights, scheme, file.header["column"], skips)
+        column, bias = file.header["column"], float(file.header.get("recall_bias", 0))
+        if not isinstance(column, str | None) or not np.isfinite(bias) or (bias and OUTSIDE not in labels):
+            raise ValueError("the header does not fit the labels")
+        return cls(layout, weights, scheme, column, skips, bias)
 
 
 def _checked_rows(file: ModelFile, name: str, attributes: int, width: int) -> Rows:

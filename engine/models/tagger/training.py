@@ -22,6 +22,8 @@ from engine.models.tagger.shape import Shape
 
 __all__ = ["Example", "Shape", "Trainer"]
 
+MOSTLY_OUTSIDE = 0.75
+"""Where spans are this rare, the likeliest labels miss too many of them for the best F1."""
 STEPS_IN_PASS = 64
 FEW_WORDS = 20_000
 """On fewer, L-BFGS converges in about the time that a stochastic optimiser needs to get close."""
@@ -95,6 +97,10 @@ class Trainer:
 
         self._seen, self._gold = seen, gold
         self.scheme = _scheme_of(gold, seen.offsets, labels, start) if shape.edges else None
+        rare_spans = (
+            self.scheme and OUTSIDE in labels and (gold == labels.index(OUTSIDE)).mean() >= MOSTLY_OUTSIDE
+        )
+        self.recall_bias = start.recall_bias if start else 1.0 if rare_spans else 0.0
         self.start: Floats | None = None
         self._kept: tuple[Floats, Ints] | None = None
         training_layout = self.layout
@@ -124,7 +130,9 @@ class Trainer:
         if self._kept is not None:
             trained, weights = weights, self._kept[0].copy()
             weights[self._kept[1]] = trained
-        return Tagger(self.layout, weights.astype(np.float32, copy=False), self.scheme)
+        return Tagger(
+            self.layout, weights.astype(np.float32, copy=False), self.scheme, recall_bias=self.recall_bias
+        )
 
     @property
     def score_name(self) -> str:
