@@ -154,6 +154,13 @@ def test_nbest_pins_and_spans_equal_enumeration(crf):
         crf.span_probability(words, 2, ["NOUN", "PRON"])
 
 
+def test_marginals_in_bulk_equal_those_of_one_sentence(crf):
+    sentences = [X_DEV[0], [], X_DEV[1][:1], X_DEV[2] * 30]
+    for bulk, sentence in zip(crf.predict_marginals(sentences), sentences, strict=True):
+        assert bulk == [pytest.approx(word, abs=1e-5) for word in crf.predict_marginals_single(sentence)]
+    assert crf.predict_marginals([[]]) == [[]]
+
+
 def test_it_works_with_scikit_learn_and_pickles(crf):
     selection = pytest.importorskip("sklearn.model_selection")
     from sklearn.base import clone

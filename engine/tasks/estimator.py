@@ -25,6 +25,7 @@ from engine.learning.fit import Interrupted, Iteration, fit
 from engine.learning.settings import TrainSettings
 from engine.metrics.labels import score_labels
 from engine.models.dict_features import SENTENCES_AT_ONCE, DictFeatures
+from engine.models.marginals import label_probabilities
 from engine.models.tagger.model import Tagger, tagger_from_weights
 from engine.models.tagger.named import NamedFeatures
 from engine.models.tagger.training import Example, Shape, Trainer
@@ -210,7 +211,12 @@ class CRF:
         return chain.write_output(run_decoder(chain, "viterbi", Settings()).best.output)
 
     def predict_marginals(self, X: Iterable[Words]) -> list[list[dict[str, float]]]:
-        return [self.predict_marginals_single(xseq) for xseq in X]
+        model, marginals = self._fitted(), []
+        for batch in _batches(iter(X)):
+            rows = label_probabilities(model, model.layout.features.observe(batch)).tolist()
+            dicts = map(dict, map(zip, repeat(model.labels), rows))
+            marginals += [list(islice(dicts, len(xseq))) for xseq in batch]
+        return marginals
 
     def predict_marginals_single(self, xseq: Words, pinned: Pins | None = None) -> list[dict[str, float]]:
         """For each word, the probability of each label, given the pins."""

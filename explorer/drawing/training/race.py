@@ -12,6 +12,7 @@ from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.plot import GLYPHS, Series, draw_plot, percentage
 from explorer.drawing.story import Move, Option, Story
+from explorer.drawing.text import clip
 
 FINISH = 0.001
 """The race ends this close to the optimum."""
@@ -35,7 +36,13 @@ class RunnersStory(Story):
         self.optimum = min(lap.history[-1].objective for lap in self.laps)
 
     def draw_name(self, canvas: Canvas, x: int, y: int, place: int) -> int:
-        return canvas.put(x, y, f"{GLYPHS[place]} {self.names[place]}", palette.series(place), Runner(place))
+        return canvas.put(
+            x,
+            y,
+            clip(f"{GLYPHS[place]} {self.names[place]}", canvas.width - x - 1),
+            palette.series(place),
+            Runner(place),
+        )
 
     def draw_names(self, canvas: Canvas, x: int, y: int) -> None:
         for place in range(len(self.laps)):

@@ -68,10 +68,10 @@ slides:
 
   - ask: What does concavity promise?
     choices:
-      - Any optimiser that keeps climbing ends at the same weights
+      - Every optimiser climbs to the same weights
       - The model will tag every sentence right
       - One step is enough
-    right: Any optimiser that keeps climbing ends at the same weights
+    right: Every optimiser climbs to the same weights
     because: The choice of optimiser changes only how long training takes. A neural network has no such promise.
 
   - say: Steepest ascent follows the slope. The other two remember their earlier moves.
