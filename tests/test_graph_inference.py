@@ -168,7 +168,7 @@ def test_repeated_factors_count_twice_and_a_lone_variable_counts_too(decoder):
 @pytest.mark.parametrize("decoder", ["junction-tree", "bp", "greedy", "beam", "exhaustive"])
 def test_impossible_evidence_is_an_error(decoder):
     graph = FactorGraph({"X": 2}, [("X", [0, -np.inf])]).given({"X": 1})
-    with pytest.raises(InfeasibleError, match='evidence is impossible.*"X"'):
+    with pytest.raises(InfeasibleError, match=r'evidence is impossible.*"X"'):
         run_decoder(graph, decoder, Settings())
 
 

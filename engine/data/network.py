@@ -180,7 +180,7 @@ def _number(cell: str) -> float:
 
 
 def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The rows that are not empty. The first line tells whether tabs, semicolons, commas or spaces part them."""
+    """The rows that are not empty. The first shows whether tabs, semicolons, commas or spaces part them."""
     lines = (line + "\n" for _, line in source.lines())
     opening = []
     for line in lines:
@@ -203,7 +203,8 @@ def read_network(nodes: Nodes, source: Source) -> Network:
     """The first two columns, or those headed source and target, name the ends of each edge."""
     numbers, ends = nodes.numbers, (0, 1)
     pairs: list[tuple[int, int]] = []
-    for count, (line, row) in enumerate(_rows(source)):
+    split = ((line, text.split()) for line, text in source.lines() if text.strip())
+    for count, (line, row) in enumerate(split if source.suffix == ".cites" else _rows(source)):
         folded = [] if count else [cell.lower() for cell in row]
         heading = next((names for names in _EDGE_HEADERS if folded and set(names) <= set(folded)), None)
         if heading and not numbers.keys() >= set(row[:2]):

@@ -59,7 +59,7 @@ class GraphCRF:
         method: str = "bp",
         apart: bool = False,
     ) -> GraphObjective:
-        """Number the inputs' features afresh. With `apart`, each input is an example that can be drawn alone."""
+        """Number the inputs' features afresh. With `apart`, each input is an example of its own."""
         if method not in LIKELIHOODS:
             raise unknown("likelihood", method, LIKELIHOODS)
         if len(inputs) != len(answers) or list(map(len, inputs)) != list(map(len, answers)):

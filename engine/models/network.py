@@ -34,6 +34,10 @@ class Averaged:
     own: Any
     neighbours: Any
     hops: int
+    boosts: Floats | float = 1.0
+    """[node, 1]: what each row is multiplied by."""
+    topics: Floats | None = None
+    """[feature, topic], orthonormal. If given, the weights go through `topical` first."""
     is_transposed: bool = False
 
     @property
@@ -46,10 +50,29 @@ class Averaged:
         return replace(self, is_transposed=not self.is_transposed)
 
     def __matmul__(self, columns: Floats) -> Floats:
-        product: Floats = (
-            self.own.T @ self.spread(columns) if self.is_transposed else self.spread(self.own @ columns)
-        )
-        return product
+        if self.is_transposed:
+            return self.topical(self.own.T @ self.spread(self.boosts * columns))
+        return self.boosts * self.spread(self.own @ self.topical(columns))
+
+    def topical(self, weights: Floats) -> Floats:
+        """Weights stretched along the topics, so that a penalty costs less there. It is its own transpose."""
+        return weights if self.topics is None else weights / 2 + self.topics @ (self.topics.T @ weights)
+
+    def levelled(self) -> Self:
+        """With rows of equal length, since averaging leaves a node in a mixed neighbourhood a short one."""
+        # A row's length is estimated from random sums of its entries, so that the rows are never built.
+        random, shape = np.random.default_rng(0), (self.shape[1], 32)
+        squares = sum(((self @ random.choice((-1.0, 1.0), shape)) ** 2).sum(axis=1) for _ in range(8))
+        boosts = np.reshape(squares, (-1, 1)) ** -0.5
+        return replace(self, boosts=boosts / boosts.mean())
+
+    def with_topics(self, count: int) -> Self:
+        """With its leading singular vectors, which group the words that neighbourhoods use together."""
+        basis = np.random.default_rng(0).normal(size=(self.shape[1], count + 10))
+        for _ in range(6):
+            basis = np.linalg.qr(self.T @ (self @ basis))[0]
+        seen = self @ basis
+        return replace(self, topics=basis @ np.linalg.eigh(seen.T @ seen)[1][:, -count:])
 
     def spread(self, columns: Floats) -> Floats:
         averaged = columns
@@ -109,6 +132,7 @@ class Laid:
 
     def __init__(self, network: Network, model: NetworkModel) -> None:
         self.network, self._model = network, model
+        self._averaged: dict[int, Averaged] = {}
         self._degrees = np.bincount(network.edges.ravel(), minlength=len(network.nodes))
         self.edge_strengths: Floats = self._degrees[network.edges].prod(axis=1) ** -0.5
         """An edge of a hub counts for less, or hubs would outvote everything."""
@@ -136,11 +160,14 @@ class Laid:
         return matrix_of(ones, others, shares, (count, count))
 
     def features(self, hops: int) -> Averaged:
-        return Averaged(self.own, self._neighbours, hops)
+        if hops not in self._averaged:
+            features = Averaged(self.own, self._neighbours, hops)
+            self._averaged[hops] = features.levelled() if hops else features
+        return self._averaged[hops]
 
-    def unrolled(self, hops: int, with_edges: bool) -> Unrolled:
+    def unrolled(self, features: Averaged, with_edges: bool) -> Unrolled:
         count, labels = len(self._degrees), len(self._model.labels)
-        cliques = [Cliques("words", np.arange(count)[:, None], self.features(hops))]
+        cliques = [Cliques("words", np.arange(count)[:, None], features)]
         if with_edges:
             cliques.append(
                 Cliques("edge", self.network.edges, self.edge_strengths[:, None], agreement(labels, 2))
@@ -149,7 +176,7 @@ class Laid:
 
     def graph(self, model: NetworkModel, evidence: Evidence) -> FactorGraph:
         weights = np.append(model.weights, [model.agreement] if model.agreement else [])
-        unrolled = self.unrolled(model.hops, with_edges=bool(model.agreement))
+        unrolled = self.unrolled(self.features(model.hops), with_edges=bool(model.agreement))
         graph = unrolled.graph(weights, self.network.nodes.ids, model.labels)
         known, labels = as_arrays(evidence)
         graph.unary[known] += np.where(np.eye(len(model.labels))[labels], 0.0, FORBIDDEN)

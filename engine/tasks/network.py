@@ -24,7 +24,14 @@ from engine.learning.fit import fit
 from engine.learning.settings import TrainSettings
 from engine.metrics.labels import score_labels
 from engine.models.network import Evidence, Laid, NetworkModel
-from engine.models.network_training import DEFAULTS, EM_ROUNDS, NetworkTrainer
+from engine.models.network_training import (
+    AGREEMENTS,
+    AGREEMENTS_WITHOUT_HOPS,
+    DEFAULTS,
+    EM_ROUNDS,
+    HOPS,
+    NetworkTrainer,
+)
 from engine.tasks.label_tables import label_tables
 from engine.tasks.task import Prediction, Report, Task, TaskOptions, Training
 
@@ -56,6 +63,7 @@ class NetworkOptions(TaskOptions):
         low=-100,
         high=100,
         notches=(-4, -2, 0, 1, 2, 3, 4, 6, 8, 12),
+        commands=("train", *_USING),
     )
     node: str | None = option(None, "The id of the node whose neighbourhood is shown.", commands=("explore",))
     em_rounds: int = option(
@@ -96,16 +104,21 @@ class NetworkTask(Task[NetworkModel, NetworkOptions]):
             untrained = replace(untrained, known=[nodes.ids[node] for node in known])
         evidence, answers = (_numbered(nodes, some, labels) for some in (known, held))
         trainer = NetworkTrainer(Laid(network, untrained), untrained, evidence, settings)
-        trainer.choose(answers, options.hops, options.agreement)
-        if None in (options.hops, options.agreement):
-            progress.note(f"Chose --hops {trainer.model.hops} and --agreement {trainer.model.agreement:g}.")
+        hops = HOPS if options.hops is None else (options.hops,)
+        usual = AGREEMENTS if hops[0] else AGREEMENTS_WITHOUT_HOPS
+        agreements = usual if options.agreement is None else (options.agreement,)
+        trainer.hops, trainer.agreement = hops[0], agreements[0]
+        if len(hops) * len(agreements) > 1:
+            trainer.choose(answers, hops, agreements, options.em_rounds)
+            progress.note(f"Chose --hops {trainer.hops} and --agreement {trainer.agreement:g}.")
+        objective, start = trainer.last_objective(options.em_rounds)
         return Training(
-            trainer.last_objective(options.em_rounds),
+            objective,
             DEFAULTS,
-            lambda weights: trainer.with_weights(weights).to_file(),
+            lambda weights: trainer.model(weights).to_file(),
             partial(trainer.accuracy, asked=answers) if answers else None,
             partial(trainer.accuracy, asked=evidence),
-            start=trainer.model.weights.ravel(),
+            start=start,
         )
 
     def trained(self, data: Source, options: NetworkOptions, dev: Source | None = None) -> NetworkModel:

@@ -7,7 +7,7 @@ from engine.core.case import Case
 from engine.core.options import Checked, from_mapping
 from engine.core.settings import Settings
 from engine.tasks.network import NetworkOptions, NetworkTask
-from explorer.labs.graph import GraphLab, last_fact
+from explorer.labs.graph import AROUND, GraphLab, last_fact
 from explorer.labs.inputs import holds_scores, loaded_model
 from explorer.labs.lab import Example
 from explorer.labs.state import LabState
@@ -46,9 +46,14 @@ class NetworkLab(GraphLab):
             lambda s: last_fact(s, "messages", "accuracy") > last_fact(s, "messages", "accuracy", 0) + 0.15,
         ),
         Example(
-            "Too much reward for agreeing lets one label flood its neighbours",
-            {"options": {"agreement": 12}},
-            lambda s: last_fact(s, "messages", "accuracy") < 0.9,
+            "With no reward for agreeing, each paper has only its title",
+            {"options": {"agreement": 0}},
+            lambda s: last_fact(s, "messages", "accuracy") < 0.7,
+        ),
+        Example(
+            "A paper's neighbours outvote its misleading title",
+            {"options": {"node": "p10"}, "view": AROUND},
+            lambda s: last_fact(s, AROUND, "is_right") > last_fact(s, AROUND, "is_right", 0),
         ),
     )
 

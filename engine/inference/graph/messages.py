@@ -65,7 +65,7 @@ class _Block:
         return total
 
     def answer(self, heard: list[Floats], answers: list[Floats], maximise: bool, largest: float) -> None:
-        """For each place, maximise or sum the other variables away. No entry of `heard` is above `largest`."""
+        """For each place, maximise or sum the other variables away. Nothing heard is above `largest`."""
         if not maximise and self.spread < SAFE_EXPONENT:
             self._sum_as_probabilities(heard, answers, largest)
             return

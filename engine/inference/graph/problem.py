@@ -119,7 +119,7 @@ class GraphProblem(Problem[Frontier]):
 
 
 def _entries(table: Floats, scope: list[int], states: Frontier) -> Floats:
-    """A table over the frontier and the next variable, as something that broadcasts to [hypothesis, action]."""
+    """A table over the frontier and the next variable, in a shape that fits [hypothesis, action]."""
     at = [
         np.arange(size)
         if one == states.position

@@ -83,7 +83,7 @@ class BeliefStory(RunStory[BeliefRun]):
 
     @cached_property
     def _initials(self) -> list[str]:
-        """A character for each state: its initial if all variables have the same states with different ones."""
+        """A character for each state: its initial, if that tells the states of every variable apart."""
         names = {tuple(states) for states in self.graph.states}
         initials = [name[:1].upper() for name in names.pop()] if len(names) == 1 else []
         states = range(self.graph.unary.shape[1])
@@ -113,6 +113,8 @@ class BeliefStory(RunStory[BeliefRun]):
         title, style = self.subject.name(variable), "current" if variable == focus else "bold"
         if self.subject.clamped[variable]:
             title, style = f"[{title}]", "pinned"
+        elif np.ptp(self.graph.unary[variable, : len(beliefs)]):
+            title += " □"
         dot, dot_style = self.dot(variable, index)
         title += " ✗" * self.is_wrong(variable, index)
         return Card(variable, title, style, dot, dot_style + " lit" * (variable == focus), rows)
@@ -187,11 +189,10 @@ class BeliefStory(RunStory[BeliefRun]):
             return self.run.remarks()[0].replace("--", "")
         settled = f"Converged: after {plural(len(self.run.rounds), 'round')} no message changes."
         if self.accuracies:
-            return f"{settled} The messages took accuracy from {self.accuracies[0]:.1%} to {self.accuracies[-1]:.1%}."
+            first, last = self.accuracies[0], self.accuracies[-1]
+            return f"{settled} The messages took accuracy from {first:.1%} to {last:.1%}."
         if self.subject.incidence.has_loop:
-            return (
-                f"{settled} The graph has a loop, round which evidence is counted again, so BP is not exact."
-            )
+            return f"{settled} The graph has a loop, where evidence can count twice, so BP may be off."
         return f"{settled} The graph has no loop, so BP's answer is exact."
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
@@ -210,7 +211,11 @@ class BeliefStory(RunStory[BeliefRun]):
             reason = f"{name} is {fixed}." if self.subject.clamped[variable] else "That state is banned."
             return Panel(title, [Part(f"{reason} No message can change that."), *notes])
         rivals = (one for one in ranked if one != state and self.graph.unary[variable, one] > FORBIDDEN)
-        return Panel(title, [self._odds(variable, state, next(rivals), index), *notes])
+        how = "summed" if not self.run.messages.maximise else "maximised"
+        rule = Part(
+            f"A message is a factor's table, {how} over what its other variables believe.", style="dim"
+        )
+        return Panel(title, [self._odds(variable, state, next(rivals), index), *notes, rule])
 
     def notes(self, variable: int, index: int) -> list[Part]:
         notes = (
@@ -258,6 +263,7 @@ class BeliefStory(RunStory[BeliefRun]):
         parts = [
             Part(one.name.rpartition(" : ")[0], one.value * (one.weight - other.weight))
             for one, other in zip(ours, theirs, strict=True)
+            if abs(one.value * (one.weight - other.weight)) > 1e-6
         ]
         if abs(rest := total - sum(part.value or 0.0 for part in parts)) > 0.005:
             parts.append(Part("your changes", rest, style="pinned"))
@@ -265,6 +271,10 @@ class BeliefStory(RunStory[BeliefRun]):
 
     def facts(self, index: int) -> dict[str, float | str]:
         facts: dict[str, float | str] = {"round": index, "rounds": len(self.run.rounds)}
+        focus = self.focus(index)
+        leader = int(self.at(index).leaders[focus])
+        facts |= {"variable": self.subject.name(focus), "state": self.subject.state(focus, leader)}
+        facts["belief"] = float(self.at(index).beliefs[focus, leader])
         return facts | ({"accuracy": self.accuracies[index]} if self.accuracies else {})
 
     def choice(self, target: Target) -> Choice | None:

@@ -185,7 +185,8 @@ class EliminationStory(RunStory[JunctionTreeRun]):
             state = self.subject.state(variable, self.run.best.output[variable])
             given = f"Given {self._names(near)}, the" if near else "With nothing to depend on, the"
             done = f" That completes the best assignment, which scores {number(self.run.best.score)}."
-            return f"Going back. {given} table of {name} says that {state} is best.{done * (index == len(self) - 1)}"
+            done *= index == len(self) - 1
+            return f"Going back. {given} table of {name} says that {state} is best.{done}"
         if not self.run.plan.free[variable]:
             return f"{name} has only one state left, so it is cut out of its factors at no cost."
         if not near:

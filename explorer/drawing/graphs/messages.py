@@ -22,9 +22,12 @@ class MessagesStory(BeliefStory):
         if self.subject.layout.is_grid:
             return "░▒▓ unsure  ◆ clamped  ↑↓ then p flips a pixel"
         if len(self.graph) > MOST_CARDS:
-            return f"letter: likeliest  [ ] {self.subject.clamped_as}  » changed{'  ✗ wrong' * bool(self.accuracies)}"
+            wrong = "  ✗ wrong" * bool(self.accuracies)
+            return (
+                f"likeliest label, in capitals if over 50%  [ ] {self.subject.clamped_as}  » changed{wrong}"
+            )
         effect = "▴▾ the clamp's effect" if self.unclamped else "↑↓ p clamps"
-        return f"{template_key(self.graph)}  ▶ message  {effect}"
+        return f"{template_key(self.graph)}  □ own scores  ▶ message  {effect}"
 
     def draw(self, canvas: Canvas, index: int) -> None:
         layout, width, height = self.subject.layout, canvas.width, canvas.height
@@ -35,7 +38,7 @@ class MessagesStory(BeliefStory):
             beside = PLOT_WIDTH * (
                 not below and width >= len(pictures) * (layout.columns + 2) + PLOT_WIDTH - 1
             )
-            below = min(below, 22)
+            below = min(below, 18)
         else:
             is_flat = layout.rows == 1 and height >= PLOT_HEIGHT + 4
             below = min(height * 2 // 5, 16) if height >= TALL else PLOT_HEIGHT * is_flat
@@ -86,8 +89,8 @@ class MessagesStory(BeliefStory):
                 Node(variable),
                 self.subject.name(variable),
                 bool(shifts[variable] > shifts.max() - VISIBLE),
-                f"The messages to {self.subject.name(variable)} move its belief by {100 * shifts[variable]:.0f} "
-                f"points, and the most that any moves is {100 * shifts.max():.0f}.",
+                f"The messages to {self.subject.name(variable)} move its belief by "
+                f"{100 * shifts[variable]:.0f} points, and the most that any moves is {100 * shifts.max():.0f}.",
             )
             for variable in sorted(ranked[:: max(1, len(ranked) // 4)][:5])
         ]

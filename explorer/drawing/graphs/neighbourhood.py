@@ -145,6 +145,9 @@ class NeighbourhoodStory(BeliefStory):
         flips = int((now.leaders != before.leaders).sum())
         return f"Round {index}: {story}. In the whole graph, {flips:,} changed their mind."
 
+    def facts(self, index: int) -> dict[str, float | str]:
+        return {**super().facts(index), "is_right": int(not self.is_wrong(self.centre, index))}
+
     def move(self, index: int) -> Move | None:
         if self.shifts(index)[self.centre] < 4 * VISIBLE:
             return None
@@ -158,7 +161,7 @@ class NeighbourhoodStory(BeliefStory):
                 Choice(self.centre, state),
                 self.subject.state(self.centre, state),
                 bool(gains[state] > gains.max() - VISIBLE),
-                f"{self.subject.state(self.centre, state)} goes from {percent(before[state])} to {percent(now[state])}.",
+                f"Its belief in that goes from {percent(before[state])} to {percent(now[state])}.",
             )
             for state in states
         ]

@@ -43,8 +43,8 @@ def heat_picture(title: str, amounts: Floats) -> Picture:
     return Picture(title, pixel)
 
 
-def draw_pictures(canvas: Canvas, layout: Layout, pictures: Sequence[Picture], main: int, focus: int) -> int:
-    """Draw as many as fit, and give the width used. The main one's pixels can be selected."""
+def draw_pictures(canvas: Canvas, layout: Layout, pictures: Sequence[Picture], main: int, focus: int) -> None:
+    """Draw as many as fit. The main one's pixels can be selected."""
     columns, rows = layout.columns, layout.rows
     while len(pictures) > 1 and len(pictures) * (columns + GAP) - GAP > canvas.width:
         pictures, main = (pictures[1:], main - 1) if main else (pictures[:-1], 0)
@@ -59,19 +59,24 @@ def draw_pictures(canvas: Canvas, layout: Layout, pictures: Sequence[Picture], m
     )
     top = max(0, min(window(focus // columns, rows, shown_rows) + canvas.pan[1], rows - shown_rows))
     pitch = shown_columns * across + GAP
+    margin, top_margin = (
+        (canvas.width + GAP - len(pictures) * pitch) // 2,
+        (canvas.height - 1 - shown_rows * down) // 2,
+    )
     for number, (title, pixel) in enumerate(pictures):
-        canvas.put_centred(number * pitch, pitch - GAP, 0, title, "bold" if number == main else "dim")
+        canvas.put_centred(
+            margin + number * pitch, pitch - GAP, top_margin, title, "bold" if number == main else "dim"
+        )
         for row in range(shown_rows):
             first = (top + row) * columns + left
             for column, variable in enumerate(range(first, first + shown_columns)):
                 glyph, style = pixel(variable)
-                x, y = number * pitch + column * across, 1 + row * down
+                x, y = margin + number * pitch + column * across, top_margin + 1 + row * down
                 if canvas.selected == Node(variable):
                     glyph, style = "╳", "current"
                 canvas.put(x, y, glyph * across, style, Node(variable) if number == main else None)
                 if down > 1:
                     canvas.put(x, y + 1, glyph * across, style)
-    return len(pictures) * pitch - GAP
 
 
 def height_needed(layout: Layout, width: int, pictures: int) -> int:

@@ -101,7 +101,7 @@ class Sketch:
         added: Mapping[tuple[int, int], str] | None = None,
         gone: Callable[[FactorAt], bool] | None = None,
     ) -> None:
-        """`arrows` styles the messages that move. `added` styles extra edges, and `gone` factors are left out."""
+        """`arrows` and `added` give styles to moving messages and extra edges. `gone` factors are hidden."""
         shown = [factor for factor in self.scopes if not (gone and gone(factor))]
         if gone:
             self.join(canvas, (one for factor in shown for one in self.strokes(factor)), "faint")

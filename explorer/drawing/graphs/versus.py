@@ -44,7 +44,7 @@ class VersusStory(BeliefStory):
         layout, width, height = self.subject.layout, canvas.width, canvas.height
         if layout.is_grid:
             spare = height - height_needed(layout, width, 3) - 1
-            below, beside = min(spare, 22) * (spare >= PLOT_HEIGHT), 0
+            below, beside = min(spare, 18) * (spare >= PLOT_HEIGHT), 0
         else:
             below = min(height * 2 // 5, 16) * (height >= TALL)
             beside = PLOT_WIDTH * (not below and width >= 70)
@@ -98,7 +98,8 @@ class VersusStory(BeliefStory):
 
     def notes(self, variable: int, index: int) -> list[Part]:
         state = int(self.at(index).leaders[variable])
-        exact = f"Exactly, it is {percent(self.exact.variables[variable, state])} {self.subject.state(variable, state)}."
+        share = percent(self.exact.variables[variable, state])
+        exact = f"Exactly, it is {share} {self.subject.state(variable, state)}."
         return [Part(exact, style="good"), *super().notes(variable, index)]
 
     def narrate(self, index: int) -> str:
