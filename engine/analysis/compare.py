@@ -54,6 +54,8 @@ class Comparison:
     entries: list[Entry]
     best_score: float
     """Of the best structure if that can be found, and otherwise of the best that any entry found."""
+    is_exact: bool
+    """Whether that is the score of the best structure."""
     parting: int | None
     """The first position at which their outputs differ."""
 
@@ -75,4 +77,4 @@ def compare(scores: Scores, rivals: Sequence[Contender], record: bool = False) -
     first, *others = (entry.run.best.output for entry in entries)
     partings = [first_difference(first, other) for other in others if not same_answer(scores, first, other)]
     best_score = max([entry.score for entry in entries] + ([best.score] if best else []))
-    return Comparison(entries, best_score, min(partings, default=None))
+    return Comparison(entries, best_score, best is not None, min(partings, default=None))

@@ -71,8 +71,6 @@ def _differences(scores: Scores, output: Output, gold: Output) -> tuple[int, ...
 
 
 def _confidence(scores: Scores, decoder: str, settings: Settings, best: Result) -> float | None:
-    if scores.kind == "lm":
-        return math.exp(min(0.0, scores.score(best.output)))
     if STRUCTURES[scores.kind].marginals:
         with suppress(DecodelabError):
             return math.exp(min(0.0, best.score - find_marginals(scores, decoder, settings).log_partition))

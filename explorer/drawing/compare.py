@@ -72,7 +72,11 @@ class CompareStory(Story):
     def _draw_table(self, canvas: Canvas, y: int, left: int) -> int:
         room = max(4, min(24, (canvas.width - left - 34) // 2))
         gap_x, work_x = left + 10, left + 20 + room
-        for x, title in ((left + 3, "score"), (gap_x, "gap to the best"), (work_x, "scores read")):
+        for x, title in (
+            (left + 3, "score"),
+            (gap_x, "gap to the best" + " here" * (not self.comparison.is_exact)),
+            (work_x, "scores read"),
+        ):
             canvas.put(x, y, title, "dim")
         gaps = [max(0.0, self.comparison.best_score - entry.score) for entry in self.entries]
         widest = max([gap for gap in gaps if math.isfinite(gap)] + [1e-9])

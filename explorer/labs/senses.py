@@ -15,7 +15,7 @@ from engine.models.sense.model import SenseModel
 from engine.models.sense.reading import SenseReading
 from engine.tasks.sense import SenseTask, passages_in
 from explorer.drawing.classifiers.senses import SenseStory
-from explorer.labs.decoding import loaded_model
+from explorer.labs.inputs import loaded_model
 from explorer.labs.lab import Example, Lab, Session, Views
 from explorer.labs.state import LabState
 

@@ -8,7 +8,7 @@ from engine.data.names import clean_name, read_names
 from engine.data.source import Source
 from engine.tasks.surname import SurnameTask
 from explorer.drawing.classifiers.surname import SurnameStory
-from explorer.labs.decoding import loaded_model
+from explorer.labs.inputs import loaded_model
 from explorer.labs.lab import Example, Lab, Session
 from explorer.labs.state import LabState
 

@@ -46,7 +46,7 @@ class QuestioningScreen(PlayerScreen):
         session = self.showing.session if self.showing else None
         if action == "table":
             return bool(session and session.case and isinstance(session.case.scores, ChainScores))
-        return action not in _NEED_A_RUN or bool(session and "compare" in session.views)
+        return action not in _NEED_A_RUN or bool(session and session.unconstrained)
 
     def here(self) -> LabState:
         return replace(self.state, step=self.index)
