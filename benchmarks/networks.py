@@ -10,7 +10,7 @@ from pathlib import Path
 
 from engine.core.settings import Settings
 from engine.data.source import Source
-from engine.tasks.network import NetworkOptions, NetworkTask
+from engine.tasks.network import NetworkOptions, NetworkTask, network_in
 
 MODELS = {
     "words alone": (0, 0),
@@ -28,7 +28,7 @@ def main(folder: Path) -> None:
             edges=str(folder / "cora.cites"), known=known, hops=hops, agreement=agreement
         )
         started = time.process_time()
-        model = task.trained(nodes, options, Source(dev))
+        model = task.trained(network_in(nodes, options), options, Source(dev))
         seconds = time.process_time() - started
         on_dev, on_test = (
             task.evaluate(model, nodes, replace(options, query=ids), None, Settings()).figures["accuracy"]

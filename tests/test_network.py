@@ -9,7 +9,7 @@ from engine.core.settings import Settings
 from engine.data.network import Dropped, read_network, read_nodes
 from engine.data.source import Source, sample_path
 from engine.learning.settings import TrainSettings
-from engine.tasks.network import NetworkOptions, NetworkTask
+from engine.tasks.network import NetworkOptions, NetworkTask, network_in
 from tests.gradients import assert_gradient_matches_finite_differences
 
 NODES, EDGES, KNOWN = "samples/papers.csv", "samples/papers-cites.csv", "samples/papers-known.txt"
@@ -28,7 +28,7 @@ def written(tmp_path):
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("network") / "papers.model"
-    NetworkTask().trained(Source(NODES), OPTIONS).to_file().save(path)
+    NetworkTask().trained(network_in(Source(NODES), OPTIONS), OPTIONS).to_file().save(path)
     return path
 
 
@@ -90,7 +90,7 @@ def test_labels_outside_known_and_dev_are_never_read(written):
     scrambled = written("n.csv", "".join(f"{a},{b if a in given else 'zz' + a},{c}\n" for a, b, c in rows))
     task, dev, found = NetworkTask(), written("dev.txt", "p3\np13\n"), []
     for source in (Source(NODES), scrambled):
-        model = task.trained(source, OPTIONS, dev)
+        model = task.trained(network_in(source, OPTIONS), OPTIONS, dev)
         answers = task.predict(model, source, NetworkOptions(edges=EDGES), None, Settings())
         found.append((model.weights.tolist(), model.agreement, [one.record() for one in answers]))
     assert found[0] == found[1]
@@ -108,7 +108,7 @@ def test_neighbours_that_differ_get_a_negative_weight(written):
     nodes = written("n.csv", "id,label\n" + "".join(f"{n},{'AB'[n % 2] * (n < 90)}\n" for n in range(120)))
     edges = written("e.csv", "".join(f"{2 * a},{2 * b + 1}\n" for a, b in random.integers(60, size=(200, 2))))
     task, options = NetworkTask(), NetworkOptions(edges=edges.name)
-    model = task.trained(nodes, options)
+    model = task.trained(network_in(nodes, options), options)
     answers = [one.record() for one in task.predict(model, nodes, options, None, Settings())]
     assert model.agreement < 0
     assert np.mean([one["label"] == "AB"[int(one["id"]) % 2] for one in answers]) > 0.9
@@ -133,7 +133,7 @@ def test_cora(corpora):
             str(folder / name) for name in ("cora.cites", "planetoid-train.txt", "planetoid-test.txt")
         )
         options = NetworkOptions(edges=edges, known=known, query=query, **chosen)
-        model = task.trained(nodes, options, Source(str(folder / "planetoid-val.txt")))
+        model = task.trained(network_in(nodes, options), options, Source(str(folder / "planetoid-val.txt")))
         return task.evaluate(model, nodes, options, None, Settings()).figures["accuracy"]
 
     folder, task = corpora / "cora", NetworkTask()

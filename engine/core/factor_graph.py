@@ -176,7 +176,7 @@ class FactorGraph(TableScores):
         changed.groups = [group._replace(tables=group.tables.copy()) for group in self.groups]
         for cell, value in values.items():
             owner, at = (cell.at or (-1,))[0], cell.at[1:]
-            table = np.zeros(0)
+            table: Floats = np.zeros(0)
             if cell.table == "unary" and 0 <= owner < len(self):
                 table = changed.unary[owner, : self.sizes[owner]]
             elif cell.table == "factors" and 0 <= owner < len(self.groups):

@@ -78,7 +78,8 @@ def read_nodes(source: Source, format: str | None = None, label_column: str | No
 
 def _fill_from_linqs(nodes: Nodes) -> list[int]:
     """An id, a number for each word, and a label."""
-    source, lines, width = nodes.source, [], 0
+    source, width = nodes.source, 0
+    lines: list[int] = []
     columns: list[Ints] = []
     values: list[Floats] = []
     for number, line in source.lines():

@@ -52,7 +52,8 @@ class _Words:
             at = places[usable.argmin()]
             raise self.error(f"a table holds finite numbers of 0 or more, not '{self.words[at]}'.", at)
         with np.errstate(divide="ignore"):
-            return np.log(values).reshape(-1, count)
+            scores: Floats = np.log(values)
+        return scores.reshape(-1, count)
 
     def finish(self, what: str) -> None:
         if self.at < len(self.words):

@@ -84,7 +84,7 @@ class Unrolled:
 def agreement(labels: int, arity: int) -> Floats:
     """One pattern, and so one weight for each feature: all the variables have the same label."""
     pattern = np.zeros((1, *[labels] * arity))
-    pattern[0, *[np.arange(labels)] * arity] = 1.0
+    pattern[0][np.diag_indices(labels, arity)] = 1.0
     return pattern
 
 

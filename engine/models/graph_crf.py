@@ -128,10 +128,10 @@ class GraphCRF:
         )
 
     @classmethod
-    def load(cls, path: str | Path, templates: Sequence[Template]) -> Self:
+    def load(cls, path: str | Path, templates: Sequence[Template]) -> "GraphCRF":
         """A file holds no code, so it needs the templates that it was trained with."""
 
-        def build(file: ModelFile) -> Self:
+        def build(file: ModelFile) -> GraphCRF:
             model, features = cls(file.header["labels"], templates), file.header["features"]
             model.features = [{name: at for at, name in enumerate(names)} for names in features.values()]
             model.weights = file.arrays["weights"]

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -88,7 +88,11 @@ class NetworkTask(Task[NetworkModel, NetworkOptions]):
     def training(
         self, data: Source, dev: Source | None, options: NetworkOptions, settings: TrainSettings
     ) -> Training:
-        network = network_in(data, options)
+        return self._training(network_in(data, options), dev, options, settings)
+
+    def _training(
+        self, network: Network, dev: Source | None, options: NetworkOptions, settings: TrainSettings
+    ) -> Training:
         nodes = network.nodes
         held = _labelled(dev, nodes) if dev else np.arange(0)
         asked = read_ids(options.source(options.query), nodes) if options.query else held
@@ -96,7 +100,7 @@ class NetworkTask(Task[NetworkModel, NetworkOptions]):
         _refuse_overlap(nodes, known, held, "--dev")
         labels = sorted({nodes.labels[node] for node in known})
         if len(labels) < 2:
-            raise data.error("training needs known nodes with at least two different labels.")
+            raise nodes.source.error("training needs known nodes with at least two different labels.")
         limits.LABELS.check(len(labels), "The network", "Is that the right --label-column?")
 
         untrained = NetworkModel.untrained(nodes, labels)
@@ -121,15 +125,17 @@ class NetworkTask(Task[NetworkModel, NetworkOptions]):
             start=start,
         )
 
-    def trained(self, data: Source, options: NetworkOptions, dev: Source | None = None) -> NetworkModel:
+    def trained(self, network: Network, options: NetworkOptions, dev: Source | None = None) -> NetworkModel:
         """A model fitted with the default settings."""
-        training = self.training(data, dev, options, TrainSettings())
+        training = self._training(network, dev, options, TrainSettings())
         found = fit(training.objective, training.defaults, start=training.start, dev_score=training.dev_score)
         return self.build(training.finish(found.weights))
 
     def cases(self, model: NetworkModel, source: Source, options: NetworkOptions) -> Iterator[Case]:
-        network = network_in(source, options)
-        nodes = network.nodes
+        yield self.scored(model, network_in(source, options), options)
+
+    def scored(self, model: NetworkModel, network: Network, options: NetworkOptions) -> Case:
+        nodes, source = network.nodes, network.nodes.source
         query = read_ids(options.source(options.query), nodes) if options.query else np.arange(0)
         known = _known(nodes, options, model, query)
         evidence = _numbered(nodes, known, model.labels)
@@ -146,7 +152,7 @@ class NetworkTask(Task[NetworkModel, NetworkOptions]):
             model = replace(model, agreement=options.agreement)
         laid, question = Laid(network, model), Question(network, evidence, query)
         graph = laid.graph(model, evidence)
-        yield Case(str(source), graph, "bp", explain=partial(laid.explain, model), detail=question)
+        return Case(str(source), graph, "bp", explain=partial(laid.explain, model), detail=question)
 
     def predict(
         self,
@@ -230,7 +236,7 @@ def _known(nodes: Nodes, options: NetworkOptions, model: NetworkModel | None, as
     return np.setdiff1d(np.array([node for node in present if nodes.labels[node]], dtype=np.int64), asked)
 
 
-def _numbered(nodes: Nodes, some: Ints, labels: Any) -> Evidence:
+def _numbered(nodes: Nodes, some: Ints, labels: Sequence[str]) -> Evidence:
     numbers = {label: number for number, label in enumerate(labels)}
     return {node: numbers.get(nodes.labels[node], -1) for node in some.tolist()}
 

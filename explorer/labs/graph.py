@@ -1,5 +1,6 @@
 """The graph lab: belief propagation and the junction tree, on a sample or a UAI file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar
@@ -59,7 +60,7 @@ class GraphLab(DecodingLab):
     name = "graph"
     opening: ClassVar[dict[str, Any]] = {"text": "loop", "settings": TEXTBOOK}
     prompt = f"{', '.join(SAMPLES)}, or a .uai file"
-    examples = (
+    examples: ClassVar[Sequence[Example]] = (
         Example(
             "On a chain, BP is exact",
             {"text": "chain", "view": "vs exact"},
@@ -103,6 +104,11 @@ class GraphLab(DecodingLab):
         if text.lower() not in SAMPLES:
             raise unknown("sample", text, SAMPLES)
         return SAMPLES[text.lower()]()
+
+    def _scored(self, state: LabState) -> Case:
+        # Going to another node changes no score, so it must not read or train again.
+        options = {name: value for name, value in state.options.items() if name != "node"}
+        return super()._scored(replace(state, options=options))
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         graph = case.scores

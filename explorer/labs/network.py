@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from engine.core.case import Case
 from engine.core.options import Checked, from_mapping
 from engine.core.settings import Settings
-from engine.tasks.network import NetworkOptions, NetworkTask
+from engine.tasks.network import NetworkOptions, NetworkTask, network_in
 from explorer.labs.graph import AROUND, GraphLab, last_fact
 from explorer.labs.inputs import holds_scores, loaded_model
 from explorer.labs.lab import Example
@@ -14,11 +14,12 @@ from explorer.labs.state import LabState
 
 SAMPLE = "citations"
 _SAMPLE_NODES = "samples/papers.csv"
-# With each paper's own words alone, all that the edges add comes as messages, where it can be watched.
+# With each node's own words alone, all that the edges add comes as messages, where it can be watched.
+_OWN_WORDS = {"hops": 0}
 _SAMPLE_OPTIONS = {
     "edges": "samples/papers-cites.csv",
     "known": "samples/papers-known.txt",
-    "hops": 0,
+    **_OWN_WORDS,
     "agreement": 4,
 }
 
@@ -29,14 +30,18 @@ def network_case(name: str, model: str | None, given: dict[str, Any]) -> Case:
         given = _SAMPLE_OPTIONS | {key: value for key, value in given.items() if value is not None}
         given["em_rounds"] = 0
     task, options = NetworkTask(), from_mapping(NetworkOptions, given)
-    source = options.source(_SAMPLE_NODES if name == SAMPLE else name)
-    fitted = loaded_model(task.name, model) if model else task.trained(source, options)
-    return replace(next(task.cases(fitted, source, options)), text=name)
+    network = network_in(options.source(_SAMPLE_NODES if name == SAMPLE else name), options)
+    fitted = loaded_model(task.name, model) if model else task.trained(network, options)
+    return replace(task.scored(fitted, network, options), text=name)
 
 
 class NetworkLab(GraphLab):
     name = task = "network"
-    opening: ClassVar[dict[str, Any]] = {"text": SAMPLE, "settings": Settings(product="sum", damping=0.2)}
+    opening: ClassVar[dict[str, Any]] = {
+        "text": SAMPLE,
+        "settings": Settings(product="sum", damping=0.2),
+        "options": _OWN_WORDS,
+    }
     prompt = f"{SAMPLE}, or a file of nodes"
     browses = False
     examples = (

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -134,7 +134,7 @@ class CliqueTree:
                 log_partition += float(message)
 
         groups = self.graph.groups if with_factors else []
-        factors = [np.zeros((len(group.scopes), *group.shape)) for group in groups]
+        factors: list[Floats] = [np.zeros((len(group.scopes), *group.shape)) for group in groups]
         wanted: list[list[tuple[list[int], Floats]]] = [[] for _ in self.sizes]
         for group, joints in zip(groups, factors, strict=True):
             for factor, home, scope, axes, cut in self._placed(group.scopes):
@@ -157,14 +157,11 @@ class CliqueTree:
 
 def _summed_away(table: Floats) -> Floats:
     """log Σ exp over the first axis."""
-    total: Floats
     if table.size <= SMALL_TABLE:
-        total = np.logaddexp.reduce(table)
-        return total
+        return cast(Floats, np.logaddexp.reduce(table))
     peak = table.max(axis=0)
     weights = table - peak
-    total = np.log(np.exp(weights, out=weights).sum(axis=0)) + peak
-    return total
+    return cast(Floats, np.log(np.exp(weights, out=weights).sum(axis=0)) + peak)
 
 
 def _first_best(table: Floats, top: Floats) -> Ints:

@@ -55,7 +55,8 @@ class _Block:
 
     @cached_property
     def potentials(self) -> Floats:
-        return np.exp(self.tables - self.tables.max())
+        potentials: Floats = np.exp(self.tables - self.tables.max())
+        return potentials
 
     def joint(self, heard: list[Floats]) -> Floats:
         """[*states, factor]: the table plus what each variable says."""
@@ -100,8 +101,9 @@ class _Block:
             if last == 2 and self.tables.shape[-1] == 1:
                 totals = self.potentials[..., 0].swapaxes(0, place) @ weights[1 - place]
             else:
-                others = [x for at, one in enumerate(weights) if at != place for x in (one, [at, last])]
-                totals = np.einsum(self.potentials, list(range(last + 1)), *others, [place, last])
+                operands: list[Any] = [self.potentials, list(range(last + 1))]
+                operands += [x for at, one in enumerate(weights) if at != place for x in (one, [at, last])]
+                totals = np.einsum(*operands, [place, last])
             np.log(np.divide(totals[1:], totals[0], out=answer), out=answer)
 
 

@@ -212,9 +212,7 @@ class BeliefStory(RunStory[BeliefRun]):
             return Panel(title, [Part(f"{reason} No message can change that."), *notes])
         rivals = (one for one in ranked if one != state and self.graph.unary[variable, one] > FORBIDDEN)
         how = "summed" if not self.run.messages.maximise else "maximised"
-        rule = Part(
-            f"A message is a factor's table, {how} over what its other variables believe.", style="dim"
-        )
+        rule = Part(f"A message: a factor, {how} over its other variables.", style="dim")
         return Panel(title, [self._odds(variable, state, next(rivals), index), *notes, rule])
 
     def notes(self, variable: int, index: int) -> list[Part]:

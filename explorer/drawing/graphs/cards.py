@@ -42,12 +42,12 @@ class Card(NamedTuple):
 
 
 def draw_card(canvas: Canvas, card: Card, x: int, y: int, width: int, height: int, boxed: bool) -> None:
-    for row in range(height):
-        canvas.put(x, y + row, " " * width)
+    for line in range(y, y + height):
+        canvas.put(x, line, " " * width)
     if boxed:
         edge = card.style if card.style in ("current", "pinned") else "dim"
-        for row, (left, fill, right) in enumerate(["╭─╮", *["│ │"] * (height - 2), "╰─╯"]):
-            canvas.put(x, y + row, left + fill * (width - 2) + right, edge)
+        for line, glyphs in enumerate(["╭─╮", *["│ │"] * (height - 2), "╰─╯"], y):
+            canvas.put(x, line, glyphs[0] + glyphs[1] * (width - 2) + glyphs[2], edge)
         title = f" {clip(card.title, width - 4)} "
         x, width, height = x + 2, width - 4, height - 1
         canvas.put(x + (width - width_of(title)) // 2, y, title, card.style, Node(card.variable))

@@ -206,10 +206,9 @@ class EliminationStory(RunStory[JunctionTreeRun]):
         chosen = selected.variable if isinstance(selected, Node) else -1
         turn = self.turn.get(chosen, self._turn_at(index))
         clique, plan = self.cliques[turn], self.run.plan
-        sizes = " × ".join(str(self.graph.sizes[one]) for one in clique)
         over = ", ".join(map(self.subject.name, clique))
         parts = [
-            Part(f"Number {turn + 1} in the order. {self.entries[turn]:,} entries, {sizes}, over {over}."),
+            Part(f"Number {turn + 1} in the order. {self.entries[turn]:,} entries: each setting of {over}."),
             Part(
                 f"The width is {plan.width}: the most neighbours that any variable has at its turn. "
                 "The largest table grows exponentially with it.",

@@ -90,7 +90,7 @@ class MessagesStory(BeliefStory):
                 self.subject.name(variable),
                 bool(shifts[variable] > shifts.max() - VISIBLE),
                 f"The messages to {self.subject.name(variable)} move its belief by "
-                f"{100 * shifts[variable]:.0f} points, and the most that any moves is {100 * shifts.max():.0f}.",
+                f"{100 * shifts[variable]:.0f} points. The most is {100 * shifts.max():.0f}.",
             )
             for variable in sorted(ranked[:: max(1, len(ranked) // 4)][:5])
         ]

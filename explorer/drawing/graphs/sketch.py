@@ -104,7 +104,7 @@ class Sketch:
         """`arrows` and `added` give styles to moving messages and extra edges. `gone` factors are hidden."""
         shown = [factor for factor in self.scopes if not (gone and gone(factor))]
         if gone:
-            self.join(canvas, (one for factor in shown for one in self.strokes(factor)), "faint")
+            self.join(canvas, (one for factor in shown for one in self.strokes(factor)), "dim")
         else:
             canvas.paste(self._lines, 0, 0)
         self.join(canvas, (stroke for factor in lit for stroke in self.strokes(factor)), "accent")
@@ -121,7 +121,7 @@ class Sketch:
             if self.has_cards:
                 draw_card(canvas, look, x, y, *self.size, self.is_boxed)
                 continue
-            canvas.put(x, y, look.dot, look.dot_style, Node(variable))
+            canvas.put(x + look.dot.startswith(" "), y, look.dot.strip(), look.dot_style, Node(variable))
             if self.is_roomy:
                 canvas.put(x, y + 1, clip(self.graph.position_name(variable), 6), "dim")
 
