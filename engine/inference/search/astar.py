@@ -19,6 +19,7 @@ from engine.core.problem import Problem
 from engine.core.run import Result, Run, Step
 from engine.core.scores import Output, Scores
 from engine.core.settings import Settings
+from engine.inference.search.trail import Trail
 from engine.inference.table import problem_for
 
 
@@ -32,13 +33,17 @@ class Node(NamedTuple):
 class Expansion(NamedTuple):
     """The successors of one hypothesis, highest priority first."""
 
-    prefix: Output
+    trail: Trail
     states: Any
     actions: Ints
     totals: Floats
     priorities: Floats
     finishes: Bools
     keys: Ints | None
+
+    @property
+    def prefix(self) -> Output:
+        return self.trail.output
 
     def node(self, rank: int) -> Node:
         output = (*self.prefix, int(self.actions[rank]))
@@ -106,17 +111,17 @@ def astar(scores: Scores, settings: Settings, record: bool) -> AStarRun:
     frontier: list[_Entry] = []
     visits: Counter[int] = Counter()
     if problem.depth:
-        _expand(problem, problem.start(), Node((), 0.0, 0.0), frontier, run)
+        _expand(problem, problem.start(), Trail(), frontier, run)
         run.expanded_by.append(1)
     while frontier and len(run.results) < settings.k:
         number, rank = _take(frontier, run.expansions)
         parent = run.expansions[number]
-        node = parent.node(rank)
+        trail = Trail(parent.trail, int(parent.actions[rank]), float(parent.totals[rank]))
         key = None if parent.keys is None else int(parent.keys[rank])
         if parent.finishes[rank]:
             # Finish: nothing on the frontier promises more than this complete answer has.
             phase = "finish"
-            run.results.append(Result(node.output, node.priority))
+            run.results.append(Result(trail.output, float(parent.priorities[rank])))
 
         elif key is not None and visits[key] >= settings.k:
             # Merge: a better hypothesis has been through this state, and they share their future.
@@ -128,26 +133,26 @@ def astar(scores: Scores, settings: Settings, record: bool) -> AStarRun:
             if key is not None:
                 visits[key] += 1
             state = problem.advance(parent.states, np.array([0]), parent.actions[rank : rank + 1])
-            _expand(problem, state, node, frontier, run)
+            _expand(problem, state, trail, frontier, run)
 
         if record:
             run.pops.append(Pop(number, rank, phase))
             run.expanded_by.append(len(run.expansions))
     if not run.results:
-        raise scores.dead_end(max(len(one.prefix) for one in run.expansions))
+        raise scores.dead_end(max(one.trail.length for one in run.expansions))
     run.results.sort(key=lambda result: -result.score)
     return run
 
 
-def _expand(problem: Problem[Any], state: Any, node: Node, frontier: list[_Entry], run: AStarRun) -> None:
+def _expand(problem: Problem[Any], state: Any, trail: Trail, frontier: list[_Entry], run: AStarRun) -> None:
     if len(run.expansions) >= problem.most_expansions:
         raise LimitError(
             f"A* gave up at its limit of {problem.most_expansions:,} expansions. "
             "Use a shorter input, another estimate or another decoder."
         )
     progress.report("A* search", len(run.expansions))
-    settings, steps = run.settings, len(node.output)
-    totals = node.score + problem.scores(state)
+    settings, steps = run.settings, trail.length
+    totals = trail.score + problem.scores(state)
     future = problem.estimates(state, settings.estimate == "exact")
     if settings.estimate == "weighted":
         future = future * np.where(np.asarray(future) < 0, settings.weight, 2 - settings.weight)
@@ -161,7 +166,7 @@ def _expand(problem: Problem[Any], state: Any, node: Node, frontier: list[_Entry
     actions = np.argsort(-priorities, kind="stable")[: np.count_nonzero(priorities > FORBIDDEN)]
     keys = problem.keys(state)
     expansion = Expansion(
-        node.output,
+        trail,
         state,
         actions,
         totals[0, actions],
@@ -177,7 +182,7 @@ def _expand(problem: Problem[Any], state: Any, node: Node, frontier: list[_Entry
 
 def _entry(expansion: Expansion, number: int, rank: int) -> _Entry:
     # Of equal priorities the deeper goes first, so that ties do not flood the frontier.
-    return (-float(expansion.priorities[rank]), -len(expansion.prefix), number, rank)
+    return (-float(expansion.priorities[rank]), -expansion.trail.length, number, rank)
 
 
 def _take(frontier: list[_Entry], expansions: list[Expansion]) -> tuple[int, int]:

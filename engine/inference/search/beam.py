@@ -19,6 +19,7 @@ from engine.core.scores import Scores
 from engine.core.settings import Settings
 from engine.inference.search.beam_run import BeamRun, Fate, Hypothesis, Round
 from engine.inference.search.selection import select
+from engine.inference.search.trail import Trail
 from engine.inference.table import problem_for
 
 # A recorded round keeps this many of its candidates; a vocabulary would not fit.
@@ -29,7 +30,7 @@ RUNNERS_UP = 12
 
 class _Beam(NamedTuple):
     states: Any
-    hypotheses: list[Result]
+    hypotheses: list[Trail]
 
 
 class _Candidates(NamedTuple):
@@ -53,7 +54,7 @@ def beam(scores: Scores, settings: Settings, record: bool) -> BeamRun:
     columns = _actions_by_length(problem, settings)
     sizes: Counter[int] = Counter()
     waiting: dict[int, list[_Candidates]] = defaultdict(list)
-    beams = {0: _Beam(problem.start(), [Result((), 0.0)])}
+    beams = {0: _Beam(problem.start(), [Trail()])}
     level = 0
     while problem.depth:
         # Expand: every hypothesis in the beam, by every action.
@@ -76,9 +77,9 @@ def beam(scores: Scores, settings: Settings, record: bool) -> BeamRun:
         if len(finished):
             live, more = _top(pool, rivals[~pool.finishes[rivals]], settings)
             comparisons += more
-        for output, total in _hypotheses(pool.subset(finished), beams):
-            worth = problem.normalised(total, len(output), settings.length_penalty)
-            insort(run.results, Result(output, worth), key=lambda result: -result.score)
+        for one in _hypotheses(pool.subset(finished), beams):
+            worth = problem.normalised(one.score, one.length, settings.length_penalty)
+            insort(run.results, Result(one.output, worth), key=lambda result: -result.score)
         del run.results[settings.k :]
 
         run.comparisons += comparisons
@@ -114,9 +115,9 @@ def _expand(
     problem: Problem[Any], held: _Beam, number: int, columns: dict[int, Ints | None], run: BeamRun
 ) -> Iterator[tuple[int, int, _Candidates]]:
     """For each length of action: the length, how many moves are allowed, and those that could be kept."""
-    settings, steps = run.settings, max(len(output) for output, _ in held.hypotheses)
+    settings, steps = run.settings, max(one.length for one in held.hypotheses)
     progress.report("Beam search", steps, problem.depth)
-    totals = np.array([total for _, total in held.hypotheses])[:, None] + problem.scores(held.states)
+    totals = np.array([one.score for one in held.hypotheses])[:, None] + problem.scores(held.states)
     if settings.beam * totals.shape[1] > limits.BEAM_CANDIDATES.most:
         # An open-ended text is sure to fill the beam, so that is refused before the work is done.
         reach = int(np.count_nonzero(totals > FORBIDDEN)) * totals.shape[1]
@@ -169,10 +170,10 @@ def _top(pool: _Candidates, among: Ints, settings: Settings) -> tuple[Ints, int]
     return among[selection.best], selection.comparisons
 
 
-def _hypotheses(moves: _Candidates, beams: dict[int, _Beam]) -> list[Result]:
+def _hypotheses(moves: _Candidates, beams: dict[int, _Beam]) -> list[Trail]:
     columns = (moves.beam.tolist(), moves.parents.tolist(), moves.actions.tolist(), moves.totals.tolist())
     return [
-        Result((*beams[number].hypotheses[parent].output, action), total)
+        Trail(beams[number].hypotheses[parent], action, total)
         for number, parent, action, total in zip(*columns, strict=True)
     ]
 
@@ -190,9 +191,9 @@ def _advance(problem: Problem[Any], moves: _Candidates, beams: dict[int, _Beam])
 
 def _can_beat(score: float, problem: Problem[Any], beams: dict[int, _Beam], settings: Settings) -> bool:
     return any(
-        problem.best_normalised(total, len(output), settings.length_penalty) > score
+        problem.best_normalised(one.score, one.length, settings.length_penalty) > score
         for held in beams.values()
-        for output, total in held.hypotheses
+        for one in held.hypotheses
     )
 
 
@@ -213,8 +214,8 @@ def _recorded(
         shown = np.unique(np.concatenate((best, live, finished)))
     penalty = settings.length_penalty
     return [
-        Hypothesis(output, total, problem.normalised(total, len(output), penalty), Fate(fate))
-        for (output, total), fate in zip(_hypotheses(pool.subset(shown), beams), fates[shown], strict=True)
+        Hypothesis(one.output, one.score, problem.normalised(one.score, one.length, penalty), Fate(fate))
+        for one, fate in zip(_hypotheses(pool.subset(shown), beams), fates[shown], strict=True)
     ]
 
 

@@ -182,7 +182,7 @@ class AStarLattice(OnLattice[AStarRun]):
         """For each position, the expansions that put nodes there."""
         arrivals = defaultdict(list)
         for number, expansion in enumerate(self.run.expansions):
-            arrivals[len(expansion.prefix)].append(number)
+            arrivals[expansion.trail.length].append(number)
         return arrivals
 
     def _nodes(self, index: int, position: int) -> dict[int, tuple[float, Output]]:
