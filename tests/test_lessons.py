@@ -67,9 +67,9 @@ async def test_one_key_tries_a_sentence_and_progress_is_remembered():
         await user.type("Zebras graze")
         assert "Zebras" in user.sees() and "greedy" in user.sees()
         await user.press("q")
-        assert "2/12" in user.sees()
+        assert "2/13" in user.sees()
     async with open_screen(CourseScreen()) as user:
-        assert "at 2/12" in user.sees()
+        assert "at 2/13" in user.sees()
         await user.press("down", "down", "enter")
         assert "Be the decoder" in user.sees()
 
@@ -99,7 +99,7 @@ START = "title: T\nslides:\n  - lab: scores\n    file: samples/fruit-flies.json\
 @pytest.mark.parametrize(
     ("more", "line", "cause"),
     [
-        ("  - sey: Hello", 6, "Did you mean 'say'"),
+        ("  - says: Hello", 6, "Did you mean 'say'"),
         ("  - say: Note: this", 6, "quotes"),
         ("  - say: Hi\n    step: soon", 7, "not a whole number"),
         ("  - say: Hi\n    step: 99", 6, "no step 99"),

@@ -1,28 +1,50 @@
 """The tagging lab: a CRF's lattice, or any chain's, under every decoder."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
+from engine.analysis.verdict import Blame, judge
 from engine.core.case import Case
 from engine.core.chain_scores import ChainScores
 from engine.core.run import Run
+from engine.core.settings import Settings
 from engine.inference.chain.forward_backward import ForwardBackwardRun, forward_backward
 from engine.inference.chain.viterbi import ViterbiRun, viterbi
 from engine.inference.search.astar import AStarRun
 from engine.inference.search.beam_run import BeamRun
 from engine.inference.search.independent import IndependentRun
+from engine.inference.table import run_decoder
 from explorer.drawing.chains.forward_backward import ForwardBackwardStory, MarginalsStory
 from explorer.drawing.chains.k_best import KBestStory
+from explorer.drawing.chains.lattice import Lattice
 from explorer.drawing.chains.searches import ON_LATTICE, IndependentLattice
 from explorer.drawing.chains.tables import TablesStory
 from explorer.drawing.chains.viterbi import ViterbiStory
 from explorer.drawing.searches import search_views
 from explorer.drawing.story import Story
 from explorer.labs.decoding import DecodingLab
-from explorer.labs.lab import Session, Views
+from explorer.labs.lab import Example, Session, Views
 from explorer.labs.state import LabState
 
 PATHS_LISTED = 10
+_ROAD = {"text": "That road leads to the coast", "answer": ("DET", "NOUN", "VERB", "ADP", "DET", "NOUN")}
+
+
+def _blamed(blame: Blame, session: Session) -> bool:
+    assert session.case is not None and session.run is not None
+    return judge(session.case, session.run, find_beam=False).blame == blame
+
+
+def _recovers(session: Session) -> bool:
+    assert session.case is not None and session.run is not None
+    greedy = run_decoder(session.case.scores, "greedy", Settings())
+    return greedy.best.output != session.run.best.output == session.case.gold
+
+
+def _breaks_a_rule(session: Session) -> bool:
+    assert session.case is not None and session.run is not None
+    return bool(Lattice(session.case, [], 0).violations(session.run.best.output))
 
 
 class TaggingLab(DecodingLab):
@@ -30,6 +52,43 @@ class TaggingLab(DecodingLab):
     opening: ClassVar[dict[str, Any]] = {"text": "Fruit flies like a banana"}
     prompt = "A sentence to tag"
     shows_probabilities = True
+    examples = (
+        Example(
+            'Greedy loses: it takes "That" for a pronoun, and cannot go back.',
+            {**_ROAD, "decoder": "greedy", "view": "compare", "step": -1},
+            partial(_blamed, Blame.SEARCH),
+        ),
+        Example(
+            "A beam of 2 recovers from the same mistake.",
+            {**_ROAD, "decoder": "beam", "settings": Settings(beam=2), "step": -1},
+            _recovers,
+        ),
+        Example(
+            "Unconstrained greedy breaks BIO. Turn the dial off to obey the rules.",
+            {
+                "text": "They flew to Rio de Janeiro",
+                "model": "en-ner",
+                "decoder": "greedy",
+                "options": {"unconstrained": True},
+                "step": -1,
+            },
+            _breaks_a_rule,
+        ),
+        Example(
+            "A garden path: the model is at fault, and no search can help.",
+            {
+                "text": "The old man the boats",
+                "answer": ("DET", "NOUN", "VERB", "DET", "NOUN"),
+                "view": "verdict",
+            },
+            partial(_blamed, Blame.MODEL),
+        ),
+        Example(
+            "A table to check on paper, on which a beam of 2 beats greedy.",
+            {"file": "samples/fruit-flies.json", "decoder": "beam", "settings": Settings(beam=2)},
+            _recovers,
+        ),
+    )
 
     def offers(self, option: str, session: Session) -> bool:
         return option != "unconstrained" or bool(

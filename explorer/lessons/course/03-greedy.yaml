@@ -58,6 +58,16 @@ slides:
       Pin "flies" to N, and greedy gets all the rest right by itself, with {score}. One early choice was
       the whole of the damage. In the lab you can pin any cell with p: press t to try.
 
+  - lab: tag
+    text: That road leads to the coast
+    compare: greedy, viterbi
+    decoder: greedy
+    step: last
+    expect: {parting from viterbi: That}
+    say: >
+      A real model falls into the same trap. On its own, "That" looks like a pronoun (PRON). Greedy takes that,
+      and then has to read "road" as a verb.
+
   - lab: none
     ask: With n words and L labels, about how many scores does greedy search read?
     choices: [n × L, n × L × L, L to the power n]
