@@ -7,8 +7,8 @@ characters, and around multiword tokens by the longest common subsequence of the
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from os.path import commonprefix
 
+from engine.core.run import first_difference
 from engine.data.conllu import multiword_tokens
 from engine.data.source import Source
 from engine.data.treebank import Tree
@@ -36,7 +36,7 @@ def score_trees(gold: Iterable[Tree], predicted: Iterable[Tree], source: Source)
     """`source` is the file of the predicted trees."""
     (gold_text, gold_words), (text, words) = _laid_out(gold), _laid_out(predicted)
     if text != gold_text:
-        at = len(commonprefix([text, gold_text]))
+        at = first_difference(tuple(map(ord, text)), tuple(map(ord, gold_text)))
         found, wanted = (
             f"'{one[at : at + 20]}'" if one[at:] else "nothing more" for one in (text, gold_text)
         )

@@ -1,10 +1,9 @@
 """Dependency parsing: a labelled tree for each sentence."""
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 from engine.core import limits
 from engine.core.arc_scores import ArcScores
@@ -13,25 +12,23 @@ from engine.core.lazy import load
 from engine.core.options import option
 from engine.core.scores import Cell, Feature
 from engine.core.settings import Settings
-from engine.data.conllu import DEPREL, HEAD, TAG_COLUMNS, read_conllu
+from engine.data.conllu import HEAD, read_conllu
 from engine.data.model_file import ModelFile
 from engine.data.plain_text import read_text, words_of
 from engine.data.sentence import Sentence
 from engine.data.source import Source
 from engine.data.treebank import Tree, check_length, read_trees, tree_of
-from engine.inference.table import find_marginals, run_decoder
-from engine.inference.tree.batch import best_tree, tree_scores
 from engine.learning.settings import TrainSettings
 from engine.metrics.alignment import score_trees
 from engine.metrics.attachment import AttachmentScores
-from engine.models.parser.parser import Parse, ParseDetail, Parser, Scored
+from engine.models.parser.parser import EXACT_DECODERS, ParseDetail, Parser, Scored
+from engine.tasks.parse_readings import as_conllu, as_record, readings_of
 from engine.tasks.task import Prediction, Report, Table, Task, TaskOptions, Training
 
 _SCORERS = {
     "network": "engine.models.parser.biaffine:BiaffineParser",
     "linear": "engine.models.parser.linear:LinearParser",
 }
-_EXACT = ("eisner", "mst")
 _FORMATS = {".conllu": "conllu", ".conll": "conllu"}
 # Sentences are read ahead by up to this many words, so that those of like length can be scored together.
 _READ_AHEAD = 16_000
@@ -59,14 +56,6 @@ class ParseOptions(TaskOptions):
     multi_root: bool = option(False, "Let a tree have several roots.", commands=("train", "eval"))
 
 
-class Reading(NamedTuple):
-    parse: Parse
-    score: float
-    probability: float | None = None
-    """Among the trees that the decoder searches. Found only when several are asked for."""
-    remarks: Sequence[str] = ()
-
-
 class ParseTask(Task[Parser, ParseOptions]):
     name = "parse"
     kind = "tree"
@@ -75,7 +64,7 @@ class ParseTask(Task[Parser, ParseOptions]):
 
     def build(self, file: ModelFile) -> Parser:
         parser: Parser = load(_SCORERS[file.header["scorer"]]).from_file(file)
-        if parser.decoder not in _EXACT:
+        if parser.decoder not in EXACT_DECODERS:
             raise ValueError(f"unknown decoder {parser.decoder}")
         return parser
 
@@ -93,9 +82,11 @@ class ParseTask(Task[Parser, ParseOptions]):
     ) -> Iterator[Prediction]:
         with_tags = options.tags or _is_text(source, options)
         for chunk in _chunks(_sentences(source, options)):
-            for sentence, readings in zip(chunk, _decode(model, chunk, decoder, settings), strict=True):
+            for sentence, readings in zip(
+                chunk, readings_of(model, chunk, source, decoder, settings), strict=True
+            ):
                 yield Prediction(
-                    partial(_written, sentence, readings, with_tags), partial(_record, sentence, readings)
+                    partial(as_conllu, sentence, readings, with_tags), partial(as_record, sentence, readings)
                 )
 
     def evaluate(
@@ -104,7 +95,9 @@ class ParseTask(Task[Parser, ParseOptions]):
         scores, no_trees = AttachmentScores(), 0
         options = replace(options, multi_root=options.multi_root or settings.multi_root)
         for trees in _chunks(_gold_trees(gold, options)):
-            decoded = _decode(model, [tree.sentence for tree in trees], decoder, replace(settings, k=1))
+            decoded = readings_of(
+                model, [tree.sentence for tree in trees], gold, decoder, replace(settings, k=1)
+            )
             for tree, (best, *_) in zip(trees, decoded, strict=True):
                 scores.add(tree.heads, tree.labels, best.parse.heads, best.parse.labels)
                 no_trees += bool(best.remarks)
@@ -141,8 +134,20 @@ def _is_text(source: Source, options: ParseOptions) -> bool:
     return source.format(options.format, _FORMATS, "text") == "text"
 
 
+class _PresumedText(Source):
+    """Stops at a row of CoNLL-U, which as text would give nonsense without complaint."""
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        for number, line in super().lines():
+            if line.startswith("1\t") and line.count("\t") == 9:
+                raise self.error("this looks like CoNLL-U. Give --format conllu, or --format text.", number)
+            yield number, line
+
+
 def _sentences(source: Source, options: ParseOptions) -> Iterator[Sentence]:
     is_text = _is_text(source, options)
+    if is_text and options.format is None:
+        source = _PresumedText(source.name, source.encoding)
     for number, sentence in enumerate(
         read_text(source, options.split) if is_text else read_conllu(source), 1
     ):
@@ -177,74 +182,6 @@ def _chunks(items: Iterable[Item], most: int = _READ_AHEAD) -> Iterator[list[Ite
             chunk, words, enough = [], 0, min(4 * words, most)
     if chunk:
         yield chunk
-
-
-def _decode(
-    model: Parser, sentences: list[Sentence], decoder: str | None, settings: Settings
-) -> list[list[Reading]]:
-    decoder = decoder or model.decoder
-    readings: dict[int, list[Reading]] = {}
-    for numbers, scored in model.score_in_batches([sentence.words for sentence in sentences]):
-        if decoder in _EXACT and settings.k == 1 and not settings.projective:
-            trees = [best_tree(arcs, decoder, settings.multi_root) for arcs in scored.arcs]
-            for number, arcs, heads, parse in zip(
-                numbers, scored.arcs, trees, model.labelled(scored, trees), strict=True
-            ):
-                readings[number] = [Reading(parse, float(tree_scores(arcs, heads)))]
-            continue
-        runs = [
-            run_decoder(ArcScores(arcs, sentences[number].words), decoder, settings)
-            for number, arcs in zip(numbers, scored.arcs, strict=True)
-        ]
-        log_partitions = [
-            find_marginals(run.scores, decoder, settings).log_partition if len(run.results) > 1 else None
-            for run in runs
-        ]
-        for rank in range(max(len(run.results) for run in runs)):
-            results = [run.results[min(rank, len(run.results) - 1)] for run in runs]
-            parses = model.labelled(scored, [result.output for result in results])
-            for number, run, log_partition, parse in zip(numbers, runs, log_partitions, parses, strict=True):
-                if rank < len(run.results):
-                    score = run.results[rank].score
-                    probability = None if log_partition is None else math.exp(score - log_partition)
-                    readings.setdefault(number, []).append(Reading(parse, score, probability, run.remarks()))
-    return [readings[number] for number in range(len(sentences))]
-
-
-def _written(sentence: Sentence, readings: list[Reading], with_tags: bool) -> str:
-    texts = []
-    for rank, (parse, score, probability, remarks) in enumerate(readings, 1):
-        columns = {HEAD: list(map(str, parse.heads)), DEPREL: parse.labels}
-        if with_tags:
-            columns.update((TAG_COLUMNS[name], tags) for name, tags in parse.tags.items())
-        rows = [row.copy() for row in sentence.rows]
-        for column, values in columns.items():
-            for row, value in zip(rows, values, strict=True):
-                row[column] = value
-        notes = [f"# remark = {remark}" for remark in remarks]
-        if probability is not None:
-            notes += [f"# rank = {rank}", f"# score = {score:.4f}", f"# probability = {probability:.4g}"]
-        lines = sentence.other_lines
-        if notes:
-            # Each copy of a sentence needs an id of its own.
-            suffix = f"-rank{rank}" if rank > 1 else ""
-            lines = [
-                (before, line + suffix * line.lstrip("# ").startswith("sent_id")) for before, line in lines
-            ]
-            comments = sum(not before and line[0] == "#" for before, line in lines)
-            lines[comments:comments] = [(0, note) for note in notes]
-        texts.append(Sentence(sentence.words, rows, lines).written())
-    return "".join(texts)
-
-
-def _record(sentence: Sentence, readings: list[Reading]) -> dict[str, Any]:
-    results = [
-        {"output": parse.heads, "labels": parse.labels, "score": score}
-        | ({} if probability is None else {"probability": probability})
-        | ({"remarks": remarks} if remarks else {})
-        for parse, score, probability, remarks in readings
-    ]
-    return {"tokens": sentence.words, **readings[0].parse.tags, "results": results}
 
 
 def _report(scores: AttachmentScores) -> Report:

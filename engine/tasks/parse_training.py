@@ -1,11 +1,10 @@
 """From a treebank to a parser that needs nothing but words."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain
 
 from engine.core import progress
 from engine.core.arrays import Floats
-from engine.data.conllu import UPOS
+from engine.data.conllu import FEATS, UPOS
 from engine.data.model_file import ModelFile
 from engine.data.treebank import Tree
 from engine.inference.tree.shape import is_projective
@@ -15,10 +14,18 @@ from engine.learning.settings import TrainSettings
 from engine.metrics.attachment import AttachmentScores
 from engine.models.parser.biaffine import BiaffineParser, Widths
 from engine.models.parser.biaffine_objective import BiaffineObjective, network_for
+from engine.models.parser.linear import LinearParser
+from engine.models.parser.linear_objective import LinearObjective
 from engine.models.parser.parser import Parser
+from engine.models.parser.word_facts import kind_of
+from engine.models.tagger.model import Tagger
+from engine.models.tagger.templated import TemplateFeatures
+from engine.models.tagger.templates import default_templates
+from engine.models.tagger.training import Example, Shape, Trainer
 from engine.tasks.task import Training
 
 _FOLDS = 3
+_TAGGER_WEIGHTS = 200_000
 # With no dev data to decide, Eisner's algorithm is used if fewer than this share of the trees cross.
 _FEW_CROSSING = 0.15
 
@@ -63,19 +70,46 @@ def _network(trees: list[Tree], settings: TrainSettings) -> Plan:
     words = sum(len(tree.heads) for tree in trees)
     defaults = TrainSettings(
         optimizer="stochastic",
-        l2=0.0,
-        max_iterations=min(max(12_000_000 // words, 10), 50),
+        l2=1.5 * min(words / 200_000, 1) ** 0.5,
+        max_iterations=min(max(7_500_000 // words, 10), 60),
         # The best weights come as the rate falls to nothing, so stopping early would only lose them.
         patience=0,
         batch_size=min(max(len(trees) // 100, 8), 56),
-        rate=0.005,
+        rate=0.0035,
     )
     objective = BiaffineObjective(network, trees, settings.seed)
     return objective, defaults, lambda weights: BiaffineParser(network, weights)
 
 
 def _linear(trees: list[Tree], projective: bool, multi_root: bool, settings: TrainSettings) -> Plan:
-    from engine.models.parser.linear import LinearParser
-    from engine.models.parser.linear_objective import LinearObjective
+    tags = [[""]] * len(trees)
+    # Each sentence is tagged by a tagger that has not seen it, so the parser learns to expect mistakes.
+    for fold in range(min(_FOLDS, len(trees))):
+        rest = [tree for number, tree in enumerate(trees) if number % _FOLDS != fold]
+        held_out = [tree.sentence.words for tree in trees[fold::_FOLDS]]
+        tags[fold::_FOLDS] = _tagger(rest or trees, settings).tag(held_out)
+    tagger = _tagger(trees, settings)
+    objective = LinearObjective(trees, tags, projective, multi_root, settings.seed)
+    defaults = TrainSettings(
+        optimizer="stochastic",
+        l2=1.0,
+        max_iterations=6 if settings.optimizer in (None, "stochastic") else 100,
+        batch_size=16,
+        rate=0.04,
+    )
 
-    raise NotImplementedError
+    def parser_of(weights: Floats) -> Parser:
+        return LinearParser(tagger, objective.labels, objective.index, weights, "mst")
+
+    return objective, defaults, parser_of
+
+
+def _tagger(trees: list[Tree], settings: TrainSettings) -> Tagger:
+    examples = (
+        Example(tree.sentence.words, [kind_of(row[UPOS], row[FEATS]) for row in tree.sentence.rows])
+        for tree in trees
+    )
+    trainer = Trainer(examples, TemplateFeatures(default_templates()), Shape())
+    shared = TrainSettings(threads=settings.threads, seed=settings.seed)
+    fitted = fit(trainer.objective, shared.over(trainer.defaults(shared)))
+    return trainer.tagger(fitted.weights).pruned(_TAGGER_WEIGHTS)

@@ -1,6 +1,6 @@
 """A bidirectional LSTM with a biaffine arc score (Dozat and Manning, 2017), which also tags.
 
-arc[head, dependent] = as_head[head] . (as_dependent[dependent] @ bilinear + bias) + distance[head - dependent]
+arc[h, d] = as_head[h] . (as_dependent[d] @ bilinear + bias) + distance[h - d]
 """
 
 from collections.abc import Iterator, Sequence

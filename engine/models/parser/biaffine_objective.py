@@ -5,21 +5,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core import limits, progress
+from engine.core import limits
 from engine.core.arrays import Floats, Ints
 from engine.data.conllu import TAG_COLUMNS
 from engine.data.treebank import Tree
-from engine.learning.objective import Objective
 from engine.models.neural.layers import Dense, add_rows, dropout, softmax_loss
 from engine.models.neural.layout import Back, Weights
 from engine.models.neural.recurrent import Packing
 from engine.models.parser.biaffine import BiaffineNetwork, Widths, blocks, distances
-from engine.models.parser.lexicon import ROOT, UNKNOWN, Lexicon
-from engine.models.parser.parser import Labels, Nodes, batches_by_length
+from engine.models.parser.lexicon import PIECES, ROOT, UNKNOWN, Lexicon
+from engine.models.parser.parser import Labels, Nodes
+from engine.models.sequences import SequenceObjective
 
-_INPUT_DROPOUT, _DROPOUT, _LOOP_DROPOUT = 0.2, 0.3, 0.15
+_INPUT_DROPOUT, _DROPOUT, _LOOP_DROPOUT = 0.25, 0.3, 0.15
 # A form seen n times is hidden with probability _RARITY / (_RARITY + n), to teach unknown words.
-_RARITY, _FORM_DROPOUT = 0.7, 0.08
+_RARITY, _FORM_DROPOUT = 0.7, 0.12
 _TAG_IMPORTANCE = {"upos": 0.6, "xpos": 0.3, "feats": 0.3}
 
 
@@ -33,91 +33,65 @@ def network_for(trees: Sequence[Tree], widths: Widths) -> BiaffineNetwork:
     return BiaffineNetwork(lexicon, Labels.of(trees), tagsets, widths)
 
 
-class BiaffineObjective(Objective):
-    """Dropout is on for a batch, and off for the loss of all the examples."""
+class BiaffineObjective(SequenceObjective):
+    """A sequence has a row for each node: its ids in the lexicon, then its head, its label and its tags."""
 
     def __init__(self, network: BiaffineNetwork, trees: Sequence[Tree], seed: int = 0) -> None:
-        self.network, self.size, self.examples = network, network.layout.size, len(trees)
-        self._random = np.random.default_rng(seed)
-        self._nodes = Nodes([len(tree.heads) for tree in trees])
-        self._ids = network.lexicon.encode(tree.sentence.words for tree in trees)
-        self._heads = self._by_node([head for tree in trees for head in tree.heads])
-        self._labels = self._by_node(network.labels.numbers(trees))
-        self._tags = {}
-        for name, tagset in network.tagsets.items():
+        self.network = network
+        nodes = Nodes([len(tree.heads) for tree in trees])
+        ids = network.lexicon.encode(tree.sentence.words for tree in trees)
+        answers = np.zeros((nodes.count, 2 + len(network.tagsets)), dtype=np.int32)
+        answers[nodes.words, 0] = [head for tree in trees for head in tree.heads]
+        answers[nodes.words, 1] = network.labels.numbers(trees)
+        for column, (name, tagset) in enumerate(network.tagsets.items(), 2):
             numbers = {tag: number for number, tag in enumerate(tagset)}
-            tags = [tag for tree in trees for tag in tree.sentence.column(TAG_COLUMNS[name])]
-            self._tags[name] = self._by_node([numbers.get(tag, -1) for tag in tags])
-        self._hiding = _FORM_DROPOUT + _RARITY / (_RARITY + np.bincount(self._ids[:, 0]))
+            tags = (tag for tree in trees for tag in tree.sentence.column(TAG_COLUMNS[name]))
+            answers[nodes.words, column] = [numbers.get(tag, -1) for tag in tags]
+        super().__init__(network.layout, np.split(np.hstack([ids, answers]), nodes.offsets[1:-1]), seed)
+        self._hiding = _FORM_DROPOUT + _RARITY / (_RARITY + np.bincount(ids[:, 0]))
         self._hiding[ROOT] = 0
 
-    def _by_node(self, by_word: Sequence[int] | Ints) -> Ints:
-        values = np.zeros(self._nodes.count, dtype=np.int32)
-        values[self._nodes.words] = by_word
-        return values
-
     def initial(self, random: np.random.Generator) -> Floats:
-        flat = self.network.layout.initial(random)
-        self.network.layout.views(flat)[self.network.bilinear.matrix][:] *= 0.1
+        flat = self.layout.initial(random)
+        self.layout.views(flat)[self.network.bilinear.matrix][:] *= 0.1
         return flat
 
-    def weight_name(self, index: int) -> str:
-        return self.network.layout.weight_name(index)
-
-    def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
-        if batch is None:
-            return self._whole(weights, observed=False)
-        gradient = np.zeros_like(weights)
-        return self._add(
-            weights, gradient, batch[np.argsort(self._nodes.lengths[batch])], self._random
-        ), gradient
-
-    def observed(self, weights: Floats) -> Floats:
-        return self._whole(weights, observed=True)[1]
-
-    def _whole(self, weights: Floats, observed: bool) -> tuple[float, Floats]:
-        total, gradient = 0.0, np.zeros_like(weights)
-        batches = list(batches_by_length(self._nodes.lengths.tolist()))
-        for done, batch in enumerate(batches):
-            progress.report("Scoring the training trees", done, len(batches))
-            total += self._add(weights, gradient, np.array(batch), None, observed)
-        return total, gradient
-
-    def _add(
+    def batch_loss(
         self,
-        flat: Floats,
-        flat_gradient: Floats,
-        batch: Ints,
-        random: np.random.Generator | None,
+        weights: Weights,
+        batch: Sequence[int],
+        gradient: Weights | None,
+        random: np.random.Generator | None = None,
         observed: bool = False,
     ) -> float:
-        """The loss of a batch. Its gradient is added to `flat_gradient`."""
         network = self.network
-        nodes = Nodes(self._nodes.lengths[batch])
-        rows = np.arange(nodes.count) + np.repeat(
-            self._nodes.offsets[batch] - nodes.offsets[:-1], nodes.lengths + 1
-        )
-        ids, words = self._ids[rows], rows[nodes.words]
+        sequences = sorted((self.sequences[number] for number in batch), key=len)
+        nodes = Nodes([len(sequence) - 1 for sequence in sequences])
+        ids, answers = np.hsplit(np.concatenate(sequences), [1 + PIECES])
+        heads, labels, *tags = answers[nodes.words].T
         if random is not None:
             ids[random.random(len(ids)) < self._hiding[ids[:, 0]], 0] = UNKNOWN
-        sweep = _Sweep(
-            network, network.layout.views(flat), network.layout.views(flat_gradient), random, observed
-        )
+        unused = gradient is None
+        if gradient is None:
+            gradient = self.layout.views(np.zeros(self.size, weights[network.distance].dtype))
+        sweep = _Sweep(network, weights, gradient, random, observed)
 
         context, backs = sweep.read(ids, Packing(nodes.lengths + 1))
-        d_context = sweep.heads(context, nodes, self._heads[rows])
-        head_nodes, dependents = nodes.roots + self._heads[words], context[nodes.words]
+        d_context = sweep.heads(context, nodes, answers[:, 0])
+        head_nodes, dependents = nodes.roots + heads, context[nodes.words]
         d_heads, d_dependents = np.hsplit(
-            sweep.labels(np.hstack([context[head_nodes], dependents]), self._labels[words]), 2
+            sweep.labels(np.hstack([context[head_nodes], dependents]), labels), 2
         )
-        for name, tagger in network.taggers.items():
-            d_dependents += sweep.classify(tagger, dependents, self._tags[name][words], _TAG_IMPORTANCE[name])
+        for (name, tagger), targets in zip(network.taggers.items(), tags, strict=True):
+            d_dependents += sweep.classify(tagger, dependents, targets, _TAG_IMPORTANCE[name])
+        if unused:
+            return sweep.loss
+
         d_context[nodes.words] += d_dependents
         add_rows(d_context, head_nodes, d_heads)
-
         d_forms, d_pieces = np.hsplit(sweep.back(backs, d_context), 2)
-        network.forms.backward(ids[:, 0], d_forms, sweep.gradient)
-        network.pieces.backward(ids[:, 1:], d_pieces, sweep.gradient)
+        network.forms.backward(ids[:, 0], d_forms, gradient)
+        network.pieces.backward(ids[:, 1:], d_pieces, gradient)
         return sweep.loss
 
 

@@ -27,7 +27,6 @@ _COLUMN, _OFFSET = np.array(list(_PLACES.values())).T
 _DISTANCES = ("1", "2", "3", "4", "5", "6-7", "8-10", "11-15", "16-25", "26+")
 _DISTANCE_OF = np.searchsorted([1, 2, 3, 4, 5, 7, 10, 15, 25], np.arange(27))
 _COUNTS = ("0", "1", "2", "3+")
-_SIDES = ("head-left", "head-right")
 
 
 @lru_cache(maxsize=100_000)
@@ -85,19 +84,22 @@ class Facts:
             zip(PAIR_FACTS, self.of_pairs(np.array([head]), np.array([dependent]))[:, 0], strict=True)
         )
         for template in templates:
-            parts = [self._name("head", fact, head) for fact in template.head]
-            parts += [self._name("dep", fact, dependent) for fact in template.dependent]
-            value, side = divmod(int(pairs[template.pair]), 2)
+            value, head_is_right = divmod(int(pairs[template.pair]), 2)
+            parts, ends = [], []
             if template.pair == "distance":
                 parts.append(f"distance={_DISTANCES[value]}")
             elif template.pair != "side":
-                parts.append(f"{template.pair}-between={_COUNTS[value]}")
-            yield " ".join([*parts, _SIDES[side]])
+                parts.append(f"over {_COUNTS[value]} {template.pair}")
+            for whose, node, facts in ("h", head, template.head), ("d", dependent, template.dependent):
+                texts = {fact: self._text(fact, node) for fact in facts}
+                ends.append(f'"{texts.pop("word")}"' if "word" in texts else texts.pop("tag", "*"))
+                parts += [f"{whose}.{fact}={text}" for fact, text in texts.items()]
+            yield " ".join([*parts, "←".join(reversed(ends)) if head_is_right else "→".join(ends)])
 
-    def _name(self, whose: str, fact: str, node: int) -> str:
+    def _text(self, fact: str, node: int) -> str:
         neighbour = self._neighbour[list(_PLACES).index(fact), node]
-        value = self._texts[neighbour][_PLACES[fact][0]] if neighbour >= 0 else NOTHING
-        return f"{whose}{'' if fact == 'word' else '.' + fact}={value}"
+        text: str = self._texts[neighbour][_PLACES[fact][0]] if neighbour >= 0 else NOTHING
+        return text
 
 
 class Hasher:
@@ -133,18 +135,22 @@ class FeatureIndex:
     def __init__(self, keys: Keys) -> None:
         """`keys` ascend, from a first one of 0."""
         self.keys = keys
-        bits = min(len(keys).bit_length() + 2, 24)
+        self._ended = np.append(keys, np.uint32(2**32 - 1))
+        bits = len(keys).bit_length() + 1
         self._shift = 32 - bits
-        slots = keys >> self._shift
-        self._table = np.zeros(1 << bits, np.int32)
-        self._table[slots] = np.arange(len(keys))
-        # The few keys that share their leading bits are found by bisection.
-        self._table[slots[1:][slots[1:] == slots[:-1]]] = -1
+        gaps = np.diff((keys >> self._shift).astype(np.int64), prepend=-1, append=(1 << bits) - 1)
+        self._first = np.repeat(np.arange(len(keys) + 1, dtype=np.int32), gaps)
+        """For each value of the leading bits, the first key that has that value or more."""
 
     def places(self, keys: Keys) -> Ints:
         flat = keys.ravel()
-        places = self._table.take(flat >> self._shift)
-        shared = np.flatnonzero(places < 0)
-        places[shared] = self.keys.searchsorted(flat[shared])
-        places *= self.keys.take(places, mode="clip") == flat
+        places = self._first.take(flat >> self._shift, mode="clip")
+        met = self._ended.take(places, mode="clip")
+        # Few keys share their leading bits, so stepping on is far quicker than bisection.
+        early = np.flatnonzero(met < flat)
+        while len(early):
+            places[early] = later = places[early] + 1
+            met[early] = next_met = self._ended.take(later)
+            early = early[next_met < flat[early]]
+        places *= (met == flat) & (places < len(self.keys))
         return places.reshape(keys.shape)

@@ -9,9 +9,10 @@ from engine.core import progress
 from engine.core.arrays import FORBIDDEN, Floats, Ints, offsets_of
 from engine.core.scores import Feature
 from engine.data.model_file import ModelFile
-from engine.models.parser.features import Facts, FeatureIndex, Hasher, Keys, hashes
+from engine.models.parser.features import Facts, FeatureIndex, Hasher, Keys
 from engine.models.parser.parser import Labels, Nodes, Parser, Scored, Words
 from engine.models.parser.templates import ARC_TEMPLATES, LABEL_TEMPLATES
+from engine.models.parser.word_facts import upos_of
 from engine.models.tagger.model import Tagger
 
 ARCS, LABELS = Hasher(ARC_TEMPLATES), Hasher(LABEL_TEMPLATES)
@@ -39,8 +40,13 @@ def arc_keys(facts: Facts, heads: Ints, dependents: Ints) -> Iterator[Keys]:
 
 
 def label_keys(facts: Facts, heads: Ints, dependents: Ints) -> Keys:
-    """[template, arc]. A feature's key is one of these plus the hash of a label."""
+    """[template, arc]. A feature's key is one of these plus a label's offset."""
     return LABELS.keys(facts, LABELS.of_nodes(facts), heads, dependents)
+
+
+def label_offsets(labels: Labels) -> Keys:
+    """Small, so that one feature's weights for all the labels lie together in memory."""
+    return np.arange(len(labels.names), dtype=np.uint32) << 12
 
 
 def arc_tables(nodes: Nodes, scores: Floats) -> Iterator[Floats]:
@@ -59,7 +65,6 @@ class LinearParser(Parser):
     ) -> None:
         self.tagger, self.labels, self.decoder = tagger, labels, decoder
         self._index, self._weights = index, weights
-        self._label_hashes = hashes(labels.names)
 
     def score(self, sentences: Sequence[Words]) -> Scored:
         tags = self.tagger.tag([list(words) for words in sentences])
@@ -73,7 +78,9 @@ class LinearParser(Parser):
 
         def label_scores(heads: Ints, dependents: Ints) -> Floats:
             rows = label_keys(facts, heads, dependents)
-            return np.add.reduce([self._weights_of(keys[:, None] + self._label_hashes) for keys in rows])
+            return np.add.reduce(
+                [self._weights_of(keys[:, None] + label_offsets(self.labels)) for keys in rows]
+            )
 
         def explain(head: int, dependent: int) -> list[Feature]:
             keys = next(arc_keys(facts, np.array([head]), np.array([dependent])))
@@ -82,8 +89,9 @@ class LinearParser(Parser):
             )
             return [Feature(name, 1.0, float(weight)) for name, weight in weighed if weight]
 
+        upos = list(map(upos_of, chain.from_iterable(tags)))
         arcs = list(arc_tables(facts.nodes, np.concatenate(scores)))
-        return Scored(facts.nodes, arcs, {"upos": list(chain.from_iterable(tags))}, label_scores, explain)
+        return Scored(facts.nodes, arcs, {"upos": upos}, label_scores, explain)
 
     def _weights_of(self, keys: Keys) -> Floats:
         return self._weights.take(self._index.places(keys), mode="clip")

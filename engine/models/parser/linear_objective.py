@@ -13,28 +13,34 @@ from engine.inference.tree.shape import is_projective
 from engine.inference.tree.spans import inside_outside
 from engine.learning.objective import SparseObjective
 from engine.models.neural.layers import softmax_loss
-from engine.models.parser.features import Facts, FeatureIndex, Keys, hashes
-from engine.models.parser.linear import all_arcs, arc_keys, arc_tables, label_keys
+from engine.models.parser.features import Facts, FeatureIndex, Keys
+from engine.models.parser.linear import all_arcs, arc_keys, arc_tables, label_keys, label_offsets
 from engine.models.parser.parser import Labels, Words, batches_by_length
+from engine.models.parser.templates import ARC_TEMPLATES
 
 # In a stochastic step, an arc or label with less to add to the gradient than this is passed over.
 _NEGLIGIBLE = 2e-3
+_TEMPLATES_USED = round(0.7 * len(ARC_TEMPLATES))
+# The share of the loss that has each word choose its head alone. Without it, the model never learns to
+# reject the arcs that only its own decoder rules out, and other decoders give nonsense.
+_ALONE = 0.2
 # A feature gets a weight if a right arc has it, or if this many sampled wrong arcs do.
 _WRONG_ARCS = 3
-_WRONG_OFFSETS = (-3, -2, -1, 1, 2, 3)
+# With more features than this, those of a single arc are dropped.
+_MANY_FEATURES = 1_000_000
 
 
 class LinearObjective(SparseObjective):
     """If `projective`, trees have no crossing arcs, and the nearest such tree stands in for one that has."""
 
     def __init__(
-        self, trees: Sequence[Tree], tags: Sequence[Words], projective: bool, multi_root: bool
+        self, trees: Sequence[Tree], tags: Sequence[Words], projective: bool, multi_root: bool, seed: int = 0
     ) -> None:
         self._trees, self._tags, self._multi_root = trees, tags, multi_root
         self._sum_over_trees = inside_outside if projective else matrix_tree
         self._heads = [self._uncrossed(tree.heads) if projective else np.array(tree.heads) for tree in trees]
         self.labels = Labels.of(trees)
-        self._label_hashes = hashes(self.labels.names)
+        self._random = np.random.default_rng(seed)
         self._labels = [self.labels.numbers([tree]) for tree in trees]
         self.index, self._counts = self._choose_features()
         self.size, self.examples = len(self.index.keys), len(trees)
@@ -68,17 +74,16 @@ class LinearObjective(SparseObjective):
             facts, heads, labels = self._gather(batch)
             nodes = facts.nodes
             right += [keys.ravel() for keys in arc_keys(facts, heads, nodes.words)]
-            right.append((label_keys(facts, heads, nodes.words) + self._label_hashes[labels]).ravel())
-            near = (
-                nodes.words
-                - nodes.roots
-                + random.geometric(0.25, len(heads)) * random.choice([-1, 1], len(heads))
-            )
+            right.append((label_keys(facts, heads, nodes.words) + label_offsets(self.labels)[labels]).ravel())
+            away = random.geometric(0.25, len(heads)) * random.choice([-1, 1], len(heads))
+            near = nodes.words - nodes.roots + away
             rivals = nodes.roots + near % np.repeat(nodes.lengths + 1, nodes.lengths)
             wrong += [keys.ravel() for keys in arc_keys(facts, rivals, nodes.words)]
         seen, times = np.unique(np.concatenate(wrong), return_counts=True)
-        keys, counts = np.unique(np.concatenate([*right, seen[times >= _WRONG_ARCS]]), return_counts=True)
-        return FeatureIndex(keys), counts
+        often_wrong = seen[times >= _WRONG_ARCS]
+        keys, counts = np.unique(np.concatenate([*right, often_wrong, often_wrong]), return_counts=True)
+        kept = (counts > (len(keys) > _MANY_FEATURES)) | (keys == 0)
+        return FeatureIndex(keys[kept]), counts[kept]
 
     def initial(self, random: np.random.Generator) -> Floats:
         return np.zeros(self.size, np.float32)
@@ -90,11 +95,11 @@ class LinearObjective(SparseObjective):
     def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
         total, gradient = 0.0, np.zeros_like(weights)
         for some in self._everything("Scoring the training trees") if batch is None else [batch.tolist()]:
-            total += self._add(weights, some, gradient, 0.0)[0]
+            total += self._add(weights, some, gradient, rough=False)[0]
         return total, gradient
 
     def sparse_loss(self, weights: Floats, batch: Ints) -> tuple[float, Ints, Floats]:
-        loss, places = self._add(weights, batch.tolist(), self._sums, _NEGLIGIBLE)
+        loss, places = self._add(weights, batch.tolist(), self._sums, rough=True)
         places.sort()
         touched = places[1:][places[1:] != places[:-1]]
         gradient = self._sums[touched]
@@ -106,37 +111,51 @@ class LinearObjective(SparseObjective):
         for batch in self._everything("Counting features"):
             facts, heads, labels = self._gather(batch)
             uncrossed = facts.nodes.roots + np.concatenate([self._heads[one] for one in batch])
-            labelled = label_keys(facts, heads, facts.nodes.words) + self._label_hashes[labels]
+            labelled = label_keys(facts, heads, facts.nodes.words) + label_offsets(self.labels)[labels]
             for keys in [*arc_keys(facts, uncrossed, facts.nodes.words), labelled]:
                 np.add.at(counts, self.index.places(keys), 1)
         counts[0] = 0
         return counts
 
-    def _add(
-        self, weights: Floats, batch: list[int], gradient: Floats, negligible: float
-    ) -> tuple[float, Ints]:
-        """The loss, and the places at which it has added to the gradient; those include place 0."""
+    def _add(self, weights: Floats, batch: list[int], gradient: Floats, rough: bool) -> tuple[float, Ints]:
+        """The loss, and the places at which it has added to the gradient; those include place 0.
+
+        A `rough` step leaves out some templates at random, so that the model leans on none too much.
+        """
         facts, heads, labels = self._gather(batch)
-        arc_places = np.hstack([self.index.places(keys) for keys in arc_keys(facts, *all_arcs(facts.nodes))])
-        keys = label_keys(facts, heads, facts.nodes.words)[:, :, None] + self._label_hashes
-        label_places = np.stack([self.index.places(row).ravel() for row in keys])
+        used = self._random.permutation(len(ARC_TEMPLATES))[: _TEMPLATES_USED if rough else None]
+        scale = len(ARC_TEMPLATES) / len(used)
+        chunks = arc_keys(facts, *all_arcs(facts.nodes))
+        arc_places = [self.index.places(keys[np.sort(used)]) for keys in chunks]
+        keys = label_keys(facts, heads, facts.nodes.words)[:, :, None] + label_offsets(self.labels)
+        label_places = self.index.places(keys.reshape(len(keys), -1))
 
         def summed(places: Ints) -> Floats:
-            return np.add.reduce([weights.take(row, mode="clip") * (row > 0) for row in places])
+            scores: Floats = weights.take(places, mode="clip").sum(axis=0)
+            return scores
 
         loss, d_labels = softmax_loss(summed(label_places).reshape(len(labels), -1), labels)
         d_arcs = []
-        for one, arcs in zip(batch, arc_tables(facts.nodes, summed(arc_places)), strict=True):
-            log_partition, expected = self._sum_over_trees(arcs, self._multi_root)
-            right = self._heads[one], np.arange(1, len(arcs))
-            loss += float(log_partition - arcs[right].sum())
-            expected[right] -= 1
-            d_arcs.append(expected[:, 1:].ravel())
+        tables = arc_tables(facts.nodes, scale * np.concatenate(list(map(summed, arc_places))))
+        for one, arcs in zip(batch, tables, strict=True):
+            tree_loss, d_table = self._tree_loss(arcs, self._heads[one])
+            loss += tree_loss
+            d_arcs.append(scale * d_table.ravel())
 
         touched = [np.zeros(1, np.int32)]
-        for places, amounts in (arc_places, np.concatenate(d_arcs)), (label_places, d_labels.ravel()):
-            counted = np.flatnonzero(abs(amounts) > negligible)
+        parts = (np.hstack(arc_places), np.concatenate(d_arcs)), (label_places, d_labels.ravel())
+        for places, amounts in parts:
+            counted = np.flatnonzero(abs(amounts) > _NEGLIGIBLE * rough)
             touched.append(places.take(counted, axis=1).ravel())
             np.add.at(gradient, touched[-1], np.tile(amounts[counted].astype(gradient.dtype), len(places)))
         gradient[0] = 0
         return loss, np.concatenate(touched)
+
+    def _tree_loss(self, arcs: Floats, heads: Ints) -> tuple[float, Floats]:
+        """A sentence's loss, and its gradient by [head, word]."""
+        log_partition, expected = self._sum_over_trees(arcs, self._multi_root)
+        words = np.arange(len(heads))
+        whole, d_whole = float(log_partition - arcs[heads, words + 1].sum()), expected[:, 1:]
+        d_whole[heads, words] -= 1
+        alone, d_alone = softmax_loss(arcs[:, 1:].T.copy(), heads)
+        return whole + _ALONE * (alone - whole), d_whole + _ALONE * (d_alone.T - d_whole)

@@ -1,7 +1,6 @@
 """What both parsers offer: arc scores, a label for any arc, and tags."""
 
 from abc import ABC, abstractmethod
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from engine.inference.tree.batch import best_tree
 
 Words = Sequence[str]
 
+EXACT_DECODERS = ("eisner", "mst")
 # Enough for fast matrix products, and few enough to stay in the processor's cache.
 BATCH_WORDS = 1024
 

@@ -31,6 +31,7 @@ def _parse(text: str) -> list[Template]:
 
 ARC_TEMPLATES = _parse(f"""
     head.tag dep.tag / side distance like-head like-dep {" ".join(COUNTED_TAGS)}
+    head.kind dep.kind / distance like-head like-dep VERB AUX PUNCT CCONJ
     head.word / distance
     dep.word / distance
     head.word dep.word / side
@@ -49,10 +50,10 @@ ARC_TEMPLATES = _parse(f"""
     head.tag-1 head.tag dep.tag-1 dep.tag / side distance
     head.tag head.tag+1 dep.tag dep.tag+1 / side distance
     head.tag-1 head.tag dep.tag dep.tag+1 / side distance
-    head.tag head.cue+1 dep.tag / side like-head
-    head.tag head.cue-1 dep.tag / side like-head
-    head.tag dep.tag dep.cue+1 / side like-head
-    head.tag dep.tag dep.cue-1 / side like-head
+    head.kind head.cue+1 dep.tag / side like-head
+    head.kind head.cue-1 dep.tag / side like-head
+    head.tag dep.kind dep.cue+1 / side like-head
+    head.tag dep.kind dep.cue-1 / side like-head
     head.tag-1 head.tag head.tag+1 dep.tag / side
     head.tag dep.tag-1 dep.tag dep.tag+1 / side
     head.tag head.tag+1 head.tag+2 dep.tag / side
@@ -62,26 +63,31 @@ ARC_TEMPLATES = _parse(f"""
     head.tag dep.cue dep.cue+1 / side
     head.tag dep.cue-1 dep.cue / side
     head.tag dep.tag dep.opener / distance like-head VERB PUNCT
-    head.tag head.opener dep.tag / side like-head
+    head.kind head.opener dep.tag / side like-head
     head.tag head.opener dep.cue / side
     head.tag head.opener dep.tag dep.opener / side
     head.stem dep.tag dep.opener / side
     head.tag dep.stem dep.opener / side
     head.tag head.closer dep.tag / side
     head.tag dep.tag dep.closer / side
-    head.tag head.clause dep.tag / side VERB
-    head.tag dep.tag dep.clause / side VERB
+    head.kind head.clause dep.tag / side VERB
+    head.tag dep.kind dep.clause / side VERB
     head.tag head.clause dep.tag dep.clause / side
     head.stem dep.tag dep.clause / side
+    head.kind dep.kind dep.opener / side
+    head.tag head.clause dep.cue / side
+    head.tag head.closer dep.cue / side
+    head.word dep.kind dep.cue-1 / side
     head.tag head.verbs dep.tag / side
     head.tag dep.tag dep.verbs / side
 """)
 
 LABEL_TEMPLATES = _parse("""
     head.tag dep.tag / distance like-dep PUNCT CCONJ AUX
+    head.kind dep.kind / side
     dep.word / side
     head.tag dep.word / side
-    head.stem dep.tag / side
+    head.stem dep.kind / side
     head.stem dep.stem / side
     head.cue dep.cue / side
     dep.tag dep.ending / side

@@ -1,0 +1,72 @@
+"""Tagging and parsing beside spaCy's small English model, on one thread each, in processor time.
+
+python -m benchmarks.parser DATA --spacy PYTHON
+
+PYTHON has conda-forge's spacy and spacy-model-en_core_web_sm. spaCy runs only its tagger and its parser.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.measure import ONE_THREAD, print_race
+from engine.data.conllu import read_conllu
+from engine.data.plain_text import words_of
+from engine.data.source import Source
+from engine.tasks.parse import ParseTask
+
+MODELS = ("en-parse", "en-parse-linear")
+
+
+def our_seconds(name: str, job: list[str] | list[list[str]]) -> float:
+    # A fresh model has no words in its cache.
+    model = ParseTask().load(name)
+    started = time.process_time()
+    model.parse([words_of(one) if isinstance(one, str) else one for one in job])
+    return time.process_time() - started
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--spacy", default=sys.executable)
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments = parser.parse_args()
+    ewt, gum = (
+        list(read_conllu(Source(str(arguments.data / name))))
+        for name in ("ud-ewt/en_ewt-ud-test.conllu.gz", "gum/en_gum-ud-test.conllu.gz")
+    )
+    jobs = {
+        "EWT test, from words": (ewt, [sentence.words for sentence in ewt]),
+        "GUM test, from text": (gum, [sentence.comment("text") for sentence in gum]),
+        "one sentence": (ewt[1:2], [ewt[1].words]),
+    }
+    command = [arguments.spacy, "-P", Path(__file__).with_name("parser_peer.py")]
+    environment = {**os.environ, **ONE_THREAD}
+    with (
+        subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
+        ) as peer,
+        threadpool_limits(1),
+    ):
+        assert peer.stdin and peer.stdout
+        for title, (sentences, job) in jobs.items():
+            rounds = []
+            for _ in range(arguments.repeats):
+                print(json.dumps(job), file=peer.stdin, flush=True)
+                rounds.append([float(peer.stdout.readline()), *(our_seconds(name, job) for name in MODELS)])
+            theirs, *ours = map(min, zip(*rounds, strict=True))
+            words = sum(map(len, sentences))
+            for name, seconds in zip(MODELS, ours, strict=True):
+                speeds = f"{words / seconds:,.0f} against {words / theirs:,.0f} words/s"
+                print_race(f"{title}, {name} ({speeds})", seconds, "spaCy", theirs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,101 @@
+"""A sentence's best trees under any decoder, and how they are written out."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from engine.core.arc_scores import ArcScores
+from engine.core.arrays import Floats
+from engine.core.errors import DecodelabError
+from engine.core.run import Result
+from engine.core.settings import Settings
+from engine.data.conllu import DEPREL, HEAD, TAG_COLUMNS
+from engine.data.sentence import Sentence
+from engine.data.source import Source
+from engine.inference.table import find_marginals, run_decoder
+from engine.inference.tree.batch import best_tree, tree_scores
+from engine.models.parser.parser import EXACT_DECODERS, Parse, Parser
+
+
+class Reading(NamedTuple):
+    parse: Parse
+    score: float
+    probability: float | None
+    """Among the trees that the decoder searches. Found only when there are several readings."""
+    remarks: Sequence[str]
+
+
+class _Found(NamedTuple):
+    results: list[Result]
+    log_partition: float | None = None
+    remarks: Sequence[str] = ()
+
+
+def readings_of(
+    model: Parser, sentences: list[Sentence], source: Source, decoder: str | None, settings: Settings
+) -> list[list[Reading]]:
+    """For each sentence, best first."""
+    readings: list[list[Reading]] = [[] for _ in sentences]
+    for numbers, scored in model.score_in_batches([sentence.words for sentence in sentences]):
+        batch = [
+            _search(arcs, sentences[number], source, decoder or model.decoder, settings)
+            for number, arcs in zip(numbers, scored.arcs, strict=True)
+        ]
+        # The batch is labelled a rank at a time. A sentence that has run out of trees repeats its last.
+        for rank in range(max(len(found.results) for found in batch)):
+            trees = [found.results[min(rank, len(found.results) - 1)].output for found in batch]
+            for number, found, parse in zip(numbers, batch, model.labelled(scored, trees), strict=True):
+                if rank < len(found.results):
+                    score, total = found.results[rank].score, found.log_partition
+                    probability = None if total is None else math.exp(score - total)
+                    readings[number].append(Reading(parse, score, probability, found.remarks))
+    return readings
+
+
+def _search(arcs: Floats, sentence: Sentence, source: Source, decoder: str, settings: Settings) -> _Found:
+    if decoder in EXACT_DECODERS and settings.k == 1 and not settings.projective:
+        heads = best_tree(arcs, decoder, settings.multi_root)
+        return _Found([Result(tuple(heads.tolist()), float(tree_scores(arcs, heads)))])
+    try:
+        run = run_decoder(ArcScores(arcs, sentence.words), decoder, settings)
+    except DecodelabError as problem:
+        raise type(problem)(f"{source.where(sentence.line)}: {problem}") from None
+    total = find_marginals(run.scores, decoder, settings).log_partition if len(run.results) > 1 else None
+    return _Found(run.results, total, run.remarks())
+
+
+def as_conllu(sentence: Sentence, readings: list[Reading], with_tags: bool) -> str:
+    """A copy of the sentence for each reading."""
+    copies = []
+    for rank, (parse, score, probability, remarks) in enumerate(readings, 1):
+        columns = {HEAD: list(map(str, parse.heads)), DEPREL: parse.labels}
+        if with_tags:
+            columns.update((TAG_COLUMNS[name], tags) for name, tags in parse.tags.items())
+        rows = [row.copy() for row in sentence.rows]
+        for column, values in columns.items():
+            for row, value in zip(rows, values, strict=True):
+                row[column] = value
+        notes = [f"# remark = {remark}" for remark in remarks]
+        if probability is not None:
+            notes += [f"# rank = {rank}", f"# score = {score:.4f}", f"# probability = {probability:.4g}"]
+        lines = _annotated(sentence.other_lines, notes, rank) if notes else sentence.other_lines
+        copies.append(Sentence(sentence.words, rows, lines).written())
+    return "".join(copies)
+
+
+def _annotated(lines: list[tuple[int, str]], notes: list[str], rank: int) -> list[tuple[int, str]]:
+    """The notes go after the sentence's own comments, and each later copy gets an id of its own."""
+    suffix = f"-rank{rank}" if rank > 1 else ""
+    lines = [(before, line + suffix * line.lstrip("# ").startswith("sent_id")) for before, line in lines]
+    comments = sum(not before and line[0] == "#" for before, line in lines)
+    return [*lines[:comments], *((0, note) for note in notes), *lines[comments:]]
+
+
+def as_record(sentence: Sentence, readings: list[Reading]) -> dict[str, Any]:
+    results = [
+        {"output": parse.heads, "labels": parse.labels, "score": score}
+        | ({} if probability is None else {"probability": probability})
+        | ({"remarks": remarks} if remarks else {})
+        for parse, score, probability, remarks in readings
+    ]
+    return {"tokens": sentence.words, **readings[0].parse.tags, "results": results}

@@ -1,0 +1,193 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine.core.errors import DecodelabError
+from engine.core.scores import Cell
+from engine.core.settings import Settings
+from engine.data.source import Source
+from engine.data.treebank import read_trees
+from engine.inference.table import run_decoder
+from engine.models.parser.biaffine import Widths
+from engine.models.parser.biaffine_objective import BiaffineObjective, network_for
+from engine.models.parser.features import FeatureIndex
+from engine.models.parser.linear_objective import LinearObjective
+from engine.tasks.parse import ParseOptions, ParseTask
+from tests.gradients import assert_gradient_matches_finite_differences
+from tests.test_conllu import AWKWARD
+
+SAMPLE = "samples/trees.conllu"
+TREES = list(read_trees(Source(SAMPLE)))
+TELESCOPE = "I saw the person on the hill with a telescope"
+TASK, OPTIONS = ParseTask(), ParseOptions()
+
+
+@pytest.fixture(scope="module", params=["en-parse", "en-parse-linear"])
+def model(request):
+    return TASK.load(request.param)
+
+
+def test_the_networks_gradient_matches_finite_differences():
+    objective = BiaffineObjective(network_for(TREES[:4], Widths(3, 4, 2, 3, 3)), TREES[:4])
+    weights = objective.initial(np.random.default_rng(0)) + 0.01
+    assert_gradient_matches_finite_differences(objective, weights, most=100)
+    assert objective.value(weights) == objective.loss(weights)[0]
+
+
+@pytest.mark.parametrize("projective", [True, False])
+def test_the_linear_gradient_matches_finite_differences(projective):
+    trees = [TREES[0], TREES[10]]
+    objective = LinearObjective(trees, [tree.sentence.column(3) for tree in trees], projective, False)
+    weights = np.random.default_rng(0).normal(0, 0.1, objective.size).astype(np.float32)
+    weights[0] = 0
+    assert_gradient_matches_finite_differences(objective, weights, most=20)
+    loss, gradient = objective.loss(weights)
+    sparse_loss, touched, sparse = objective.sparse_loss(weights, np.arange(2))
+    assert sparse_loss == pytest.approx(loss)
+    assert sparse == pytest.approx(gradient[touched], abs=0.02)
+    assert (objective.observed(weights) + gradient).min() > -1e-4
+
+
+def test_the_feature_index_finds_keys_that_share_their_leading_bits():
+    index = FeatureIndex(np.array([0, 5, 6, 2**31, 2**32 - 3, 2**32 - 2], np.uint32))
+    asked = np.array([6, 7, 5, 2**31, 2**31 + 1, 2**32 - 2, 2**32 - 1], np.uint32)
+    assert index.places(asked).tolist() == [2, 0, 1, 3, 0, 5, 0]
+
+
+@pytest.mark.parametrize(("scorer", "passes"), [("network", 40), ("linear", 3)])
+def test_a_trained_model_parses_plain_words_with_no_further_file(cli, tmp_path, scorer, passes):
+    data, path = tmp_path / "few.conllu", tmp_path / "few.model"
+    data.write_text("".join(tree.sentence.written() for tree in TREES[:2]))
+    training = ("--scorer", scorer, "--max-iterations", passes, "--json")
+    status, out, err = cli("train", "parse", data, "--dev", data, "-o", path, *training)
+    assert status == 0 and json.loads(out)["objective"] > 0
+    assert "LAS on dev: eisner" in err
+    (parse,) = TASK.load(str(path)).parse([TREES[1].sentence.words])
+    assert (parse.heads, parse.labels) == TREES[1][1:]
+    assert parse.tags == {"upos": TREES[1].sentence.column(3)}
+
+
+def test_the_decoder_is_the_one_that_did_best_on_dev(cli, tmp_path):
+    data, path = tmp_path / "crossing.conllu", tmp_path / "crossing.model"
+    data.write_text(TREES[10].sentence.written())
+    cli("train", "parse", data, "--dev", data, "-o", path, "--scorer", "linear")
+    assert TASK.load(str(path)).decoder == "mst"
+    figures = json.loads(cli("eval", "parse", data, "--model", path, "--json")[1])
+    assert figures["las"] == 1
+    assert (
+        json.loads(cli("eval", "parse", data, "--model", path, "--decoder", "eisner", "--json")[1])["uas"] < 1
+    )
+
+
+def test_predict_changes_only_heads_and_labels(cli, tmp_path):
+    path = tmp_path / "in.conllu"
+    path.write_bytes(AWKWARD.encode())
+    status, out, _ = cli("predict", "parse", path)
+
+    def without_tree(text):
+        return [row[:6] + row[8:] for row in (line.split("\t") for line in text.split("\n"))]
+
+    assert status == 0 and without_tree(out) == without_tree(AWKWARD)
+    assert json.loads(cli("eval", "parse", path, "--json")[1])["words"] == 4
+
+
+@pytest.mark.parametrize("decoder", ["eisner", "mst", "beam", "astar"])
+def test_k_trees_from_text_are_valid_conllu(cli, tmp_path, decoder):
+    text, parsed = tmp_path / "in.txt", tmp_path / "out.conllu"
+    text.write_text("We don't eat soup with forks.\nHello\n")
+    parsed.write_text(cli("predict", "parse", text, "--k", 3, "--decoder", decoder)[1])
+    trees = list(read_trees(Source(str(parsed))))
+    assert [tree.sentence.comment("sent_id") for tree in trees] == ["1", "1-rank2", "1-rank3", "2"]
+    assert len({tuple(tree.heads) for tree in trees}) == 4
+    probabilities = [float(tree.sentence.comment("probability")) for tree in trees[:3]]
+    assert probabilities == sorted(probabilities, reverse=True) and 0.5 < sum(probabilities) < 1.001
+    assert all(
+        (head == 0) == (label == "root") for tree in trees for head, label in zip(*tree[1:], strict=True)
+    )
+    assert trees[0].sentence.column(3)[:4] == ["PRON", "AUX", "PART", "VERB"]
+
+
+def test_eval_of_a_model_equals_eval_of_its_predictions(cli, tmp_path):
+    parsed = tmp_path / "out.conllu"
+    parsed.write_text(cli("predict", "parse", SAMPLE)[1])
+    direct = json.loads(cli("eval", "parse", SAMPLE, "--json")[1])
+    from_file = json.loads(cli("eval", "parse", SAMPLE, "--predicted", parsed, "--json")[1])
+    assert (direct["uas"], direct["las"]) == (from_file["uas"], from_file["las"])
+    assert direct["las"] > 0.8
+
+
+def test_a_sentence_scores_the_same_alone_and_in_a_corpus(model):
+    for tree, case in zip(TREES[:8], TASK.cases(model, Source(SAMPLE), OPTIONS), strict=False):
+        alone = TASK.case(model, " ".join(tree.sentence.words), replace(OPTIONS, split=True))
+        assert case.scores.arcs == pytest.approx(alone.scores.arcs, abs=1e-3)
+        assert (list(case.gold), case.detail.gold_labels) == tree[1:]
+        (parse,) = model.parse([tree.sentence.words])
+        assert [case.detail.label(head, word) for word, head in enumerate(parse.heads, 1)] == parse.labels
+        assert case.detail.tags == parse.tags["upos"]
+
+
+def test_every_linear_score_is_the_sum_of_its_features():
+    case = list(TASK.cases(TASK.load("en-parse-linear"), Source(SAMPLE), OPTIONS))[4]
+    for cell in case.scores.all_cells():
+        features, score = case.explain(cell), case.scores.value(cell)
+        assert sum(one.value * one.weight for one in features) == pytest.approx(score if features else 0)
+        assert bool(features) == np.isfinite(score)
+    assert 'PRON←"ate"' in [one.name for one in case.explain(Cell("arcs", (2, 1)))]
+
+
+def test_the_telescope_goes_with_saw_person_and_hill(model):
+    case = TASK.case(model, TELESCOPE, OPTIONS)
+    run = run_decoder(case.scores, case.decoder, Settings(k=10))
+    assert {2, 4, 7} <= {tree[9] for tree, _ in run.results if tree[7] == tree[8] == 10}
+
+
+def test_odd_input_is_parsed_or_refused_clearly(model, tmp_path):
+    parses = model.parse([[], ["\x1b", "東京", "\ud800", "", "x" * 5000]])
+    assert parses[0].heads == [] and parses[1].heads.count(0) == 1
+    with pytest.raises(DecodelabError, match="list of words"):
+        model.parse(["Dogs", "bark"])
+    (tmp_path / "long.txt").write_text("Short.\n\n" + "word " * 1001)
+    with pytest.raises(DecodelabError, match=r"line 3: the sentence 'word word.* 1,001 words"):
+        list(TASK.predict(model, Source(str(tmp_path / "long.txt")), OPTIONS, None, Settings()))
+
+
+def test_a_model_whose_parts_do_not_fit_is_refused(model, tmp_path):
+    file = model.to_file()
+    name = "steps" if "steps" in file.arrays else "forms"
+    replace(file, arrays={**file.arrays, name: file.arrays[name][:-1]}).save(tmp_path / "cut.model")
+    with pytest.raises(DecodelabError, match="damaged"):
+        TASK.load(str(tmp_path / "cut.model"))
+
+
+def test_one_sentence_needs_neither_scipy_nor_numba():
+    code = (
+        "import sys; from engine.tasks.parse import ParseTask\n"
+        f"for name in 'en-parse', 'en-parse-linear': ParseTask().load(name).parse([{TELESCOPE.split()}])\n"
+        "assert not {'scipy', 'numba'} & set(sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "uas", "las"), [("en-parse", 0.885, 0.855), ("en-parse-linear", 0.845, 0.8)]
+)
+def test_ready_models_on_ewt(corpora, name, uas, las):
+    gold = Source(str(corpora / "ud-ewt/en_ewt-ud-test.conllu.gz"))
+    figures = TASK.evaluate(TASK.load(name), gold, OPTIONS, None, Settings()).figures
+    assert figures["uas"] >= uas and figures["las"] >= las
+
+
+def test_conllu_under_another_name_is_not_parsed_as_text(cli, tmp_path):
+    path = tmp_path / "trees.txt"
+    path.write_text(TREES[0].sentence.written())
+    status, _, err = cli("predict", "parse", path)
+    assert status == 2 and "--format conllu" in err
+
+
+def test_a_decoders_limit_names_the_line(cli):
+    status, _, err = cli("predict", "parse", SAMPLE, "--decoder", "exhaustive")
+    assert status == 2 and f"{SAMPLE}, line 16: " in err
