@@ -9,6 +9,15 @@ from typing import NamedTuple
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
+# A child's peak memory starts at its parent's, so commands are started from this small process.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", time.perf_counter() - started, usage.ru_maxrss, sep="\\n", end="")
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
 
 def best_seconds(*works: Callable[[], object], repeats: int = 5) -> list[float]:
     """Each work's fastest time. They take turns, so that a noisy moment hurts all of them alike."""
@@ -29,17 +38,13 @@ class Process(NamedTuple):
 
 def run_process(command: Sequence[object], environment: Mapping[str, str] | None = None) -> Process:
     """Run a command to its end (on Linux or macOS), and fail if it does."""
-    started = time.perf_counter()
     words = [str(word) for word in command]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, env={**os.environ, **(environment or {})}) as child:
-        assert child.stdout is not None
-        output = child.stdout.read().decode()
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, words)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Process(time.perf_counter() - started, megabytes, output)
+    variables = {**os.environ, **(environment or {})}
+    done = subprocess.run([sys.executable, "-Sc", _LAUNCHER, *words], stdout=subprocess.PIPE, env=variables)
+    if done.returncode:
+        raise subprocess.CalledProcessError(done.returncode, words)
+    output, seconds, peak = done.stdout.decode().rsplit("\n", 2)
+    return Process(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10), output)
 
 
 def decodelab(*arguments: object) -> list[object]:
