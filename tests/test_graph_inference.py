@@ -7,7 +7,7 @@ import pytest
 
 from engine.core import progress
 from engine.core.errors import DecodelabError, InfeasibleError, LimitError
-from engine.core.factor_graph import Factor, FactorGraph, Factors
+from engine.core.factor_graph import Factor, FactorGraph, Factors, grid_scopes
 from engine.core.scores import Cell
 from engine.core.settings import Settings
 from engine.data.source import Source
@@ -52,12 +52,9 @@ def assert_marginals(found, outputs, totals, tolerance):
 
 def grid(side, states=2):
     random = np.random.default_rng(0)
-    at = np.arange(side * side).reshape(side, side)
-    scopes = np.concatenate(
-        [np.stack((a.ravel(), b.ravel()), 1) for a, b in ((at[1:], at[:-1]), (at.T[1:], at.T[:-1]))]
-    )
+    scopes = grid_scopes(side, side)
     tables = random.normal(size=(len(scopes), states, states))
-    return FactorGraph.from_arrays(random.normal(size=(at.size, states)), [Factors(scopes, tables)])
+    return FactorGraph.from_arrays(random.normal(size=(side * side, states)), [Factors(scopes, tables)])
 
 
 @pytest.mark.parametrize("small_table", [0, 256])

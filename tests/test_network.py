@@ -63,6 +63,7 @@ def test_linqs_and_csv_give_the_same_network_and_count_what_they_leave_out(writt
         ("n.csv", "id,label\na,X,1", "line 2.*3 columns"),
         ("n.csv", "id,age\na,1\nb,2\nc,1x", "line 4.*'1x'"),
         ("n.content", "a 1 0 X\nb 1 Y", "line 2.*3 columns"),
+        ("n.csv", "id;age\na;1,5", "line 2.*'1,5'"),
         ("n.content", "a 1 nan X", "line 1.*numbers"),
     ],
 )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from engine.core.arrays import Floats, Ints
 from engine.data.source import Source
 
 _WORD = re.compile(r"\w+")
+_DECIMAL_COMMA = re.compile(r"-?[\d.]+,[\d,.]+")
 _NO_LABEL = ("", "?")
 _MISSING = ("", "na", "n/a", "nan", "?")
 _ID_COLUMNS = ("id", "node", "node_id")
@@ -159,17 +161,18 @@ def _column_features(
 ) -> Iterator[tuple[int, str, float]]:
     values = {node: _number(cell) for node, cell in enumerate(cells) if cell.lower() not in _MISSING}
     odd = [node for node, value in values.items() if not math.isfinite(value)]
-    if 2 * len(odd) < len(values):
+    if 2 * sum(not _DECIMAL_COMMA.fullmatch(cells[node]) for node in odd) < len(values):
         for node in odd:
             raise nodes.source.error(
-                f"the column '{name}' holds numbers, but '{cells[node]}' is not one.", lines[node]
+                f"the column '{name}' holds numbers, but '{cells[node]}' is not a plain one.", lines[node]
             )
         yield from ((node, name, value) for node, value in values.items() if value)
         return
     for node in values:
         nodes.texts[node] = nodes.texts[node] or cells[node]
         yield from (
-            (node, f"{name}={word}", 1.0) for word in dict.fromkeys(_WORD.findall(cells[node].lower()))
+            (node, f"{name}={word}", 1.0)
+            for word in dict.fromkeys(_WORD.findall(normalize("NFKC", cells[node]).lower()))
         )
 
 

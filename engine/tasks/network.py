@@ -146,6 +146,8 @@ class NetworkTask(Task[NetworkModel, NetworkOptions]):
             )
         if nodes.names and set(nodes.names).isdisjoint(model.names):
             raise source.error("these nodes have none of the features that the model was trained on.")
+        if not evidence:
+            progress.note("No node is known, so there is no evidence to spread. Name some with --known.")
         if not options.query:
             query = np.setdiff1d(np.arange(len(nodes)), known)
         if options.agreement is not None:
@@ -210,7 +212,7 @@ def network_in(source: Source, options: NetworkOptions) -> Network:
     if not options.edges:
         raise DecodelabError(f"Name the file of edges between the nodes of {source} with --edges.")
     network = read_network(nodes, options.source(options.edges))
-    if any(network.dropped):
+    if any(network.dropped) or not len(network.edges):
         absent, self_loops, repeats = network.dropped
         progress.note(
             f"{options.edges}: kept {len(network.edges):,} edges. Left out: to absent nodes {absent:,}, "

@@ -15,7 +15,7 @@ from explorer.labs.state import LabState
 SAMPLE = "citations"
 _SAMPLE_NODES = "samples/papers.csv"
 # With each node's own words alone, all that the edges add comes as messages, where it can be watched.
-_OWN_WORDS = {"hops": 0}
+_OWN_WORDS = {"hops": 0, "em_rounds": 0}
 _SAMPLE_OPTIONS = {
     "edges": "samples/papers-cites.csv",
     "known": "samples/papers-known.txt",
@@ -28,7 +28,6 @@ def network_case(name: str, model: str | None, given: dict[str, Any]) -> Case:
     """The sample, or a file of nodes."""
     if name == SAMPLE:
         given = _SAMPLE_OPTIONS | {key: value for key, value in given.items() if value is not None}
-        given["em_rounds"] = 0
     task, options = NetworkTask(), from_mapping(NetworkOptions, given)
     network = network_in(options.source(_SAMPLE_NODES if name == SAMPLE else name), options)
     fitted = loaded_model(task.name, model) if model else task.trained(network, options)

@@ -94,10 +94,9 @@ class CliqueTree:
 
             # Eliminate: add up all that mentions the variable, then maximise or sum it away.
             table = self._unary[variable, : sizes[variable]].reshape([-1] + [1] * (len(clique) - 1))
-            for scope, part in sorted(waiting[variable], key=lambda held: held[1].size):
-                table = np.add(
-                    table, part.reshape([sizes[v] if v in scope else 1 for v in clique]), order="C"
-                )
+            for scope, part in waiting[variable]:
+                shape = [sizes[one] if one in scope else 1 for one in clique]
+                table = np.add(table, part.reshape(shape), order="C")
             message = table.max(axis=0) if maximise else _summed_away(table)
             if len(clique) > 1:
                 waiting[clique[1]].append((clique[1:], message))
@@ -147,7 +146,7 @@ class CliqueTree:
             clique, joint = conditionals.pop()
             if len(clique) > 1:
                 joint *= from_parent.pop(clique[0])
-            variables[clique[0], : len(joint)] = _marginal(joint, clique, clique[:1])
+            np.add.reduce(joint.reshape(len(joint), -1), axis=1, out=variables[clique[0], : len(joint)])
             for child in children[clique[0]]:
                 from_parent[child[0]] = _marginal(joint, clique, child)
             for scope, slot in wanted[clique[0]]:

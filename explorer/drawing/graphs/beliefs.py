@@ -83,13 +83,14 @@ class BeliefStory(RunStory[BeliefRun]):
 
     @cached_property
     def _initials(self) -> list[str]:
-        """A character for each state: its initial, if that tells the states of every variable apart."""
-        names = {tuple(states) for states in self.graph.states}
-        initials = [name[:1].upper() for name in names.pop()] if len(names) == 1 else []
-        states = range(self.graph.unary.shape[1])
-        return (
-            initials if len(set(initials)) == len(states) else [np.base_repr(one % 36, 36) for one in states]
-        )
+        """A character for each state: the first letter of its name that is not taken, or else a digit."""
+        shared = {tuple(states) for states in self.graph.states}
+        names = shared.pop() if len(shared) == 1 else ()
+        initials: list[str] = []
+        for state in range(self.graph.unary.shape[1]):
+            letters = filter(str.isalnum, names[state].upper() if names else "")
+            initials.append(next((one for one in letters if one not in initials), str(state % 10)))
+        return initials
 
     def dot(self, variable: int, index: int) -> tuple[str, str]:
         """The leading state's initial: a capital once it is over a half, and in brackets if it is clamped."""

@@ -74,9 +74,14 @@ def draw_pictures(canvas: Canvas, layout: Layout, pictures: Sequence[Picture], m
                 x, y = margin + number * pitch + column * across, top_margin + 1 + row * down
                 if canvas.selected == Node(variable):
                     glyph, style = "╳", "current"
-                canvas.put(x, y, glyph * across, style, Node(variable) if number == main else None)
-                if down > 1:
-                    canvas.put(x, y + 1, glyph * across, style)
+                fills = glyph in _SHADES[1:]
+                text = glyph * across if fills else glyph.center(across)
+                canvas.put(x, y, text, style, Node(variable) if number == main else None)
+                if fills and down > 1:
+                    canvas.put(x, y + 1, text, style)
+                if number == main and variable == focus:
+                    # Selecting starts here.
+                    canvas.put(x, y, "", "current", Node(variable))
 
 
 def height_needed(layout: Layout, width: int, pictures: int) -> int:
