@@ -1,14 +1,16 @@
 """Training a CRF, beside python-crfsuite on the same attributes.
 
-python -m benchmarks.crf_training DATA_FOLDER [--corpus upos xpos chunks] [--part optimum defaults] [--keep DIR]
+python -m benchmarks.crf_training DATA_FOLDER [--corpus upos xpos chunks] [--part defaults memory optimum]
 
-Nearly all of the time is CRFsuite's. With --keep, its runs are stored, and used again by the next run.
+Most of the time goes on CRFsuite's learning curves, which it clocks in processor time. --jobs 2 makes two of
+them at once, before anything of ours is timed, and --keep FOLDER stores them for the next run.
 """
 
 import argparse
 import json
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -51,6 +53,13 @@ class Race:
             write_crfsuite(examples, self.corpus.parsed_templates(), path)
         return path
 
+    def warm_up(self) -> None:
+        """Write the files, and fill Numba's cache, as any first use does."""
+        self.attributes("train")
+        for path in (self.attributes("test"), self.data / self.corpus.test):
+            flags = ["--optimizer", "stochastic", "--max-iterations", 1]
+            run_process(decodelab("train", "tag", path, "-o", self.work / "scratch.model", *flags))
+
     def run_peer(self, algorithm: str, model: str, *held_out: Path, **changes: float) -> Process:
         parameters = json.dumps(PEER_TRAINERS[algorithm] | changes)
         arguments = [self.attributes("train"), self.work / model, algorithm, parameters, *held_out]
@@ -61,6 +70,7 @@ class Race:
         path = self.work / f"{self.name}-{algorithm}.json"
         if not path.exists():
             path.write_text(self.run_peer(algorithm, f"{path.stem}.crf", self.attributes("test")).output)
+            print(f"({self.name}: CRFsuite's {algorithm} has run)", file=sys.stderr, flush=True)
         return json.loads(path.read_text())["curve"]
 
     def optimum(self) -> None:
@@ -69,8 +79,8 @@ class Race:
         examples = (Example(one.attributes, one.labels) for one in items)
         trainer = Trainer(examples, NamedFeatures(), Shape.crfsuite())
         fit(trainer.objective, TrainSettings(max_iterations=2))
-        fits = {cores: fit(trainer.objective, TrainSettings(l2=L2, threads=cores)) for cores in (1, 2)}
-        ours, theirs = fits[2].objective, curve[-1]["objective"]
+        fitted = fit(trainer.objective, TrainSettings(l2=L2, threads=2))
+        ours, theirs = fitted.objective, curve[-1]["objective"]
         print(f"{self.name}: objective {ours:,.1f}, CRFsuite {theirs:,.1f} ({ours / theirs - 1:+.3%})")
 
         peer = pycrfsuite.Tagger()
@@ -79,14 +89,17 @@ class Race:
             tag for attributes, _ in sentences(self.attributes("test")) for tag in peer.tag(attributes)
         ]
         tested = (one.attributes for one in read_crfsuite(Source(str(self.attributes("test")))))
-        agreeing = np.concatenate(trainer.tagger(fits[2].weights).tag(tested)) == np.array(expected)
-        print(f"{self.name}: {agreeing.mean():.3%} of test tags agree")
+        agreeing = np.concatenate(trainer.tagger(fitted.weights).tag(tested)) == np.array(expected)
+        print(f"{self.name}: {agreeing.mean():.3%} of test tags agree", flush=True)
 
         near = 1.001 * theirs
         peer_seconds = next(point["seconds"] for point in curve if point["objective"] <= near)
-        for cores, fitted in fits.items():
-            seconds = next(point.seconds for point in fitted.history if point.objective <= near)
-            print_race(f"{self.name}: to within 0.1% on {cores} core(s)", seconds, "CRFsuite", peer_seconds)
+        needed = next(point.number for point in fitted.history if point.objective <= near)
+        one_core = fit(trainer.objective, TrainSettings(l2=L2, threads=1, max_iterations=needed + 25))
+        for cores, history in (("two cores", fitted.history), ("one core", one_core.history)):
+            point = next(point for point in history if point.objective <= near)
+            job = f"{self.name}: to within 0.1% on {cores} ({point.evaluations} gradients)"
+            print_race(job, point.seconds, "CRFsuite", peer_seconds)
 
     def defaults(self) -> None:
         curves = {algorithm: self.peer_curve(algorithm) for algorithm in PEER_TRAINERS}
@@ -129,14 +142,23 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--corpus", nargs="+", choices=list(CORPORA), default=list(CORPORA))
     parser.add_argument("--part", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--keep", type=Path)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = given.keep or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)
-        for name in given.corpus:
+        races = [Race(name, CORPORA[name], given.data, work) for name in given.corpus]
+        for race in races:
+            race.warm_up()
+        wanted = PEER_TRAINERS if "defaults" in given.part else ["lbfgs"] * ("optimum" in given.part)
+        # The longest come first, so that the jobs end together.
+        curves = [(race, algorithm) for algorithm in wanted for race in races]
+        with ThreadPoolExecutor(given.jobs) as pool:
+            list(pool.map(lambda job: Race.peer_curve(*job), curves))
+        for race in races:
             for part in given.part:
-                getattr(Race(name, CORPORA[name], given.data, work), part)()
+                getattr(race, part)()
 
 
 if __name__ == "__main__":

@@ -130,6 +130,16 @@ def test_a_batch_is_tagged_as_its_sentences_are_alone():
     alone = [chain.write_output(run_decoder(chain, "viterbi", Settings()).best.output) for chain in chains]
     assert model.tag([*items, Columns([[], []])]) == [*alone, []]
     assert model.tag([]) == []
+    # With many repeats, a word's own attributes are summed once for its type.
+    assert model.layout.features.observe_by_type(items * 3).by_type
+    assert (
+        model.best(items * 3)
+        == [
+            (tags, pytest.approx(model.best([item])[0][1], abs=1e-4))
+            for item, tags in zip(items, alone, strict=True)
+        ]
+        * 3
+    )
 
 
 def test_templates_see_edges_columns_and_spellings():

@@ -70,6 +70,8 @@ class Observations(NamedTuple):
     """Those that weigh the pair of the label before and its own."""
     vectors: Floats
     """[word, dimension]: attributes that every word has."""
+    by_type: tuple[Bags, Ints] | None = None
+    """What is left out of `states`: a bag for each type of word, and the type of each word."""
 
 
 def pieces(offsets: Ints, words: int) -> Iterable[tuple[int, int]]:
@@ -103,6 +105,10 @@ class Features(ABC):
 
     @abstractmethod
     def observe(self, items: Iterable[Item]) -> Observations: ...
+
+    def observe_by_type(self, items: Iterable[Item]) -> Observations:
+        """The same, but free to fill `by_type`, which only `Tagger.decode` reads."""
+        return self.observe(items)
 
     @abstractmethod
     def learn(self, items: Iterable[Item]) -> Growth:

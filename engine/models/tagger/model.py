@@ -10,7 +10,9 @@ import numpy as np
 from engine.core import limits
 from engine.core.arrays import FORBIDDEN, Bools, Floats, Ints
 from engine.core.chain_scores import ChainScores
+from engine.core.kernel import repeated
 from engine.core.scores import Cell, Feature
+from engine.core.threads import available_cores, map_shards
 from engine.data.model_file import ModelFile
 from engine.data.schemes import OUTSIDE, SCHEMES, allowed
 from engine.inference.chain.problem import no_path
@@ -22,7 +24,7 @@ from engine.models.tagger.rows import Rows
 from engine.models.tagger.templated import TemplateFeatures
 
 SKIP_FEATURES = ("repeat", "neither opens a sentence", "same word before", "same word after")
-SCORES_AT_ONCE = 200_000
+SCORES_AT_ONCE = 60_000
 """Scores are made and used in pieces of about this many, which stay in the cache."""
 
 
@@ -73,19 +75,34 @@ class Tagger:
 
     def best(self, items: Iterable[Item], obey: bool = True) -> list[tuple[list[str], float]]:
         """The same, each with its score."""
-        seen = self.layout.features.observe(items)
-        path, totals = self.decode(seen, obey)
+        seen = self.layout.features.observe_by_type(items)
+        path, totals = self.decode(seen, obey, available_cores())
         names: list[str] = np.array(self.labels, dtype=object)[path].tolist()
         listed = [names[first:last] for first, last in pairwise(seen.offsets.tolist())]
         return list(zip(listed, totals.tolist(), strict=True))
 
-    def decode(self, seen: Observations, obey: bool = True) -> tuple[Ints, Floats]:
+    def decode(self, seen: Observations, obey: bool = True, threads: int = 1) -> tuple[Ints, Floats]:
         """The number of the best label of every word, and the score of every sentence."""
         path, totals = np.zeros(seen.offsets[-1], np.int64), np.zeros(len(seen.offsets) - 1)
-        for low, high in pieces(seen.offsets, SCORES_AT_ONCE // self.layout.scores_per_word):
+        if seen.by_type:
+            bags, types = seen.by_type
+            every = np.arange(len(bags.offsets) - 1)
+            with repeated(len(types) // len(every)):
+                of_types = self.layout.states.scores(bags, every, every, self._parts.states)
+
+        def decode_piece(sentences: tuple[int, int]) -> None:
+            low, high = sentences
             first, last = seen.offsets[low], seen.offsets[high]
-            tables = self._tables(seen, first, last, obey)
-            path[first:last], totals[low:high] = decode_batch(*tables, seen.offsets[low : high + 1] - first)
+            emissions, transitions, start, end = self._tables(seen, first, last, obey)
+            if seen.by_type:
+                emissions += of_types.take(types[first:last], axis=0)
+            offsets = seen.offsets[low : high + 1] - first
+            path[first:last], totals[low:high] = decode_batch(emissions, transitions, start, end, offsets)
+
+        words = SCORES_AT_ONCE // self.layout.scores_per_word
+        cuts = list(pieces(seen.offsets, words))
+        with repeated(len(cuts)):
+            map_shards(decode_piece, cuts, threads)
         if totals.min(initial=0) == FORBIDDEN:
             dead = totals.argmin()
             raise no_path(self._chain(seen, seen.offsets[dead], seen.offsets[dead + 1], obey, None))

@@ -67,7 +67,8 @@ class Rows(NamedTuple):
     def rounded_up(self, weights: Bools) -> Bools:
         """These weights, and the rest of each full row that has many of them: it adds up faster whole."""
         many = 4 * self.keeping(weights).lengths > self.width
-        return weights | (many & (self.lengths == self.width))[self.owners]
+        rounded: Bools = weights | (many & (self.lengths == self.width))[self.owners]
+        return rounded
 
     def place(self, attribute: int, outcome: int) -> int | None:
         """Which weight joins the two, if any does."""
@@ -78,16 +79,12 @@ class Rows(NamedTuple):
     def scores(self, bags: Bags, words: Ints, lines: Ints, weights: Floats) -> Floats:
         """[line, outcome]: the summed weights of some words, each on the line given for it."""
         scores = np.zeros((len(lines), self.width), weights.dtype)
-        _add_scores(words, lines, *bags, self.starts, self.outcomes, weights, scores)
+        _multiply(scores, False, words, lines, *bags, self.starts, self.outcomes, weights)
         return scores
 
     def add_features(self, bags: Bags, words: Ints, lines: Ints, amounts: Floats, totals: Floats) -> None:
         """The transpose of `scores`: add to each weight's total its value times its outcome's amount."""
-        _add_features(words, lines, *bags, self.starts, self.outcomes, totals, amounts)
-
-
-def _work(words: Ints, lines: Ints, offsets: Ints, ids: Ints, *rest: Floats) -> float:
-    return float(len(words) * len(ids) / len(offsets) * (2 + rest[-1].shape[1] / 2))
+        _multiply(amounts, True, words, lines, *bags, self.starts, self.outcomes, totals)
 
 
 @helper()
@@ -107,8 +104,16 @@ def _find_rows(ids: Ints, starts: Ints, found: Ints) -> int:
     return len(ids)
 
 
+def _work(
+    table: Floats, backwards: bool, words: Ints, lines: Ints, offsets: Ints, ids: Ints, *_: Floats
+) -> float:
+    return float(len(words) * len(ids) / len(offsets) * (2 + table.shape[1] / 2))
+
+
 @kernel(_work, fastmath=True)
-def _add_scores(
+def _multiply(
+    table: Floats,
+    backwards: bool,
     words: Ints,
     lines: Ints,
     offsets: Ints,
@@ -117,45 +122,25 @@ def _add_scores(
     starts: Ints,
     outcomes: Ints,
     weights: Floats,
-    scores: Floats,
 ) -> None:
-    width = scores.shape[1]
+    """Add each word's weights to its line of the table, or `backwards` its line to its weights."""
+    width = table.shape[1]
     found = _room(words, offsets)
     for k in range(len(words)):
-        line, begin = scores[lines[k]], offsets[words[k]]
+        line, begin = table[lines[k]], offsets[words[k]]
         for at in range(_find_rows(ids[begin : offsets[words[k] + 1]], starts, found)):
             first, last = found[at, 0], found[at, 1]
             value = values[begin + at] if len(values) else np.float32(1)
-            if last - first == width:
+            if backwards:
+                if last - first == width:
+                    for outcome in range(width):
+                        weights[first + outcome] += value * line[outcome]
+                else:
+                    for place in range(first, last):
+                        weights[place] += value * line[outcomes[place]]
+            elif last - first == width:
                 for outcome in range(width):
                     line[outcome] += value * weights[first + outcome]
             else:
                 for place in range(first, last):
                     line[outcomes[place]] += value * weights[place]
-
-
-@kernel(_work, fastmath=True)
-def _add_features(
-    words: Ints,
-    lines: Ints,
-    offsets: Ints,
-    ids: Ints,
-    values: Floats,
-    starts: Ints,
-    outcomes: Ints,
-    totals: Floats,
-    amounts: Floats,
-) -> None:
-    width = amounts.shape[1]
-    found = _room(words, offsets)
-    for k in range(len(words)):
-        line, begin = amounts[lines[k]], offsets[words[k]]
-        for at in range(_find_rows(ids[begin : offsets[words[k] + 1]], starts, found)):
-            first, last = found[at, 0], found[at, 1]
-            value = values[begin + at] if len(values) else np.float32(1)
-            if last - first == width:
-                for outcome in range(width):
-                    totals[first + outcome] += value * line[outcome]
-            else:
-                for place in range(first, last):
-                    totals[place] += value * line[outcomes[place]]

@@ -76,5 +76,7 @@ class Shape:
         met = np.bincount(moves[inner], minlength=labels**2) > 0
         totals = np.bincount(moves[inner], importance[inner], minlength=labels**2)
         used = np.full((labels + 2, labels), self.edges and transitions)
-        used[:labels].flat = (met | self.all_transitions) & (totals >= self.min_freq) & transitions
+        used[:labels] = ((met | self.all_transitions) & (totals >= self.min_freq) & transitions).reshape(
+            labels, -1
+        )
         return used

@@ -24,6 +24,16 @@ from engine.models.tagger.lookup import KeyTable, find_attributes, keys_of
 from engine.models.tagger.templates import Macro, Pattern, Template, Templates, parse_templates
 from engine.models.tagger.text import NumberedText
 
+_WORD = Macro("x", 0, 0)
+
+
+class _Plan(NamedTuple):
+    """Some templates, as the rows that `find_attributes` reads."""
+
+    templates: Ints
+    macros: Ints
+    factors: list[tuple[int, Macro]]
+
 
 class _Digits(NamedTuple):
     """The number of the string that each function gives for each type of word in each column."""
@@ -77,35 +87,45 @@ class TemplateFeatures(Features):
         return KeyTable.of(list(self._families.values()), list(self._firsts.values()))
 
     @cached_property
-    def _plans(self) -> list[tuple[list[Template], Ints, Ints]]:
-        """The templates of states and of moves, also as the rows that `find_attributes` reads."""
-        plans, patterns = [], list(self._families)
-        for on_moves in (False, True):
-            templates = [one for one in self.templates.listed if one.pattern.on_moves == on_moves]
-            rows, macros = [], list[tuple[int, int, int]]()
-            for template in templates:
-                rows.append(
-                    (patterns.index(template.pattern), len(macros), len(macros) + len(template.macros))
-                )
-                macros += [(one.column, one.offset, self._section(one)) for one in template.macros]
-            plans.append(
-                (
-                    templates,
-                    np.array(rows, np.int64).reshape(-1, 3),
-                    np.array(macros, np.int64).reshape(-1, 3),
-                )
-            )
-        return plans
+    def _plans(self) -> dict[str, _Plan]:
+        states = [one for one in self.templates.listed if not one.pattern.on_moves]
+        moves = [one for one in self.templates.listed if one.pattern.on_moves]
+        own = [one for one in states if not one.factors and not any(m.offset or m.column for m in one.macros)]
+        groups = {
+            "states": states,
+            "moves": moves,
+            "own": own,
+            "others": [one for one in states if one not in own],
+        }
+        return {name: self._plan(templates) for name, templates in groups.items()}
+
+    def _plan(self, templates: list[Template]) -> _Plan:
+        patterns, rows, macros = list(self._families), [], list[tuple[int, int, int]]()
+        for template in templates:
+            rows.append((patterns.index(template.pattern), len(macros), len(macros) + len(template.macros)))
+            macros += [(one.column, one.offset, self._section(one)) for one in template.macros]
+        factors = [(slot, factor) for slot, one in enumerate(templates) for factor in one.factors]
+        return _Plan(
+            np.array(rows, np.int64).reshape(-1, 3), np.array(macros, np.int64).reshape(-1, 3), factors
+        )
 
     def _section(self, macro: Macro) -> int:
         return self._sections[macro.function, macro.column]
 
     def observe(self, items: Iterable[Item]) -> Observations:
-        text, numbers = NumberedText(items, self.columns[-1] + 1, self._reach), self._numbers
-        spelt = self._spelt(
-            text, lambda function, strings: map(numbers[function].get, strings, repeat(UNKNOWN))
-        )
-        return self._observations(text, spelt)
+        return self._observations(*self._read(items))
+
+    def observe_by_type(self, items: Iterable[Item]) -> Observations:
+        text, spelt = self._read(items)
+        count = len(text.edges) + len(text.spellings[0]["x"])
+        if 2 * count > text.size:
+            return self._observations(text, spelt)
+        own = self._found(np.arange(count), np.arange(count, dtype=np.int32)[None], spelt, self._plans["own"])
+        return self._observations(text, spelt, "others")._replace(by_type=(own, text.types_at(_WORD)))
+
+    def _read(self, items: Iterable[Item]) -> tuple[NumberedText, _Digits]:
+        text, known = NumberedText(items, self.columns[-1] + 1, self._reach), self._numbers
+        return text, self._spelt(text, lambda name, strings: map(known[name].get, strings, repeat(UNKNOWN)))
 
     def learn(self, items: Iterable[Item]) -> Growth:
         text = NumberedText(items, self.columns[-1] + 1, self._reach)
@@ -139,26 +159,28 @@ class TemplateFeatures(Features):
         met = [section.take(own) for section, own in zip(sections, cells, strict=True)]
         return np.array(met) if met else np.zeros((0, 1), np.int32)
 
-    def _observations(self, text: NumberedText, spelt: _Digits) -> Observations:
-        states, moves = (self._bags(text, spelt, *plan) for plan in self._plans)
+    def _observations(self, text: NumberedText, spelt: _Digits, plan: str = "states") -> Observations:
+        states, moves = (self._bags(text, spelt, self._plans[name]) for name in (plan, "moves"))
         vectors: Floats = np.zeros((text.size, 0), np.float32)
         if self.vectors:
-            types = text.types_at(Macro("x", 0, 0)) - len(text.edges)
-            vectors = self.vectors.lookup(text.spellings[0]["x"])[types]
+            vectors = self.vectors.lookup(text.spellings[0]["x"])[text.types_at(_WORD) - len(text.edges)]
         return Observations(text.offsets, states, moves, vectors)
 
-    def _bags(
-        self, text: NumberedText, spelt: _Digits, templates: list[Template], rows: Ints, macros: Ints
-    ) -> Bags:
-        if not templates:
-            return Bags.empty(text.size)
-        ids, values = np.empty((text.size, len(templates)), np.int32), ALL_ONES
-        find_attributes(text.places, text.padded, *spelt, rows, macros, *self._table, ids)
-        if factors := [(slot, factor) for slot, one in enumerate(templates) for factor in one.factors]:
-            values = np.ones(ids.shape, np.float32)
-            for slot, factor in factors:
-                values[:, slot] *= text.numbers(factor)
-        return Bags(np.arange(0, ids.size + 1, len(templates)), ids.ravel(), values.ravel())
+    def _bags(self, text: NumberedText, spelt: _Digits, plan: _Plan) -> Bags:
+        bags = self._found(text.places, text.padded, spelt, plan)
+        if not plan.factors:
+            return bags
+        values = np.ones((text.size, len(plan.templates)), np.float32)
+        for slot, factor in plan.factors:
+            values[:, slot] *= text.numbers(factor)
+        return bags._replace(values=values.ravel())
+
+    def _found(self, places: Ints, padded: Ints, spelt: _Digits, plan: _Plan) -> Bags:
+        if not len(plan.templates):
+            return Bags.empty(len(places))
+        ids = np.empty((len(places), len(plan.templates)), np.int32)
+        find_attributes(places, padded, *spelt, plan.templates, plan.macros, *self._table, ids)
+        return Bags(np.arange(0, ids.size + 1, len(plan.templates)), ids.ravel(), ALL_ONES)
 
     def name(self, attribute: int, on_moves: bool = False) -> str:
         for pattern, family in self._families.items():

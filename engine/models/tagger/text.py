@@ -51,7 +51,8 @@ class NumberedText:
 
     def types_at(self, macro: Macro) -> Ints:
         """For each word, the number of what the macro looks at: an edge mark, or after those a string."""
-        return self.padded[macro.column].take(self.places + macro.offset)
+        types: Ints = self.padded[macro.column].take(self.places + macro.offset)
+        return types
 
     def numbers(self, macro: Macro) -> Floats:
         values = [0.0] * len(self.edges) + [_number(one, macro) for one in self.spellings[macro.column]["x"]]
