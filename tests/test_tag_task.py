@@ -102,10 +102,10 @@ def test_a_chunker_reads_the_column_of_parts_of_speech(cli, train, write, flags)
     model = train(CHUNKS, *flags)
     scores = figures(cli, CHUNKS, "--model", model)
     assert (scores["f1"], scores["invalid_transitions"], scores["scheme"]) == (1, 0, "IOB2")
-    unlabelled = write("new.txt", "A DT\nzebra NN\ncrossed VBD\n. .\n")
+    unlabelled = write("new.txt", "A DT\nshy JJ\nzebra NN\ncrossed VBD\n. .\n")
     assert (
         cli("predict", "tag", unlabelled, "--model", model)[1]
-        == "A DT B-NP\nzebra NN I-NP\ncrossed VBD B-VP\n. . O\n\n"
+        == "A DT B-NP\nshy JJ I-NP\nzebra NN I-NP\ncrossed VBD B-VP\n. . O\n\n"
     )
     task = TagTask()
     assert task.case(task.load(str(model)), "a/DT 1/2/NN", TagOptions()).scores.tokens == ("a", "1/2")
