@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -102,11 +103,9 @@ def test_a_chunker_reads_the_column_of_parts_of_speech(cli, train, write, flags)
     model = train(CHUNKS, *flags)
     scores = figures(cli, CHUNKS, "--model", model)
     assert (scores["f1"], scores["invalid_transitions"], scores["scheme"]) == (1, 0, "IOB2")
-    unlabelled = write("new.txt", "A DT\nshy JJ\nzebra NN\ncrossed VBD\n. .\n")
-    assert (
-        cli("predict", "tag", unlabelled, "--model", model)[1]
-        == "A DT B-NP\nshy JJ I-NP\nzebra NN I-NP\ncrossed VBD B-VP\n. . O\n\n"
-    )
+    text = locate(CHUNKS).read_text()
+    unlabelled = write("new.txt", re.sub(r" \S+$", "", text, flags=re.MULTILINE))
+    assert cli("predict", "tag", unlabelled, "--model", model)[1] == text
     task = TagTask()
     assert task.case(task.load(str(model)), "a/DT 1/2/NN", TagOptions()).scores.tokens == ("a", "1/2")
     with pytest.raises(DecodelabError, match="word/TAG"):
@@ -137,9 +136,10 @@ def test_rare_spans_get_a_recall_bias_that_is_explained(train, write):
     )
 
 
-def test_crfsuite_files_train_predict_and_open(cli, train, write):
+@pytest.mark.parametrize("name", ["a.crfsuite", "a.txt"])
+def test_crfsuite_files_train_predict_and_open(cli, train, write, name):
     text = "\\:\tw=9\\:45\tlen:2.5\nB\tw=b\n\n"
-    path = write("a.crfsuite", text)
+    path = write(name, text)
     model = train(path)
     assert cli("predict", "tag", path, "--model", model)[1] == text
     task = TagTask()

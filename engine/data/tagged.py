@@ -1,5 +1,6 @@
 """A tagger's view of any file: sentences, their labels, and the way to write other labels back."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -18,6 +19,7 @@ FORMATS = ("conllu", "columns", "crfsuite", "text")
 BLANK = "_"
 _BY_SUFFIX = {".conllu": "conllu", ".iob2": "columns", ".crfsuite": "crfsuite", ".crf": "crfsuite"}
 _LINES_JUDGED = 200
+_ATTRIBUTE = re.compile(r"[^=|:]+(=[^=]*$|\\:)")
 
 
 @dataclass(slots=True)
@@ -89,7 +91,10 @@ def format_of(source: Source, labelled: bool, known_labels: Collection[str] = ()
         return "crfsuite"
     named_text = source.suffix in ("", ".txt", ".text", ".md")
     rows = _first_rows(source)
-    if rows and len(rows[0]) >= 10 and rows[0][0] in ("1", "1-2", "1-3"):
+    later_fields = [field for row in rows for field in row[1:]]
+    if labelled and sum(map(bool, map(_ATTRIBUTE.match, later_fields))) > 0.6 * len(later_fields):
+        return "crfsuite"
+    if rows and len(rows[0]) == 10 and rows[0][0] in ("1", "1-2", "1-3"):
         return "conllu"
     if labelled or not named_text:
         return "columns"

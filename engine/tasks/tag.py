@@ -136,8 +136,11 @@ class TagTask(Task[Tagger, TagOptions]):
         self, model: Tagger, source: Source, options: TagOptions, decoder: str | None, settings: Settings
     ) -> Iterator[Prediction]:
         sentences = ((tagged, None) for tagged in _read(source, options, model, with_labels=False))
+        tagged = None
         for tagged, _, item, ranked in _decoded(model, sentences, source, options, decoder, settings):
             yield Prediction(partial(_text, tagged, ranked, settings.k > 1), partial(_record, item, ranked))
+        if tagged is None:
+            progress.note(f"{source}: there are no sentences here.")
 
     def evaluate(
         self, model: Tagger, gold: Source, options: TagOptions, decoder: str | None, settings: Settings
