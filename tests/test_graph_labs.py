@@ -61,8 +61,8 @@ async def test_the_elimination_order_of_a_uai_file():
 async def test_a_pixel_can_be_flipped():
     async with open_lab("graph", text="picture") as user:
         assert "own scores" in user.sees() and "accuracy" in user.sees()
-        await user.press("down", "p", "end")
-        assert "clamp's effect" in user.sees() and "◇" in user.sees()
+        await user.press("down", "p", "end", "down")
+        assert "clamp's effect" in user.sees() and "is clamped as blank" in user.reads()
 
 
 async def test_from_the_network_to_a_node_and_on_to_its_neighbour():

@@ -65,6 +65,14 @@ def alarm() -> Case:
     return Case("alarm", graph.given({"alarm": "yes"}), "bp")
 
 
+def house() -> Case:
+    """Six rooms on two floors share their heat. The kitchen has a stove, and the porch is draughty."""
+    rooms = ["bed", "bath", "study", "kitchen", "hall", "porch"]
+    walls = [Factor(pair, 1.2 * np.eye(2), "wall") for pair in grid_scopes(2, 3).tolist()]
+    known = [Factor(["kitchen"], [0, 2.5]), Factor(["porch"], [1.5, 0])]
+    return Case("house", FactorGraph(dict.fromkeys(rooms, ("cold", "warm")), walls + known), "bp")
+
+
 def picture() -> Case:
     """Each pixel was flipped with some chance, and neighbours tend to agree."""
     clean = np.array([[glyph == "#" for glyph in line] for line in _PICTURE.split()])
@@ -83,5 +91,5 @@ def citations() -> Case:
 
 
 SAMPLES: dict[str, Callable[[], Case]] = {
-    sample.__name__: sample for sample in (chain, loop, rivals, alarm, picture, citations)
+    sample.__name__: sample for sample in (chain, loop, rivals, alarm, house, picture, citations)
 }

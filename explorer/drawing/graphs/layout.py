@@ -11,7 +11,7 @@ from engine.core.factor_graph import FactorGraph, grid_scopes
 
 MOST_CARDS = 12
 MOST_DOTS = 48
-DOT_SLOTS = (12, 11)
+DOT_SLOTS = (13, 9)
 
 Slot = tuple[int, int]
 
@@ -25,6 +25,11 @@ class Layout(NamedTuple):
     @property
     def is_grid(self) -> bool:
         return bool(self.columns) and not self.slots
+
+    @property
+    def middle(self) -> int:
+        """The variable in the middle of a grid."""
+        return self.rows // 2 * self.columns + self.columns // 2
 
     @property
     def shows_all(self) -> bool:

@@ -48,7 +48,7 @@ class MessagesStory(BeliefStory):
                 beside *= self.subject.sketch(width - beside - 1, height).has_cards
         picture = canvas.child(width - beside - bool(beside), height - below, scrolls=True)
         if layout.is_grid:
-            draw_pictures(picture, layout, pictures, 1, len(self.graph) // 2)
+            draw_pictures(picture, layout, pictures, 1, layout.middle)
         else:
             self._draw_sketch(picture, index)
         canvas.paste(picture, 0, 0)

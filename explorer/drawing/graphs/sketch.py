@@ -9,7 +9,7 @@ from engine.inference.graph.incidence import Link
 from explorer.drawing.canvas import Canvas
 from explorer.drawing.graphs.cards import Card, FactorAt, Node, draw_card, template_looks
 from explorer.drawing.graphs.layout import MOST_CARDS, Layout
-from explorer.drawing.text import clip
+from explorer.drawing.text import clip, width_of
 
 Point = tuple[int, int]
 MOST_ROWS = 3
@@ -23,7 +23,7 @@ class Sketch:
     def __init__(self, graph: FactorGraph, layout: Layout, width: int, height: int) -> None:
         self.graph, self.width, self.height = graph, width, height
         lines, columns, rows = 1 + min(int(graph.sizes.max()), MOST_ROWS), layout.columns, layout.rows
-        across = (width - 5 * (columns - 1)) // columns
+        across = max((width - 5 * (columns - 1)) // columns, min(9, (width - 3 * (columns - 1)) // columns))
         self.has_cards = len(graph) <= MOST_CARDS and across >= 9 and height >= rows * (lines + 3) - 3
         self.is_boxed = self.has_cards and across >= 17 and height >= rows * (lines + 4) - 3
         self.is_roomy = self.has_cards or (width >= 7 * columns and height >= 2.5 * rows)
@@ -123,7 +123,8 @@ class Sketch:
                 continue
             canvas.put(x + look.dot.startswith(" "), y, look.dot.strip(), look.dot_style, Node(variable))
             if self.is_roomy:
-                canvas.put(x, y + 1, clip(self.graph.position_name(variable), 6), "dim")
+                name = clip(self.graph.position_name(variable), 7)
+                canvas.put(min(x, self.width - width_of(name)), y + 1, name, "dim")
 
     def _draw_arrow(self, canvas: Canvas, link: Link, style: str) -> None:
         factor = FactorAt(link.group, link.factor)

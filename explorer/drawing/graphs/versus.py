@@ -55,7 +55,7 @@ class VersusStory(BeliefStory):
                 belief_picture("exact", self.exact.variables, self.subject.clamped),
                 heat_picture("error", self.errors(index)),
             ]
-            draw_pictures(picture, layout, pictures, 0, len(self.graph) // 2)
+            draw_pictures(picture, layout, pictures, 0, layout.middle)
         else:
             self._draw_bars(picture, index)
         canvas.paste(picture, 0, 0)

@@ -42,17 +42,15 @@ slides:
     say: Damping keeps half of each old message. Now the curve falls, and BP settles in {rounds} rounds.
 
   - lab: graph
-    text: alarm
+    text: house
     decoder: junction-tree
     say: >
       The junction tree is exact on any graph. It eliminates one variable at a time, with a table over it and
       its neighbours. The neighbours are left joined, so the order matters.
 
-  - text: citations
-    decoder: junction-tree
-    step: 7
-    say: A greedy rule picks the order. Dots that are already gone no longer count.
+  - say: A greedy rule picks the order. One room has gone, and its neighbours are now joined.
     move: next
+    because: If a variable's neighbours are all joined already, it goes for free.
 
   - text: picture
     decoder: junction-tree
