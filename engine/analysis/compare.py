@@ -58,17 +58,26 @@ class Comparison:
     """Whether that is the score of the best structure."""
     parting: int | None
     """The first position at which their outputs differ."""
+    failures: list[str]
+    """Why each decoder that has no entry gave up."""
 
     def search_error(self, entry: Entry) -> bool:
         return beats(self.best_score, entry.score)
 
 
 def compare(scores: Scores, rivals: Sequence[Contender], record: bool = False) -> Comparison:
-    entries = []
+    """A recorded comparison is for looking at, and goes on without a decoder that gives up."""
+    entries, failures = [], []
     for name, decoder, settings in rivals:
         started = time.perf_counter()
-        with progress.publishing_as(None):
-            run = run_decoder(scores, decoder, settings, record)
+        try:
+            with progress.publishing_as(None):
+                run = run_decoder(scores, decoder, settings, record)
+        except DecodelabError as problem:
+            failures.append(f"{name} gave up. {problem}")
+            if not record or len(failures) == len(rivals):
+                raise
+            continue
         seconds = time.perf_counter() - started
         entries.append(Entry(name, run, worth(scores, run.best.output, settings), seconds))
     best = best_result(
@@ -77,4 +86,4 @@ def compare(scores: Scores, rivals: Sequence[Contender], record: bool = False) -
     first, *others = (entry.run.best.output for entry in entries)
     partings = [first_difference(first, other) for other in others if not same_answer(scores, first, other)]
     best_score = max([entry.score for entry in entries] + ([best.score] if best else []))
-    return Comparison(entries, best_score, best is not None, min(partings, default=None))
+    return Comparison(entries, best_score, best is not None, min(partings, default=None), failures)

@@ -119,6 +119,8 @@ class CompareStory(Story):
 
     def narrate(self, index: int) -> str:
         scores, parting = self.case.scores, self.comparison.parting
+        if len(self.entries) == 1:
+            return self.comparison.failures[0] if self.comparison.failures else "Press d to add a decoder."
         if index < len(self) - 1 and (parting is None or index < parting):
             return f"Up to {scores.place(index)}, all {len(self.entries)} decoders end with the same choices."
         if parting is None:
@@ -151,7 +153,8 @@ class CompareStory(Story):
         """What the worst answer gave away, and the time that each took."""
         loser = min(self.entries, key=lambda entry: entry.score)
         winner_name, loser_name = (self.names[self.entries.index(one)] for one in (self.winner, loser))
-        parts = [Part(remark, style="bad") for entry in self.entries for remark in entry.run.remarks()]
+        remarks = [remark for entry in self.entries for remark in entry.run.remarks()]
+        parts = [Part(remark, style="bad") for remark in self.comparison.failures + remarks]
         gap = gap_part(
             self.case, f"{winner_name} less {loser_name}", self.winner.run.best.output, loser.run.best.output
         )
