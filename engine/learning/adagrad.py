@@ -15,14 +15,13 @@ from engine.learning.objective import SparseObjective
 from engine.learning.penalised import Penalised, Point
 from engine.learning.stochastic import Schedule
 
-FIRST_SQUARES = 0.01
 SQUARES, LAST_STEP, SUM = range(3)
 
 
 def adagrad(penalised: Penalised, start: Floats, schedule: Schedule) -> Iterator[Point]:
     """Every step visits every weight, in one sweep through memory. That suits large batches."""
     weights, steps = start.copy(), schedule.steps_per_pass
-    squares = np.full_like(weights, FIRST_SQUARES)
+    squares = np.full_like(weights, penalised.objective.first_squares)
     rates: list[Any] = [
         weights.dtype.type(one) for one in (schedule.rate, penalised.l2 / steps, penalised.l1 / steps)
     ]
@@ -48,7 +47,7 @@ def sparse_adagrad(
     l2, l1 = penalised.l2 / steps, penalised.l1 / steps
     # One row for each weight, so that a step finds all three in one cache line.
     state = np.zeros((len(weights), 3), np.float32)
-    state[:, SQUARES] = FIRST_SQUARES
+    state[:, SQUARES] = objective.first_squares
     for number in range(schedule.passes):
         value = lengths = 0.0
         for step, batch in enumerate(schedule.batches(number), 1):

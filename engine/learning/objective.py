@@ -19,6 +19,8 @@ class Objective(ABC):
     """Set by the optimiser before it starts."""
     linear = False
     """Whether scores are sums of weights. The stochastic optimiser is then AdaGrad, and otherwise Adam."""
+    first_squares = 0.01
+    """What AdaGrad's sums of squared gradients start at. More keeps the steps of rare features smaller."""
     threaded_blas = False
     """Whether large matrix products should use those threads. Idle BLAS threads spin, and slow shards."""
 

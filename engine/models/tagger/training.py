@@ -24,7 +24,6 @@ __all__ = ["Example", "Shape", "Trainer"]
 
 MOSTLY_OUTSIDE = 0.75
 """Where spans are this rare, the likeliest labels miss too many of them for the best F1."""
-STEPS_IN_PASS = 64
 FEW_WORDS = 20_000
 """On fewer, L-BFGS converges in about the time that a stochastic optimiser needs to get close."""
 
@@ -110,6 +109,10 @@ class Trainer:
             self.start, self._kept = weights[trained], (weights, np.flatnonzero(trained))
             training_layout = self.layout.keeping(trained)
         self.objective = ChainObjective(training_layout, seen, gold, answers.importance, frame_used)
+        self._seen_pairs_only = shape.full_from == math.inf
+        if self._seen_pairs_only:
+            # A rare attribute that can only vote for its own labels is quick to memorise them.
+            self.objective.first_squares = 10.0
 
     def defaults(self, given: TrainSettings) -> TrainSettings:
         """What reaches a good model soonest. Whoever names a penalty is taken to want its optimum."""
@@ -119,12 +122,13 @@ class Trainer:
         if optimizer != "stochastic":
             return TrainSettings(optimizer=optimizer, l2=0.1)
         # A step visits every weight, so a fixed number of them keeps a pass linear in the data.
-        batch = math.ceil(self.objective.examples / STEPS_IN_PASS)
+        steps, stride, l2 = (128, 22, 0.3) if self._seen_pairs_only else (64, 5, 0.1)
+        batch = math.ceil(self.objective.examples / steps)
         passes = min(20, max(5, round(500_000 / len(self._gold))))
         # All of a word's attributes step together, so the more it has, the less each should move.
         attributes = len(self._seen.states.ids) / len(self._gold) + self.layout.features.dimensions**0.5
-        rate = 5 / max(attributes, 10)
-        return TrainSettings(optimizer=optimizer, l2=0.1, batch_size=batch, max_iterations=passes, rate=rate)
+        rate = stride / max(attributes, 10)
+        return TrainSettings(optimizer=optimizer, l2=l2, batch_size=batch, max_iterations=passes, rate=rate)
 
     def tagger(self, weights: Floats) -> Tagger:
         if self._kept is not None:
