@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,9 +39,17 @@ class ModelFile:
 
     def save(self, path: str | Path) -> None:
         cover = {"format": "decodelab", "version": FORMAT_VERSION, "task": self.task, "header": self.header}
-        members: dict[str, Any] = {"cover": _pack(cover), **self.arrays}
-        with replacing(path) as stream:
-            np.savez_compressed(stream, **members)
+        members: dict[str, Any] = {"cover": _pack(cover)}
+        members |= {name: np.asarray(array) for name, array in self.arrays.items()}
+        # Many weights in full precision hardly pack, so such a model is packed quickly rather than well.
+        bulky = any(
+            one.dtype.kind == "f" and one.itemsize > 2 and one.nbytes > 2**20 for one in members.values()
+        )
+        level = 1 if bulky else 6
+        with replacing(path) as stream, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=level) as archive:
+            for name, array in members.items():
+                with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def read_model(path: str | Path, task: str, build: Callable[[ModelFile], Model]) -> Model:
