@@ -17,7 +17,11 @@ from benchmarks.tagging_data import Corpus, write_crfsuite
 from engine.data.ready import cards
 from engine.metrics.spans import SpanScores
 
-PEER_TRAINERS = [("lbfgs", {"c2": 1.0}), ("lbfgs", {"c2": 0.1}), ("ap", {"max_iterations": 15})]
+PEER_TRAINERS = [
+    ("lbfgs", {"c2": 1.0, "delta": 1e-4}),
+    ("lbfgs", {"c2": 0.1, "delta": 1e-4}),
+    ("ap", {"max_iterations": 15}),
+]
 DECODERS = [("viterbi",), ("viterbi", "--unconstrained"), ("greedy", "--unconstrained"), ("independent",)]
 
 

@@ -122,9 +122,9 @@ class Trainer:
         if optimizer != "stochastic":
             return TrainSettings(optimizer=optimizer, l2=0.1)
         # A step visits every weight, so a fixed number of them keeps a pass linear in the data.
-        steps, stride, l2 = (128, 22, 0.3) if self._seen_pairs_only else (64, 5, 0.1)
+        passes, steps, stride, l2 = (4, 128, 22, 0.3) if self._seen_pairs_only else (5, 64, 5, 0.1)
         batch = math.ceil(self.objective.examples / steps)
-        passes = min(20, max(5, round(500_000 / len(self._gold))))
+        passes = min(20, max(passes, round(500_000 / len(self._gold))))
         # All of a word's attributes step together, so the more it has, the less each should move.
         attributes = len(self._seen.states.ids) / len(self._gold) + self.layout.features.dimensions**0.5
         rate = stride / max(attributes, 10)
