@@ -17,15 +17,15 @@ from engine.models.parser.biaffine_objective import BiaffineObjective, network_f
 from engine.models.parser.linear import LinearParser
 from engine.models.parser.linear_objective import LinearObjective
 from engine.models.parser.parser import Parser
-from engine.models.parser.word_facts import kind_of
+from engine.models.parser.tagging import Tag, kind_of, tagged
 from engine.models.tagger.model import Tagger
 from engine.models.tagger.templated import TemplateFeatures
 from engine.models.tagger.templates import default_templates
 from engine.models.tagger.training import Example, Shape, Trainer
 from engine.tasks.task import Training
 
-_FOLDS = 3
-_TAGGER_WEIGHTS = 200_000
+_FOLDS = 4
+_TAGGER_WEIGHTS = 300_000
 # With no dev data to decide, Eisner's algorithm is used if fewer than this share of the trees cross.
 _FEW_CROSSING = 0.15
 
@@ -74,7 +74,7 @@ def _network(trees: list[Tree], settings: TrainSettings) -> Plan:
         max_iterations=min(max(7_500_000 // words, 10), 60),
         # The best weights come as the rate falls to nothing, so stopping early would only lose them.
         patience=0,
-        batch_size=min(max(len(trees) // 100, 8), 56),
+        batch_size=min(max(len(trees) // 50, 8), 56),
         rate=0.0035,
     )
     objective = BiaffineObjective(network, trees, settings.seed)
@@ -82,20 +82,20 @@ def _network(trees: list[Tree], settings: TrainSettings) -> Plan:
 
 
 def _linear(trees: list[Tree], projective: bool, multi_root: bool, settings: TrainSettings) -> Plan:
-    tags = [[""]] * len(trees)
+    tags: list[list[Tag]] = [[] for _ in trees]
     # Each sentence is tagged by a tagger that has not seen it, so the parser learns to expect mistakes.
     for fold in range(min(_FOLDS, len(trees))):
         rest = [tree for number, tree in enumerate(trees) if number % _FOLDS != fold]
         held_out = [tree.sentence.words for tree in trees[fold::_FOLDS]]
-        tags[fold::_FOLDS] = _tagger(rest or trees, settings).tag(held_out)
+        tags[fold::_FOLDS] = tagged(_tagger(rest or trees, settings), held_out)
     tagger = _tagger(trees, settings)
     objective = LinearObjective(trees, tags, projective, multi_root, settings.seed)
     defaults = TrainSettings(
         optimizer="stochastic",
-        l2=1.0,
-        max_iterations=6 if settings.optimizer in (None, "stochastic") else 100,
+        l2=2.0,
+        max_iterations=5 if settings.optimizer in (None, "stochastic") else 100,
         batch_size=16,
-        rate=0.04,
+        rate=0.05,
     )
 
     def parser_of(weights: Floats) -> Parser:

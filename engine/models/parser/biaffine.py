@@ -6,8 +6,10 @@ arc[h, d] = as_head[h] . (as_dependent[d] @ bilinear + bias) + distance[h - d]
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import groupby
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.core.arrays import FORBIDDEN, Floats, Ints, log_softmax
 from engine.data.model_file import ModelFile, pack_strings, unpack_strings
@@ -69,16 +71,17 @@ class BiaffineNetwork:
 def distances(size: int) -> Ints:
     """[dependent, head]: the index of an arc's distance bias."""
     positions = np.arange(size)
-    return np.minimum(np.maximum(positions - positions[:, None], -FARTHEST), FARTHEST) + FARTHEST
+    clipped: Ints = np.minimum(np.maximum(positions - positions[:, None], -FARTHEST), FARTHEST)
+    return clipped + FARTHEST
 
 
-def blocks(nodes: Nodes, *tables: Floats | Ints) -> Iterator[list[Floats]]:
+def blocks(nodes: Nodes, *tables: NDArray[Any]) -> Iterator[list[NDArray[Any]]]:
     """For each run of sentences of one length, a [sentence, node, width] view of each table."""
     start = 0
     for length, run in groupby(nodes.lengths.tolist()):
         count = len(list(run))
         stop = start + count * (length + 1)
-        yield [table[start:stop].reshape(count, length + 1, -1) for table in tables]  # type: ignore[misc]
+        yield [table[start:stop].reshape(count, length + 1, -1) for table in tables]
         start = stop
 
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Ints
 from engine.models.parser.parser import Nodes, Words
+from engine.models.parser.tagging import Tag
 from engine.models.parser.templates import COUNTED_TAGS, PAIR_FACTS, Template
 from engine.models.parser.word_facts import FACTS, NOTHING, word_facts
 
@@ -40,15 +41,17 @@ def hashes(texts: Iterable[str]) -> Keys:
 
 def _mixed(keys: Keys) -> Keys:
     """Scatter the bits, with the constants of MurmurHash3, so that sums of keys seldom meet."""
-    keys = (keys ^ (keys >> 16)) * np.uint32(0x85EBCA6B)
-    keys = (keys ^ (keys >> 13)) * np.uint32(0xC2B2AE35)
-    return keys ^ (keys >> 16)
+    keys = keys.copy()
+    for shift, multiplier in (16, 0x85EBCA6B), (13, 0xC2B2AE35), (16, 1):
+        keys ^= keys >> shift
+        keys *= multiplier
+    return keys
 
 
 class Facts:
     """The facts about the words of a batch of tagged sentences."""
 
-    def __init__(self, sentences: Sequence[Words], tags: Sequence[Words]) -> None:
+    def __init__(self, sentences: Sequence[Words], tags: Sequence[Sequence[Tag]]) -> None:
         self.nodes = nodes = Nodes([len(words) for words in sentences])
         self._texts = list(chain.from_iterable(map(word_facts, sentences, tags)))
         own = hashes(chain(chain.from_iterable(self._texts), [NOTHING] * len(FACTS))).reshape(-1, len(FACTS))
@@ -138,7 +141,7 @@ class FeatureIndex:
         self._ended = np.append(keys, np.uint32(2**32 - 1))
         bits = len(keys).bit_length() + 1
         self._shift = 32 - bits
-        gaps = np.diff((keys >> self._shift).astype(np.int64), prepend=-1, append=(1 << bits) - 1)
+        gaps: Ints = np.diff((keys >> self._shift).astype(np.int64), prepend=-1, append=(1 << bits) - 1)
         self._first = np.repeat(np.arange(len(keys) + 1, dtype=np.int32), gaps)
         """For each value of the leading bits, the first key that has that value or more."""
 

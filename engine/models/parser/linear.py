@@ -11,8 +11,8 @@ from engine.core.scores import Feature
 from engine.data.model_file import ModelFile
 from engine.models.parser.features import Facts, FeatureIndex, Hasher, Keys
 from engine.models.parser.parser import Labels, Nodes, Parser, Scored, Words
+from engine.models.parser.tagging import tagged
 from engine.models.parser.templates import ARC_TEMPLATES, LABEL_TEMPLATES
-from engine.models.parser.word_facts import upos_of
 from engine.models.tagger.model import Tagger
 
 ARCS, LABELS = Hasher(ARC_TEMPLATES), Hasher(LABEL_TEMPLATES)
@@ -46,7 +46,7 @@ def label_keys(facts: Facts, heads: Ints, dependents: Ints) -> Keys:
 
 def label_offsets(labels: Labels) -> Keys:
     """Small, so that one feature's weights for all the labels lie together in memory."""
-    return np.arange(len(labels.names), dtype=np.uint32) << 12
+    return (np.arange(len(labels.names)) << 12).astype(np.uint32)
 
 
 def arc_tables(nodes: Nodes, scores: Floats) -> Iterator[Floats]:
@@ -67,7 +67,7 @@ class LinearParser(Parser):
         self._index, self._weights = index, weights
 
     def score(self, sentences: Sequence[Words]) -> Scored:
-        tags = self.tagger.tag([list(words) for words in sentences])
+        tags = tagged(self.tagger, sentences)
         facts = Facts(sentences, tags)
         heads, dependents = all_arcs(facts.nodes)
         scores = []
@@ -78,9 +78,10 @@ class LinearParser(Parser):
 
         def label_scores(heads: Ints, dependents: Ints) -> Floats:
             rows = label_keys(facts, heads, dependents)
-            return np.add.reduce(
+            totals: Floats = np.add.reduce(
                 [self._weights_of(keys[:, None] + label_offsets(self.labels)) for keys in rows]
             )
+            return totals
 
         def explain(head: int, dependent: int) -> list[Feature]:
             keys = next(arc_keys(facts, np.array([head]), np.array([dependent])))
@@ -89,7 +90,7 @@ class LinearParser(Parser):
             )
             return [Feature(name, 1.0, float(weight)) for name, weight in weighed if weight]
 
-        upos = list(map(upos_of, chain.from_iterable(tags)))
+        upos = [tag.upos for tag in chain.from_iterable(tags)]
         arcs = list(arc_tables(facts.nodes, np.concatenate(scores)))
         return Scored(facts.nodes, arcs, {"upos": upos}, label_scores, explain)
 

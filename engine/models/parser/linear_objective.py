@@ -15,15 +15,17 @@ from engine.learning.objective import SparseObjective
 from engine.models.neural.layers import softmax_loss
 from engine.models.parser.features import Facts, FeatureIndex, Keys
 from engine.models.parser.linear import all_arcs, arc_keys, arc_tables, label_keys, label_offsets
-from engine.models.parser.parser import Labels, Words, batches_by_length
+from engine.models.parser.parser import Labels, batches_by_length
+from engine.models.parser.tagging import Tag
 from engine.models.parser.templates import ARC_TEMPLATES
 
 # In a stochastic step, an arc or label with less to add to the gradient than this is passed over.
 _NEGLIGIBLE = 2e-3
-_TEMPLATES_USED = round(0.7 * len(ARC_TEMPLATES))
+_TEMPLATES_USED = round(0.75 * len(ARC_TEMPLATES))
 # The share of the loss that has each word choose its head alone. Without it, the model never learns to
 # reject the arcs that only its own decoder rules out, and other decoders give nonsense.
-_ALONE = 0.2
+_ALONE = 0.1
+_MARGIN = 1.5
 # A feature gets a weight if a right arc has it, or if this many sampled wrong arcs do.
 _WRONG_ARCS = 3
 # With more features than this, those of a single arc are dropped.
@@ -34,7 +36,12 @@ class LinearObjective(SparseObjective):
     """If `projective`, trees have no crossing arcs, and the nearest such tree stands in for one that has."""
 
     def __init__(
-        self, trees: Sequence[Tree], tags: Sequence[Words], projective: bool, multi_root: bool, seed: int = 0
+        self,
+        trees: Sequence[Tree],
+        tags: Sequence[Sequence[Tag]],
+        projective: bool,
+        multi_root: bool,
+        seed: int = 0,
     ) -> None:
         self._trees, self._tags, self._multi_root = trees, tags, multi_root
         self._sum_over_trees = inside_outside if projective else matrix_tree
@@ -120,7 +127,8 @@ class LinearObjective(SparseObjective):
     def _add(self, weights: Floats, batch: list[int], gradient: Floats, rough: bool) -> tuple[float, Ints]:
         """The loss, and the places at which it has added to the gradient; those include place 0.
 
-        A `rough` step leaves out some templates at random, so that the model leans on none too much.
+        A `rough` step leaves out some templates at random, so that the model leans on none too much, and
+        handicaps the right arcs, so that they learn to win by a margin.
         """
         facts, heads, labels = self._gather(batch)
         used = self._random.permutation(len(ARC_TEMPLATES))[: _TEMPLATES_USED if rough else None]
@@ -138,11 +146,12 @@ class LinearObjective(SparseObjective):
         d_arcs = []
         tables = arc_tables(facts.nodes, scale * np.concatenate(list(map(summed, arc_places))))
         for one, arcs in zip(batch, tables, strict=True):
+            arcs[self._heads[one], np.arange(1, len(arcs))] -= _MARGIN * rough
             tree_loss, d_table = self._tree_loss(arcs, self._heads[one])
             loss += tree_loss
             d_arcs.append(scale * d_table.ravel())
 
-        touched = [np.zeros(1, np.int32)]
+        touched: list[Ints] = [np.zeros(1, np.int32)]
         parts = (np.hstack(arc_places), np.concatenate(d_arcs)), (label_places, d_labels.ravel())
         for places, amounts in parts:
             counted = np.flatnonzero(abs(amounts) > _NEGLIGIBLE * rough)

@@ -32,6 +32,12 @@ def _parse(text: str) -> list[Template]:
 ARC_TEMPLATES = _parse(f"""
     head.tag dep.tag / side distance like-head like-dep {" ".join(COUNTED_TAGS)}
     head.kind dep.kind / distance like-head like-dep VERB AUX PUNCT CCONJ
+    head.rival dep.rival / distance like-head VERB PUNCT
+    head.tag head.rival dep.tag / side distance
+    head.tag dep.tag dep.rival / side distance
+    head.rival dep.cue / distance
+    head.rival head.cue-1 dep.rival / side
+    head.rival dep.rival dep.opener / side
     head.word / distance
     dep.word / distance
     head.word dep.word / side
@@ -85,6 +91,7 @@ ARC_TEMPLATES = _parse(f"""
 LABEL_TEMPLATES = _parse("""
     head.tag dep.tag / distance like-dep PUNCT CCONJ AUX
     head.kind dep.kind / side
+    head.rival dep.rival / side
     dep.word / side
     head.tag dep.word / side
     head.stem dep.kind / side
