@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App, SystemCommand
@@ -41,9 +40,7 @@ class Explorer(App[str]):
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, CanvasScreen):
-            for key in screen.available_keys():
-                title = key.help.partition(" (also")[0]
-                yield SystemCommand(title, f"key: {key.shown}", partial(screen.run_action, key.action))
+            yield from (SystemCommand(*command) for command in screen.commands())
 
 
 def require_terminal() -> None:

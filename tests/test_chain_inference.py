@@ -135,6 +135,6 @@ def test_pins_that_break_the_rules_name_the_position(decoder):
 
 
 def test_exhaustive_search_does_four_words_and_refuses_twenty():
-    assert len(decode(ChainScores(np.zeros((4, 17))), "exhaustive")) == 17**4
+    assert len(decode(ChainScores(np.zeros((4, 17))), "exhaustive").totals) == 17**4
     with pytest.raises(LimitError, match=rf"{17**20:,} paths.*years"):
         decode(ChainScores(np.zeros((20, 17))), "exhaustive")

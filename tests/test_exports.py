@@ -92,7 +92,9 @@ async def test_a_saved_state_opens_exactly_as_it_was(tmp_path):
         "tag", file="samples/fruit-flies.json", decoder="beam", view="lattice", step=-1
     ) as user:
         await user.click(Choice(1, 1))
-        await user.press("b", "n")
+        await user.press("b")
+        await user.click(Choice(0, 3))
+        await user.press("n")
         await user.type("x")
         await user.press("minus", "left", "left", "x")
         await user.choose(".json")
@@ -111,3 +113,16 @@ async def test_a_saved_state_opens_exactly_as_it_was(tmp_path):
     )
     assert (after.state.edits, after.state.constraints) == (before.state.edits, before.state.constraints)
     assert after.state.settings.beam == 3
+
+
+def test_an_export_does_not_replace_another_score_file(export, cli, tmp_path):
+    before = (tmp_path / "scores.json").read_text()
+    status, _, message = cli("export", "scores", "samples/fruit-flies.json", "-o", tmp_path / "scores.json")
+    assert status == 2 and "no saved state" in message and (tmp_path / "scores.json").read_text() == before
+
+
+def test_a_lesson_becomes_a_handout_with_its_answers(cli, tmp_path):
+    assert cli("export", "lesson", "samples/lesson.yaml", "-o", tmp_path / "handout.txt")[0] == 0
+    text = (tmp_path / "handout.txt").read_text("utf-8")
+    assert text.index("Whose fault is that?") < text.index("✓ search error") < text.index("5/5")
+    assert "Press" not in text

@@ -107,6 +107,8 @@ START = "title: T\nslides:\n  - lab: scores\n    file: samples/fruit-flies.json\
         ("  - say: Hi\n    set: {beam: 0}", 7, "at least 1"),
         ("  - say: Hi\n    lab: tagging", 7, "Unknown lab"),
         ("  - say: Hi\n    pin: {9: N}", 6, "no word 9"),
+        ("  - say: Look at step #2", 6, "starts a comment"),
+        ("  - say: Hi\n    beam: 2", 7, "set: "),
         ("  - ask: How much?", 6, "`fact` or a `right`"),
         ("  - ask: Which?\n    choices: [a, b]\n    fact: output", 6, "none of the choices"),
         ("  - say: Hi\n    expect: {score: 1}", 6, "but it is 27"),
@@ -119,3 +121,10 @@ def test_a_faulty_lesson_gets_its_line(tmp_path, more, line, cause):
     path.write_text(START + more + "\n")
     with pytest.raises(DecodelabError, match=f"line {line}: .*{cause}".replace("`", ".")):
         Runner(find_lesson(str(path))).stage(1)
+
+
+def test_facts_follow_the_picture_when_it_shows_probabilities(tmp_path):
+    path = tmp_path / "lesson.yaml"
+    table = "      probabilities A B\n      one .5 .25\n      two .1 .4\n"
+    path.write_text(f"title: T\nslides:\n  - table: |\n{table}    say: '{{{{x}}}} is {{score}}'\n")
+    assert Runner(find_lesson(str(path))).stage(0).say == "{x} is 0.20"

@@ -140,3 +140,24 @@ def test_padding_may_hold_anything(decode):
         "lengths": [1, 2],
     }
     assert [one["results"][0]["output"] for one in decode(batch)["inputs"]] == [["N"], ["N", "N"]]
+
+
+HMM = "probabilities HOT COLD\n3 .4 .1\n1 1/5 50%\nfrom HOT .6 .4\nfrom COLD .5 .5\n<start> .8 .2\n"
+
+
+def test_a_typed_table_is_a_score_file(decode):
+    (best,) = decode(HMM.encode(), name="ice.txt")["results"]
+    assert best == {"output": ["HOT", "COLD"], "score": pytest.approx(np.log(0.8 * 0.4 * 0.4 * 0.5))}
+
+
+@pytest.mark.parametrize(
+    ("written", "slip", "cause"),
+    [
+        ("from HOT", "HOT", "did you mean `from HOT`"),
+        ("<start>", "start", "did you mean `<start>`"),
+        ("from COLD .5 .5\n", "", "`from COLD` is missing"),
+        (".4 .1", "4 .1", "Line 2: 4 is no probability"),
+    ],
+)
+def test_slips_in_a_typed_table_are_not_misread(decode, written, slip, cause):
+    assert cause in decode(HMM.replace(written, slip).encode(), name="ice.txt")[1]

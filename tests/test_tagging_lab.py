@@ -22,7 +22,7 @@ async def test_viterbi_fills_the_lattice_and_traces_back(size):
     async with open_lab("tag", size, file=FRUIT) as user:
         await user.press("shift+right", "shift+right", "right", "right")
         assert 'Of the 4 ways to reach V at "like", the one through N is best.' in user.reads()
-        assert re.search(r"● 7\.00━+\+2\.00", user.sees()) and "◆12.00" in user.sees()
+        assert re.search(r"● 7\.00━+\+2", user.sees()) and "◆12.00" in user.sees()
         await user.press("left")
         assert "12.00" not in user.sees()
         await user.press("end")
@@ -101,7 +101,7 @@ async def test_the_k_best_are_paged_with_their_differences():
 
 
 async def test_the_picture_follows_typing_and_escape_takes_it_back():
-    async with open_lab("tag") as user:
+    async with open_lab("tag", text="Fruit flies like a banana") as user:
         await user.press("e", "H", "i")
         assert "Hi" in user.sees() and "banana" not in user.sees()
         await user.press("escape")
@@ -111,7 +111,7 @@ async def test_the_picture_follows_typing_and_escape_takes_it_back():
 @pytest.mark.parametrize("size", [(76, 4), (44, 40)])
 def test_the_inspectors_parts_add_up_as_shown(size):
     lab = lab_named("tag")
-    story = show(lab, fresh_state(lab)).story
+    story = show(lab, fresh_state(lab, text="Fruit flies like a banana")).story
     for index in range(17, 85):
         pane = Canvas(*size)
         draw_panel(pane, story.inspect(index, None))
@@ -132,9 +132,9 @@ async def test_a_selected_cell_is_explained_pinned_taught_and_undone():
         await user.click(Choice(1, 1))
         assert 'why V at "flies"' in user.sees()
         await user.press("p")
-        assert "changes 2 words and gives up 1.00" in user.reads()
+        assert "changes 2 words and scores 1.00 less" in user.reads()
         await user.press("w")
-        assert "speaks for yours" in user.sees() and "transition N→V" in user.sees()
+        assert "speaks for yours" in user.sees() and 'emission V / P at "like"' in user.sees()
         await user.press("t")
         assert "already obeys" in user.reads() or "A learning step moved" in user.reads()
         await user.press("U")
@@ -188,7 +188,7 @@ async def test_a_table_is_typed_as_probabilities():
         editor.text = "probabilities H C\nsun 0.8 0.1\nrain 0.2\n"
         await user.press("f2")
         assert "Line 3" in str(user.app.screen.query_one("Static").content)
-        editor.text = "probabilities H C\nsun 0.8 0.1\nrain 0.2 0.9\nfrom H 0.5 0.5\n"
+        editor.text = "probabilities H C\nsun 0.8 0.1\nrain 0.2 0.9\nfrom H 1/2 50%\nfrom C 1 1\n"
         await user.press("f2", "end")
         assert user.screen.showing.session.run.best.score == pytest.approx(math.log(0.36))
         assert "0.36" in user.sees()
@@ -229,7 +229,7 @@ async def test_tokens_stay_text_and_any_size_works(decoder):
         assert (
             all(token.replace("\x1b", "␛") in user.sees() for token in HOSTILE) and "\x1b" not in user.sees()
         )
-        spots = {spot.target: spot.x for spot in user.screen.canvas_view.canvas.spots}
+        spots = {spot.target: spot.x for spot in reversed(user.screen.canvas_view.canvas.spots)}
         assert len({spots[Choice(at + 1, 0)] - spots[Choice(at, 0)] for at in range(7)}) == 1
         for size in ((80, 24), (20, 5), (1, 1), (80, 24)):
             await user.pilot.resize_terminal(*size)
@@ -243,6 +243,9 @@ async def test_home_help_and_the_palette():
         await user.press("escape")
         commands = {command.title: command for command in user.app.get_system_commands(user.screen)}
         await commands["Jump to the last step"].callback()
-        assert "step 90/90" in user.sees()
+        assert "step 108/108" in user.sees()
+        commands["Decoder: beam"].callback()
+        await user.settle()
+        assert "[beam]" in user.sees()
         await user.press("q")
         assert "Generation" in user.sees()

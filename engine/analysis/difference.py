@@ -2,6 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
+from itertools import takewhile
+from operator import eq, itemgetter
 from typing import NamedTuple
 
 from engine.core.case import Case
@@ -21,7 +23,17 @@ class Reason(NamedTuple):
 def reasons(case: Case, one: Output, other: Output) -> list[Reason]:
     """The features that two outputs do not share, heaviest first. They add up to the gap between them."""
     amounts: dict[str, float] = defaultdict(float)
-    for cell, times in _cell_counts(case, one, other).items():
+    counts, scores = _cell_counts(case, one, other), case.scores
+    # A bare score says nothing alone (as a log-probability it is always negative), so it meets its rival.
+    for mine, theirs in zip(scores.cells(one), scores.cells(other), strict=False):
+        opposed = counts.get(mine, 0) > 0 > counts.get(theirs, 0) and mine.table == theirs.table
+        if opposed and not (case.explain and (case.explain(mine) or case.explain(theirs))):
+            amounts[_versus(scores.cell_name(mine), scores.cell_name(theirs))] += scores.value(
+                mine
+            ) - scores.value(theirs)
+            counts[mine] -= 1
+            counts[theirs] += 1
+    for cell, times in filter(itemgetter(1), counts.items()):
         parts = [(feature.name, feature.value * feature.weight) for feature in _features(case, cell)]
         rest = case.scores.value(cell) - sum(amount for _, amount in parts if math.isfinite(amount))
         if math.isfinite(parts[0][1]) and abs(rest) > 1e-4:
@@ -53,6 +65,14 @@ def learning_step(case: Case, wanted: Output, found: Output) -> dict[Cell, float
             ceiling = 0.0 if case.scores.kind == "lm" else math.inf
             moved[cell] = min(score + LEARNING_STEP * change / length, ceiling)
     return moved
+
+
+def _versus(one: str, other: str) -> str:
+    """Two names with their shared words written once: `emission V / N at "flies"`."""
+    a, b = one.split(" "), other.split(" ")
+    start = len(list(takewhile(bool, map(eq, a, b))))
+    end = len(list(takewhile(bool, map(eq, reversed(a[start:]), reversed(b[start:])))))
+    return " ".join([*a[: len(a) - end], "/", *b[start:]])
 
 
 def _cell_counts(case: Case, one: Output, other: Output) -> dict[Cell, int]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from engine.core.scores import Cell, Feature, Output, Scores
+from engine.core.scores import Cell, Constraint, Feature, Output, Scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,5 +21,7 @@ class Case:
     """The answer of the user's own decoder."""
     explain: Callable[[Cell], list[Feature]] | None = None
     """The features whose value times weight add up to a cell; empty for a cell that has none."""
+    constraints: tuple[Constraint, ...] = ()
+    """The pins and bans that have been applied to the scores."""
     detail: Any = None
     """Whatever else the task's own lab draws, such as the labels of arcs."""

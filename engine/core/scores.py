@@ -155,6 +155,11 @@ class TableScores(Scores):
             return int(written)
         names = [self.choice_name(position, choice) for choice in range(count)]
         if written not in names:
+            alike = [
+                choice for choice, name in enumerate(names) if name.casefold() == str(written).casefold()
+            ]
+            if len(alike) == 1:
+                return alike[0]
             raise unknown(self.choice_noun, str(written), names)
         return names.index(written)
 

@@ -15,6 +15,7 @@ from engine.core.lazy import load
 from engine.core.scores import Output, Scores, checked_scores
 from engine.data.archive import read_arrays
 from engine.data.source import Source
+from engine.data.typed_table import SCALES, read_table
 
 SUFFIXES = (".json", ".npz", ".uai")
 _COMMON_KEYS = ("kind", "about", "probabilities", "lengths", "gold", "predicted")
@@ -63,6 +64,11 @@ def read_content(source: Source) -> dict[str, Any]:
     text = source.text()
     if not text.strip():
         raise source.error("the file is empty.")
+    if text.split(maxsplit=1)[0] in SCALES:
+        try:
+            return read_table(text)
+        except DecodelabError as problem:
+            raise source.error(str(problem)) from None
     try:
         content = json.loads(text)
     except json.JSONDecodeError as problem:
@@ -80,6 +86,8 @@ def cases_from(content: Mapping[str, Any]) -> list[Case]:
     """The inputs in the content of a score file, whose tables may be lists or arrays."""
     content = {key: value for key, value in content.items() if value is not None}
     name = content.get("kind") or next((n for n, kind in _KINDS.items() if kind.required[0] in content), None)
+    if "state" in content and "format" in content:
+        raise DecodelabError("this is a saved state. Open it with `decodelab explore saved`.")
     if not isinstance(name, str) or name not in _KINDS:
         raise unknown("'kind'", str(name or ""), _KINDS)
     kind = _KINDS[name]

@@ -1,19 +1,25 @@
 """`decodelab explore` and `decodelab export`: the same state, on the screen or in a file."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from engine.core.errors import DecodelabError, unknown
 from engine.core.settings import Settings
 from engine.data import score_file
+from engine.data.output import check_writable, write_text
 from engine.data.source import Source, locate
 from engine.tasks.task import TaskOptions
 from explorer.cli.flags import DecoderName, ModelName
 from explorer.labs.opening import Opening, open_scores
-from explorer.labs.showing import fresh_state
+from explorer.labs.saved import read_state
+from explorer.labs.showing import fresh_state, show
 from explorer.labs.table import LABS, lab_named
+
+if TYPE_CHECKING:
+    from explorer.export.page import Page
 
 LabName = Annotated[
     str,
@@ -27,6 +33,10 @@ Item = Annotated[int | None, typer.Option(min=1, help="Which input of the corpus
 View = Annotated[str | None, typer.Option(help="The picture to show, as the tabs name it.")]
 StepNumber = Annotated[int | None, typer.Option(help="The step to show, from 1; -1 is the last.")]
 Evidence = Annotated[str | None, typer.Option(help="Evidence for a .uai file.")]
+Probabilities = Annotated[
+    bool | None,
+    typer.Option("--probabilities/--logs", help="How to show a chain's scores.", show_default=False),
+]
 Light = Annotated[bool, typer.Option("--light", help="Dark on light, for a projector or for paper.")]
 Present = Annotated[
     bool, typer.Option("--present", help="Presenter mode: only the picture and its sentence.")
@@ -44,6 +54,7 @@ def explore(
     view: View = None,
     step: StepNumber = None,
     evidence: Evidence = None,
+    probabilities: Probabilities = None,
     light: Light = False,
     present: Present = False,
     options: Annotated[dict[str, Any], TaskOptions],
@@ -52,7 +63,10 @@ def explore(
     """Open a lab. With --file, list a corpus's inputs by their errors; a list of decoders compares them."""
     from explorer import app
 
-    opening = _opening(lab, text, file, item, model, decoder, view, step, evidence, options, settings)
+    opening = _opening(lab, text, file, evidence, options)
+    opening = _adjusted(
+        opening, decoder, item, step, settings, model=model, view=view, probabilities=probabilities
+    )
     app.run_explorer(app.screen_for(opening, present), light)
 
 
@@ -68,36 +82,58 @@ def export(
     view: View = None,
     step: StepNumber = None,
     evidence: Evidence = None,
+    probabilities: Probabilities = None,
     light: Light = False,
     size: Annotated[str, typer.Option(help="Columns and rows of each frame.")] = "120x32",
     options: Annotated[dict[str, Any], TaskOptions],
     settings: Annotated[dict[str, Any], Settings],
 ) -> None:
-    """Write a run's steps to a file. An .svg or .tex file holds one step: the last, unless --step says."""
-    from engine.data.output import check_writable
+    """Write a run's steps to a file, or with `export lesson NAME` a whole lesson.
+
+    An .svg or .tex file holds one step: the last, unless --step says.
+    """
     from explorer.export.formats import format_of, write_export
     from explorer.export.page import Page
-    from explorer.labs.showing import show
 
-    one_step = format_of(output).one_step
-    opening = _opening(lab, text, file, item, model, decoder, view, step, evidence, options, settings)
-    state = replace(opening.state, step=-1) if one_step and step is None and lab != "saved" else opening.state
-    check_writable(output, [text if lab in ("scores", "saved") else None, file, model, evidence])
-    write_export(output, show(opening.lab, state, strict=True), Page.of(size, dark=not light))
+    page = Page.of(size, dark=not light)
+    check_writable(
+        output, [text, file, model, evidence, *(one for one in options.values() if isinstance(one, str))]
+    )
+    if lab == "lesson":
+        _export_lesson(text or "", output, page)
+        return
+    if format_of(output).one_step and step is None and lab != "saved":
+        step = -1
+    if Path(output).suffix.lower() == ".json" and Path(output).exists():
+        _check_is_saved_state(output)
+    opening = _opening(lab, text, file, evidence, options)
+    opening = _adjusted(
+        opening, decoder, item, step, settings, model=model, view=view, probabilities=probabilities
+    )
+    write_export(output, show(opening.lab, opening.state, strict=True), page)
+
+
+def _export_lesson(name: str, output: str, page: "Page") -> None:
+    from explorer.export.formats import DECK_FORMATS
+    from explorer.lessons.catalogue import find_lesson
+    from explorer.lessons.handout import lesson_deck
+
+    render = DECK_FORMATS.get(Path(output).suffix.lower())
+    if render is None:
+        raise DecodelabError(f"{output}: a lesson is written as {' or '.join(DECK_FORMATS)}.")
+    write_text(output, render(lesson_deck(find_lesson(name), page), page))
+
+
+def _check_is_saved_state(path: str) -> None:
+    """A score file has the same ending, and is not to be lost to a slip."""
+    try:
+        read_state(path)
+    except DecodelabError:
+        raise DecodelabError(f"{path}: this exists and is no saved state, so it is not replaced.") from None
 
 
 def _opening(
-    name: str,
-    text: str | None,
-    file: str | None,
-    item: int | None,
-    model: str | None,
-    decoder: str | None,
-    view: str | None,
-    step: int | None,
-    evidence: str | None,
-    options: dict[str, Any],
-    settings: dict[str, Any],
+    name: str, text: str | None, file: str | None, evidence: str | None, options: dict[str, Any]
 ) -> Opening:
     if name not in (*LABS, "scores", "saved"):
         raise unknown("lab", name, [*LABS, "scores", "saved"])
@@ -118,16 +154,27 @@ def _opening(
     elif name == "scores":
         opening = open_scores(file=path, options=options)
     else:
-        from explorer.labs.saved import read_state
-
         saved = read_state(path)
         opening = Opening(lab_named(saved.lab), saved)
+    return opening._replace(state=replace(opening.state, options={**opening.state.options, **options}))
+
+
+def _adjusted(
+    opening: Opening,
+    decoder: str | None,
+    item: int | None,
+    step: int | None,
+    settings: dict[str, Any],
+    **given: Any,
+) -> Opening:
+    """With the flags that were given, which count from 1."""
     state, decoders = opening.state, tuple(decoder.split(",")) if decoder else ()
-    given: dict[str, Any] = {"model": model, "view": view, "decoder": decoder}
+    given.update(decoder=decoder, item=item and item - 1, step=step and step - (step > 0))
+    given.update(settings=replace(state.settings, **settings))
     if len(decoders) > 1:
-        given.update(decoder=decoders[0].partition(":")[0], compared=decoders, view=view or "compare")
-    given.update(item=item and item - 1, step=step and step - (step > 0))
-    given.update(options={**state.options, **options}, settings=replace(state.settings, **settings))
+        given.update(
+            decoder=decoders[0].partition(":")[0], compared=decoders, view=given["view"] or "compare"
+        )
     state = replace(state, **{key: value for key, value in given.items() if value is not None})
     return Opening(opening.lab, state, opening.browse and item is None)
 

@@ -26,6 +26,7 @@ def lesson(
     seed: Annotated[
         int | None, typer.Option(min=0, help="Which practice problems; new ones unless told.")
     ] = None,
+    slide: Annotated[int | None, typer.Option(min=1, help="The slide to start at.")] = None,
     light: Light = False,
     present: Present = False,
 ) -> None:
@@ -49,7 +50,9 @@ def lesson(
     from explorer.screens.course import CourseScreen
     from explorer.screens.lesson import LessonScreen
 
-    app.run_explorer(LessonScreen(chosen, present) if chosen else CourseScreen(present), light)
+    app.run_explorer(
+        LessonScreen(chosen, present, slide and slide - 1) if chosen else CourseScreen(present), light
+    )
 
 
 def _check(chosen: Lesson) -> None:

@@ -1,5 +1,6 @@
 """A grid of styled cells that pictures are drawn on."""
 
+import re
 from collections.abc import Hashable, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
@@ -12,6 +13,8 @@ Target = Hashable
 """Whatever a part of a picture stands for. A user can select it by key or by mouse."""
 Row = list[tuple[str, str]]
 """Runs of (text, style)."""
+
+_DIGIT = re.compile("[0-9]")
 
 
 class Spot(NamedTuple):
@@ -60,6 +63,11 @@ class Canvas:
             if target == self.selected:
                 style += " selected"
         self._write(x - self.left, y - self.top, cells, [style] * len(cells))
+        # Part of a number would read as another number.
+        if (x < self.left < x + len(cells) or x < self.left + self.width < x + len(cells)) and _DIGIT.search(
+            text
+        ):
+            self._write(0 if x < self.left else self.width - 1, y - self.top, "…", [style])
         return x + len(cells)
 
     def put_right(self, end: int, y: int, text: str, style: str = "", target: Target | None = None) -> int:
@@ -115,12 +123,22 @@ class Canvas:
                 ("▴", other.top > 0, (other.width - 2, 0)),
                 ("▾", other.top + other.height < other.content[1], (other.width - 2, other.height - 1)),
             ):
-                if is_more:
-                    self._write(x + at[0], y + at[1], arrow, ["accent"])
+                if is_more and other.width > 1 and other.height:
+                    # It moves along its edge, to keep off the text.
+                    rows = [(at[0], row) for row in range(other.height - 1, -1, -1)]
+                    places = rows if arrow in "◂▸" else [(column, at[1]) for column in range(at[0], -1, -1)]
+                    column, row = next(
+                        (place for place in places if other._glyphs[place[1]][place[0]] == " "), at
+                    )
+                    self._write(x + column, y + row, arrow, ["accent"])
+
+    def glyph_at(self, x: int, y: int) -> str:
+        """Empty outside the canvas."""
+        x, y = x - self.left, y - self.top
+        return self._glyphs[y][x] if 0 <= x < self.width and 0 <= y < self.height else ""
 
     def is_blank(self, x: int, y: int) -> bool:
-        x, y = x - self.left, y - self.top
-        return 0 <= x < self.width and 0 <= y < self.height and self._glyphs[y][x] == " "
+        return self.glyph_at(x, y) == " "
 
     def target_at(self, x: int, y: int) -> Target | None:
         hits = (spot for spot in reversed(self.spots) if spot.y == y and spot.x <= x < spot.x + spot.width)

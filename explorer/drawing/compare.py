@@ -14,7 +14,7 @@ from explorer.drawing.explain import gap_part, selected_score
 from explorer.drawing.palette import series
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.story import Story
-from explorer.drawing.text import bar, clip, number, width_of
+from explorer.drawing.text import bar, clip, gap_text, score_text, width_of
 
 _SMALLEST_TILE = (50, 11)
 
@@ -24,7 +24,10 @@ class CompareStory(Story):
 
     legend = "▼ where they part  ≠ differs from the best  d changes the decoders"
 
-    def __init__(self, case: Case, comparison: Comparison, picture_of: Callable[[Run], Story]) -> None:
+    def __init__(
+        self, case: Case, comparison: Comparison, picture_of: Callable[[Run], Story], probabilities: bool
+    ) -> None:
+        self.probabilities = probabilities
         self.case, self.comparison, self.entries = case, comparison, comparison.entries
         self.winner = max(self.entries, key=lambda entry: entry.score)
         outputs = [entry.run.best.output for entry in self.entries]
@@ -46,23 +49,28 @@ class CompareStory(Story):
         focus = parting if last and parting is not None else index
         focus = canvas.selected.position if isinstance(canvas.selected, Choice) else focus
         columns = self.aligned.columns(left, canvas.width - left, focus + canvas.pan[0] // 6)
+        # In a low space the table of scores matters more than the rows above it.
+        spare = canvas.height - 2 * len(self.entries) - 2
+        top = int(spare > 0)
+        self.aligned.draw_names(canvas, top, columns, -1 if last else index)
         for position, x, _ in columns:
             if position == parting:
-                canvas.put(x, 0, "▼ they part here" if x + 16 < canvas.width else "▼", "bad bold")
-        self.aligned.draw_names(canvas, 1, columns, -1 if last else index)
+                canvas.put(
+                    x - 1 + top, 0, "▼ they part here" if top and x + 16 < canvas.width else "▼", "bad bold"
+                )
         best = self.winner.run.best.output
         for row, entry in enumerate(self.entries):
             output = entry.run.best.output if last else entry.run.leading(index)
-            canvas.put(0, 2 + row, self.names[row], f"{series(row)} bold")
+            canvas.put(0, top + 1 + row, self.names[row], f"{series(row)} bold")
             self.aligned.draw_output(
                 canvas,
-                2 + row,
+                top + 1 + row,
                 columns,
                 output,
                 lambda at, mine=output: ("", "") if mine[at : at + 1] == best[at : at + 1] else ("≠", "bad"),  # type: ignore[misc]
             )
-        y = 2 + len(self.entries)
-        if self.case.gold is not None:
+        y = top + 1 + len(self.entries)
+        if self.case.gold is not None and spare > 1:
             canvas.put(0, y, "right", "good")
             self.aligned.draw_output(canvas, y, columns, self.case.gold, lambda at: ("", "good"))
             y += 1
@@ -70,8 +78,8 @@ class CompareStory(Story):
         self._draw_tiles(canvas, y + 1, index, last)
 
     def _draw_table(self, canvas: Canvas, y: int, left: int) -> int:
-        room = max(4, min(24, (canvas.width - left - 34) // 2))
-        gap_x, work_x = left + 10, left + 20 + room
+        room = max(4, min(24, (canvas.width - left - 38) // 2))
+        gap_x, work_x = left + 10, left + 23 + room
         for x, title in (
             (left + 3, "score"),
             (gap_x, "gap to the best" + " here" * (not self.comparison.is_exact)),
@@ -83,11 +91,13 @@ class CompareStory(Story):
         most = max(entry.run.work for entry in self.entries) or 1
         for row, (entry, gap) in enumerate(zip(self.entries, gaps, strict=True), 1):
             canvas.put(0, y + row, self.names[row - 1], f"{series(row - 1)} bold")
-            canvas.put_right(left + 8, y + row, number(entry.score))
+            canvas.put_right(left + 8, y + row, score_text(entry.score, self.probabilities))
             if not math.isfinite(gap):
                 canvas.put(gap_x, y + row, f"✗ no valid {self.case.scores.structure_noun}", "bad")
             elif self.comparison.search_error(entry):
-                canvas.put(gap_x, y + row, f"{bar(gap / widest, room)} {number(gap)}", "bad")
+                canvas.put(
+                    gap_x, y + row, f"{bar(gap / widest, room)} {gap_text(gap, self.probabilities)}", "bad"
+                )
             else:
                 canvas.put(gap_x, y + row, "✓ none", "good")
             canvas.put(
@@ -146,7 +156,7 @@ class CompareStory(Story):
         return ", ".join(f"{' and '.join(names)} took {text}" for text, names in takers.items())
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
-        return selected_score(self.case, selected) or self._panel
+        return selected_score(self.case, selected, self.probabilities) or self._panel
 
     @cached_property
     def _panel(self) -> Panel:
@@ -156,7 +166,10 @@ class CompareStory(Story):
         remarks = [remark for entry in self.entries for remark in entry.run.remarks()]
         parts = [Part(remark, style="bad") for remark in self.comparison.failures + remarks]
         gap = gap_part(
-            self.case, f"{winner_name} less {loser_name}", self.winner.run.best.output, loser.run.best.output
+            self.case,
+            f"lead of {winner_name} over {loser_name}",
+            self.winner.run.best.output,
+            loser.run.best.output,
         )
         times = [
             Part(name, entry.seconds, shown=_time(entry))
@@ -164,7 +177,11 @@ class CompareStory(Story):
         ]
         if gap is None or not self.comparison.search_error(loser):
             return Panel("time taken", parts + times)
-        return Panel("what made the gap", [*parts, gap, Part(""), Part("Time taken", style="dim"), *times])
+        return Panel(
+            "what made the gap",
+            [*parts, gap, Part(""), Part("Time taken", style="dim"), *times],
+            self.probabilities,
+        )
 
 
 def _time(entry: Entry) -> str:

@@ -20,7 +20,7 @@ from explorer.drawing.explain import gap_part, selected_score
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.scene import Notice
 from explorer.drawing.story import Story
-from explorer.drawing.text import clip, number, plural, width_of, wrap
+from explorer.drawing.text import clip, gap_text, plural, score_text, width_of, wrap
 
 
 class Side(NamedTuple):
@@ -37,6 +37,7 @@ class ContrastStory(Story):
     sentence: str
     found: Side
     wanted: Side | None
+    probabilities: bool
     on_enter: dict[str, Any] | None = None
     advice: str = ""
     reasons: list[Reason] = field(init=False)
@@ -53,7 +54,7 @@ class ContrastStory(Story):
     def draw(self, canvas: Canvas, index: int) -> None:
         roomy = canvas.height > 16
         canvas.put(0, 0, clip(self.headline, canvas.width), f"{self.style} bold")
-        labels = [f"{side.name} {number(side.score)}" for side in self.sides]
+        labels = [f"{side.name} {score_text(side.score, self.probabilities)}" for side in self.sides]
         left, y = max(map(width_of, labels)) + 3, 1 + roomy
         one, other = self.found.output, self.sides[-1].output
         focus = (
@@ -63,7 +64,7 @@ class ContrastStory(Story):
         self.aligned.draw_names(canvas, y, columns)
         for row, (side, style) in enumerate(zip(self.sides, ("series1", "series2"), strict=False), y + 1):
             canvas.put(0, row, side.name, f"{style} bold")
-            canvas.put_right(left - 2, row, number(side.score), style)
+            canvas.put_right(left - 2, row, score_text(side.score, self.probabilities), style)
 
             def look(at: int, style: str = style) -> tuple[str, str]:
                 return ("", "dim") if one[at : at + 1] == other[at : at + 1] else ("≠", f"{style} bold")
@@ -89,24 +90,31 @@ class ContrastStory(Story):
             ) * length
             canvas.put(middle, y, "│", "faint")
             if amount > 0:
-                canvas.put_right(middle, y, f"{number(amount)} {block}", "series1")
+                canvas.put_right(middle, y, f"{self._pull(amount)} {block}", "series1")
                 canvas.put(middle + 2, y, clip(name, middle - 2))
             else:
-                canvas.put(middle + 1, y, f"{block} {number(-amount)}", "series2")
+                canvas.put(middle + 1, y, f"{block} {self._pull(-amount)}", "series2")
                 canvas.put_right(middle - 1, y, clip(name, middle - 2))
+
+    def _pull(self, amount: float) -> str:
+        return "×" * self.probabilities + score_text(amount, self.probabilities)
 
     def narrate(self, index: int) -> str:
         return self.sentence
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         advice = Panel("what would help", [Part(self.advice)])
-        return selected_score(self.case, selected) or (advice if self.advice else self.gap_panel)
+        return selected_score(self.case, selected, self.probabilities) or (
+            advice if self.advice else self.gap_panel
+        )
 
     @cached_property
     def gap_panel(self) -> Panel:
         other = self.sides[-1]
-        gap = gap_part(self.case, f"{self.found.name} less {other.name}", self.found.output, other.output)
-        return Panel("the difference", [gap]) if gap else Panel("", [])
+        gap = gap_part(
+            self.case, f"lead of {self.found.name} over {other.name}", self.found.output, other.output
+        )
+        return Panel("the difference", [gap], self.probabilities) if gap else Panel("", [])
 
     def activate(self, target: Target) -> dict[str, Any] | None:
         return self.on_enter
@@ -115,7 +123,9 @@ class ContrastStory(Story):
         return Notice(wrap(self.sentence, 400)[0], self.gap_panel if self.reasons else None)
 
 
-def verdict_story(case: Case, run: Run, verdict: Verdict, decoder: str, main_view: str) -> ContrastStory:
+def verdict_story(
+    case: Case, run: Run, verdict: Verdict, decoder: str, main_view: str, probabilities: bool
+) -> ContrastStory:
     found = Side(decoder, run.best.output, verdict.found_score)
     wanted = None if case.gold is None else Side("right", case.gold, verdict.gold_score)
     gap = abs(verdict.gold_score - verdict.found_score)
@@ -134,16 +144,20 @@ def verdict_story(case: Case, run: Run, verdict: Verdict, decoder: str, main_vie
         texts = (
             "∅ Out of reach",
             "pinned",
-            f"No search here could find the right answer. {verdict.reason}",
+            f"{verdict.reason} So no search here could find the right answer.",
             advice,
         )
     elif verdict.blame == Blame.MODEL:
-        scored = f"scores {number(gap)} less than" if gap > 1e-9 else "ties with"
+        scored = f"scores {gap_text(gap, probabilities)} less than" if gap > 1e-9 else "ties with"
         advice = "Better weights or features; no search can mend this. Press t to take one learning step."
         sentence = f"The right answer {scored} what {decoder} found, so the search did its job."
         texts = ("✗ Model error: the scores prefer a wrong answer", "bad", sentence, advice)
     else:
-        lead = f"scores {number(gap)} more" if math.isfinite(gap) else "is valid and the one found is not"
+        lead = (
+            f"scores {gap_text(gap, probabilities)} more"
+            if math.isfinite(gap)
+            else "is valid and the one found is not"
+        )
         sentence = (
             f"The right answer {lead}, but {decoder} lost it in step {verdict.step + 1}, "
             f"at {case.scores.place(verdict.position)}."
@@ -155,14 +169,14 @@ def verdict_story(case: Case, run: Run, verdict: Verdict, decoder: str, main_vie
         sentence += f" {advice}"
         advice += " A third answer scores higher still, so the model is wrong too." * verdict.outscored
         texts = ("✗ Search error: the scores prefer the right answer", "bad", sentence, advice)
-    return ContrastStory(case, *texts[:3], found, wanted, on_enter, texts[3])
+    return ContrastStory(case, *texts[:3], found, wanted, probabilities, on_enter, texts[3])
 
 
-def why_not_story(free: Case, unconstrained: Run, constrained: Run) -> ContrastStory:
+def why_not_story(free: Case, unconstrained: Run, constrained: Run, probabilities: bool) -> ContrastStory:
     scores, settings = free.scores, constrained.settings
     one, other = unconstrained.best.output, constrained.best.output
     found, wanted = (
-        Side("its own", one, worth(scores, one, settings)),
+        Side("the model", one, worth(scores, one, settings)),
         Side("yours", other, worth(scores, other, settings)),
     )
     changed = plural(sum(a != b for a, b in zip(one, other, strict=False)), scores.position_noun)
@@ -170,16 +184,20 @@ def why_not_story(free: Case, unconstrained: Run, constrained: Run) -> ContrastS
         sentence = "The decoder's own answer already obeys your pins and bans, so they cost nothing."
     elif beats(wanted.score, found.score):
         sentence = (
-            f"Obeying you changes {changed} and gains {number(wanted.score - found.score)}: "
+            f"Obeying you changes {changed} and scores "
+            f"{gap_text(wanted.score - found.score, probabilities)} more: "
             "the search had missed it."
         )
     else:
-        sentence = f"Obeying you changes {changed} and gives up {number(found.score - wanted.score)}."
+        sentence = (
+            f"Obeying you changes {changed} and scores "
+            f"{gap_text(found.score - wanted.score, probabilities)} less."
+        )
         sentence += " Press w for the reasons, t to teach it, u to undo."
-    return ContrastStory(free, "Why not this?", "pinned", sentence, found, wanted)
+    return ContrastStory(free, "Why not this?", "pinned", sentence, found, wanted, probabilities)
 
 
-def predicted_story(case: Case, settings: Settings) -> ContrastStory:
+def predicted_story(case: Case, settings: Settings, probabilities: bool) -> ContrastStory:
     checked, best = audit(case, settings), best_result(case.scores, settings)
     if checked is None or best is None or case.predicted is None:
         raise DecodelabError(
@@ -190,10 +208,10 @@ def predicted_story(case: Case, settings: Settings) -> ContrastStory:
         texts = ("✓ Your decoder found the best", "good", "No answer scores more than your decoder's.")
     else:
         cause = f"A decoder with {' or '.join(checked.faults)} gives exactly this answer."
-        sentence = f"Your decoder's answer scores {number(checked.gap)} less than the best. "
+        sentence = f"Your decoder's answer scores {gap_text(checked.gap, probabilities)} less than the best. "
         texts = (
             "✗ Your decoder missed the best",
             "bad",
             sentence + (cause if checked.faults else "No usual bug gives it."),
         )
-    return ContrastStory(case, *texts, found, Side("the best", *best))
+    return ContrastStory(case, *texts, found, Side("the best", *best), probabilities)

@@ -6,7 +6,7 @@ from explorer.drawing.canvas import Canvas
 from explorer.drawing.code import draw_code
 from explorer.drawing.panel import draw_panel
 from explorer.drawing.scene import Control, Hint, Scene, Timeline
-from explorer.drawing.text import clip, width_of, wrap
+from explorer.drawing.text import clip, width_of, without_keys, wrap
 
 SIDE_BY_SIDE = 120
 BORDERED = 20
@@ -17,14 +17,18 @@ def draw_frame(canvas: Canvas, scene: Scene) -> None:
     hints = int(bool(scene.hints) and not plain)
     story = scene.story
     sentence = scene.notice.sentence if scene.notice else story.narrate(scene.index) if story else ""
-    lines = wrap(sentence, canvas.width - 2)
+    lines = wrap(sentence if scene.hints else without_keys(sentence), canvas.width - 2)
     room = max(2 + (canvas.width < 76), min(len(lines), 5) if scene.notice else 0)
     if len(lines) > room:
         lines[room - 1 :] = [clip(" ".join(lines[room - 1 :]), canvas.width - 2)]
     bottom = canvas.height - hints - 1 - room
 
     draw_header(canvas, scene)
-    if plain:
+    if plain and scene.shows_code and story:
+        pane = canvas.child(canvas.width - 2, bottom - 2 if bottom < 20 else bottom // 2)
+        draw_picture(canvas, scene, 1, 1, canvas.width - 2, bottom - 2 - pane.height)
+        _draw_pane(canvas, pane, draw_code(pane, *story.code(scene.index)), 1, bottom - pane.height)
+    elif plain:
         draw_picture(canvas, scene, 1, 1, canvas.width - 2, bottom - 1)
     else:
         _draw_panes(canvas, scene, bottom)

@@ -1,7 +1,6 @@
 """The inspector: a number broken into parts that add up to it, as shown, in whatever room there is."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,18 +68,16 @@ def draw_panel(canvas: Canvas, panel: Panel) -> None:
     width = (canvas.width + 2) // columns - 2
     room = columns * canvas.height
     lines = _fitted(panel, width, room)
-    largest: dict[bool, float] = defaultdict(float)
-    for line in lines:
-        if line.has_bar and math.isfinite(line.part.value or 0.0):
-            largest[line.depth > 1] = max(largest[line.depth > 1], abs(line.part.value or 0.0))
+    if columns > 1 and len(lines) > canvas.height and not lines[canvas.height].part.label:
+        del lines[canvas.height]
+    sizes = (abs(line.part.value or 0.0) for line in lines if line.has_bar)
+    largest = max(filter(math.isfinite, sizes), default=0.0)
     for row, line in enumerate(lines):
         column, y = divmod(row, canvas.height)
         if line.part.value is None:
             canvas.put(column * (width + 2), y, line.part.label, line.part.style, line.part.target)
         else:
-            _draw_number(
-                canvas, line, column * (width + 2), y, width, largest[line.depth > 1], panel.probabilities
-            )
+            _draw_number(canvas, line, column * (width + 2), y, width, largest, panel.probabilities)
 
 
 def _draw_number(
@@ -116,7 +113,7 @@ def _lines(parts: Sequence[Part], width: int, most: int, rounds: bool, depth: in
             lines += [_Line(part._replace(label=text), depth, False) for text in wrap(part.label, width)]
             continue
         limit = most if depth else max(most, 5)
-        lines.append(_Line(part, depth, not part.parts))
+        lines.append(_Line(part, depth, bool(depth) or not part.parts))
         if part.parts and limit:
             shown = _folded(part.parts, limit)
             lines += _lines(_rounded(shown, part.value) if rounds else shown, width, most, rounds, depth + 1)
@@ -131,13 +128,16 @@ def _folded(parts: Sequence[Part], most: int) -> Sequence[Part]:
 
 
 def _rounded(parts: Sequence[Part], total: float) -> Sequence[Part]:
-    """Round to hundredths that add up to the rounded total, by largest remainder."""
-    exact = [100 * (part.value or 0.0) for part in parts]
-    if not all(map(math.isfinite, [total, *exact])) or any(part.shown for part in parts):
+    """Parts whose hundredths add up to the total's.
+
+    A number may stand elsewhere on the screen too, so only a last part that is itself a sum gives way.
+    """
+    values = [part.value or 0.0 for part in parts]
+    if not all(map(math.isfinite, [total, *values])) or any(part.shown for part in parts):
         return parts
-    hundredths = [round(value) for value in exact]
-    missing = round(100 * round(total, 2)) - sum(hundredths)
-    sign = 1 if missing > 0 else -1
-    for index in sorted(range(len(parts)), key=lambda i: sign * (hundredths[i] - exact[i]))[: abs(missing)]:
-        hundredths[index] += sign
-    return [part._replace(value=value / 100) for part, value in zip(parts, hundredths, strict=True)]
+    missing = round(round(total, 2) - sum(round(value, 2) for value in values), 2)
+    if not missing or abs(missing) > 0.01 * len(parts):
+        return parts
+    if parts[-1].parts or parts[-1].label.endswith(" more"):
+        return [*parts[:-1], parts[-1]._replace(value=round(values[-1], 2) + missing)]
+    return [*parts, Part("rounding", missing, style="dim")]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.canvas import Canvas, Spot, Target
 from explorer.drawing.frame import SIDE_BY_SIDE, draw_hints
 from explorer.drawing.panel import draw_panel
 from explorer.drawing.scene import Control, Hint
@@ -67,7 +67,8 @@ def draw_slide(canvas: Canvas, scene: SlideScene) -> None:
         _wrapped(scene.closing, width),
         _flowed(scene.answers, width),
     )
-    needed = len(words) + len(closing) + (flow[-1][1] + 1 if flow else 0)
+    labels = [wrap(answer.label, width - 5) for answer in scene.answers]
+    needed = len(words) + len(closing) + (flow[-1][1] + len(labels[-1]) if flow else 0)
     bottom = canvas.height - (not scene.presenting)
     left = (canvas.width - width) // 2
     if scene.story is not None and bottom - needed - 2 >= 4:
@@ -95,14 +96,9 @@ def draw_slide(canvas: Canvas, scene: SlideScene) -> None:
             f"{style or 'accent'} selected",
             control,
         )
-        text = clip(f" {answer.label} ", width - 3)
-        canvas.put(
-            x,
-            top + len(words) + y,
-            text,
-            style or "lit current underline" * (number == scene.cursor),
-            control,
-        )
+        style = style or "lit current underline" * (number == scene.cursor)
+        for row, line in enumerate(labels[number], top + len(words) + y):
+            canvas.put(x, row, f" {line} ", style, control)
     for y, (line, style) in enumerate(closing, top + needed - len(closing)):
         canvas.put(left, y, line, style)
     if not scene.presenting:
@@ -121,7 +117,10 @@ def _draw_picture(canvas: Canvas, scene: SlideScene, story: Story, height: int) 
         if spot is not None:
             style = _STYLES[answer.mark] or ("current" if number == scene.cursor else "accent")
             canvas.put(
-                max(0, spot.x - 1), spot.y, answer.mark or str(number + 1), f"{style} selected", answer.target
+                *_badge_place(canvas, spot),
+                answer.mark or str(number + 1),
+                f"{style} selected",
+                answer.target,
             )
     if side and not scene.asking:
         panel, pane = story.inspect(scene.index, canvas.selected), canvas.child(side - 3, height - 2)
@@ -129,6 +128,16 @@ def _draw_picture(canvas: Canvas, scene: SlideScene, story: Story, height: int) 
         canvas.line([(canvas.width - side, 1), (canvas.width - side, height + 1)], "faint")
         canvas.put(canvas.width - side + 2, 1, clip(panel.title, side - 3), "accent")
         canvas.paste(pane, canvas.width - side + 2, 3)
+
+
+def _badge_place(canvas: Canvas, spot: Spot) -> tuple[int, int]:
+    """Beside a target, or else just above it, wherever no text would be lost or run into."""
+    before = (spot.x - 1, spot.y)
+    if canvas.glyph_at(*before).isalnum() or canvas.glyph_at(spot.x, spot.y) in "0123456789[⟦":
+        for place in ((spot.x - 2, spot.y), (spot.x, spot.y - 1)):
+            if place[1] > 0 and all(canvas.is_blank(place[0] + side, place[1]) for side in (0, 1)):
+                return place
+    return max(0, before[0]), spot.y
 
 
 def _wrapped(paragraphs: Sequence[tuple[str, str]], width: int) -> list[tuple[str, str]]:
@@ -143,11 +152,11 @@ def _wrapped(paragraphs: Sequence[tuple[str, str]], width: int) -> list[tuple[st
 
 def _flowed(answers: Sequence[Answer], width: int) -> list[tuple[int, int]]:
     """Where each answer starts: in one row if all fit, and otherwise filling rows."""
-    places, x, y = [], 0, 0
+    places, x, y, height = [], 0, 0, 1
     for answer in answers:
         size = width_of(answer.label) + 6
         if x and (x + size - 1 > width or size > width // 2):
-            x, y = 0, y + 1
+            x, y = 0, y + height
         places.append((x, y))
-        x += size if size <= width // 2 else width
+        x, height = x + (size if size <= width // 2 else width), len(wrap(answer.label, width - 5))
     return places

@@ -82,6 +82,16 @@ def score_text(score: float, as_probability: bool = False) -> str:
     return f"e^{score:.4g}"
 
 
+def gap_text(gap: float, as_probability: bool = False) -> str:
+    """A difference of log scores, which between probabilities is a ratio."""
+    return f"{score_text(gap, True)} times" if as_probability else number(gap)
+
+
+def without_keys(sentences: str) -> str:
+    """Words for a place where the lab's keys do nothing: a file, or a lesson."""
+    return re.sub(r" ?Press [^.]*\.", "", sentences)
+
+
 def percent(fraction: float) -> str:
     if 0 < fraction < 0.001:
         return "<0.1%"

@@ -10,6 +10,8 @@ from engine.data.json_text import to_json
 from engine.data.output import write_text
 from explorer.drawing.canvas import Canvas
 from explorer.drawing.panel import Part
+from explorer.drawing.text import without_keys
+from explorer.export.deck import Deck, plain_text, run_deck
 from explorer.export.page import Page, steps_of
 from explorer.export.svg import svg_of
 from explorer.export.web_page import html_of
@@ -23,8 +25,12 @@ class Format(NamedTuple):
     one_step: bool = False
 
 
-def _text(showing: Showing, page: Page) -> str:
-    return "\n\n".join(page.frame(showing, index).plain() for index in steps_of(showing)) + "\n"
+DECK_FORMATS: dict[str, Callable[[Deck, Page], str]] = {".html": html_of, ".txt": plain_text}
+"""The formats that a lesson can be written in too."""
+
+
+def _whole_run(suffix: str) -> Callable[[Showing, Page], str]:
+    return lambda showing, page: DECK_FORMATS[suffix](run_deck(showing, page), page)
 
 
 def _json_lines(showing: Showing, page: Page) -> str:
@@ -35,7 +41,7 @@ def _json_lines(showing: Showing, page: Page) -> str:
         record: dict[str, Any] = {
             "step": index + 1,
             "phase": story.code(index)[1],
-            "narration": story.narrate(index),
+            "narration": without_keys(story.narrate(index)),
             "inspector": {"title": panel.title, "parts": [_part(part) for part in panel.parts if part.label]},
             "picture": picture.plain().rstrip().split("\n"),
         }
@@ -57,9 +63,9 @@ def _tikz(showing: Showing, page: Page) -> str:
 
 
 FORMATS = {
-    ".html": Format("a page that steps with the arrow keys, and prints as a handout", html_of),
+    ".html": Format("a page that steps with the arrow keys, and prints as a handout", _whole_run(".html")),
     ".svg": Format("this step as a picture", svg_of, one_step=True),
-    ".txt": Format("every step as plain text", _text),
+    ".txt": Format("every step as plain text", _whole_run(".txt")),
     ".jsonl": Format("every step as a line of JSON", _json_lines),
     ".tex": Format("the tree for LaTeX, with tikz-dependency", _tikz, one_step=True),
     ".json": Format(

@@ -6,44 +6,40 @@ from pathlib import Path
 from string import Template
 
 from explorer.drawing.text import clip
-from explorer.export.page import Page, ink_of, pieces_of, steps_of
+from explorer.export.deck import Deck
+from explorer.export.page import Page, ink_of, pieces_of
 from explorer.export.svg import FONTS
-from explorer.labs.showing import Showing
 
 
-def html_of(showing: Showing, page: Page) -> str:
+def html_of(deck: Deck, page: Page) -> str:
     # Most rows do not change from step to step, so each is stored once.
     rows: dict[tuple[tuple[str, str], ...], int] = {}
-    styles: dict[str, int] = {}
-    steps = list[int]()
-    frames = []
-    for index in steps_of(showing):
-        steps.append(index)
-        frames.append([rows.setdefault(tuple(row), len(rows)) for row in page.frame(showing, index).rows()])
-    data = {
-        "rows": [
-            [[one.text, one.cells, styles.setdefault(one.style, len(styles))] for one in pieces_of(list(row))]
-            for row in rows
-        ],
-        "frames": frames,
-        "chapters": [
-            n
-            for n, step in enumerate(steps)
-            if step == steps[-1] or showing.story.chapter(step) != showing.story.chapter(steps[n + 1])
-        ],
-        "first": next((n for n, step in enumerate(steps) if step >= showing.index), 0),
-    }
-    inks = (ink_of(style, page.dark) for style in styles)
+    styles: dict[str, int] = {"": 0}
+    frames: list[list[int]] = []
+    chapters, openings = [], []
+    for number, frame in enumerate(deck.frames):
+        frames.append([rows.setdefault(tuple(row), len(rows)) for row in frame.canvas.rows()])
+        chapters += [number] * frame.ends_chapter
+        openings += [number] * frame.opens
+    pieces = [
+        [[one.text, one.cells, styles.setdefault(one.style, len(styles))] for one in pieces_of(list(row))]
+        for row in rows
+    ]
+    data = {"rows": pieces, "frames": frames, "chapters": chapters, "first": min(openings, default=0)}
+
+    def style_sheet(dark: bool) -> str:
+        inks = enumerate(ink_of(style, dark) for style in styles)
+        return "\n".join(
+            f".s{n}{{color:{ink.colour};background:{ink.background};{ink.css}}}" for n, ink in inks
+        )
+
     return Template((Path(__file__).parent / "page.html").read_text("utf-8")).substitute(
-        title=escape(clip(showing.session.subject, 80)),
+        title=escape(clip(deck.title, 80)),
         fonts=FONTS,
-        colour=ink_of("", page.dark).colour,
-        paper=ink_of("", page.dark).background,
         columns=page.width,
         lines=page.height,
-        styles="\n".join(
-            f".s{n}{{color:{ink.colour};background:{ink.background};{ink.css}}}" for n, ink in enumerate(inks)
-        ),
+        styles=style_sheet(page.dark),
+        printed_styles=style_sheet(dark=False),
         # With no "<" in it, no token can end the script element.
         data=json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.analysis.difference import learning_step
 from engine.analysis.judging import same_answer
+from engine.core.chain_scores import ChainScores
 from engine.core.errors import DecodelabError
 from engine.core.scores import Cell, Choice, Constraint
 from engine.inference.table import run_decoder
@@ -18,6 +19,20 @@ def new_input(**source: Any) -> Changes:
     """Another text, file or table. What was said about the old one goes with it."""
     blank: Changes = {"text": None, "file": None, "table": None, "item": 0}
     return {**blank, **forgetting_scores(), "answer": None, **source}
+
+
+def new_text(text: str, session: Session | None) -> Changes:
+    """A typed sentence. A table that has a row for each of its words goes on serving as the model."""
+    chain = session.unconstrained.scores if session and session.unconstrained else None
+    if session is None or session.takes_options or not isinstance(chain, ChainScores):
+        return new_input(text=text)
+    words, rows = text.split(), dict(zip(chain.tokens, chain.emissions.tolist(), strict=True))
+    if not words or not rows.keys() >= set(words) or chain.transitions.ndim == 3:
+        return {**new_input(text=text), "probabilities": False, "options": {}}
+    table = {name: getattr(chain, name).tolist() for name in chain.tables}
+    return new_input(
+        table=table | {"labels": chain.labels, "tokens": words, "emissions": [rows[w] for w in words]}
+    )
 
 
 def forgetting_scores() -> Changes:

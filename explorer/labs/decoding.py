@@ -48,7 +48,11 @@ class DecodingLab(Lab):
         free = _with_answer(self._scored(state), state.answer)
         if state.edits:
             free = replace(free, scores=free.scores.edited(dict(state.edits)))
-        case = replace(free, scores=free.scores.constrained(state.constraints)) if state.constraints else free
+        case = free
+        if state.constraints:
+            case = replace(
+                free, scores=free.scores.constrained(state.constraints), constraints=state.constraints
+            )
         decoder = state.decoder or case.decoder or default_decoder(case.scores)
         from_model = not holds_scores(state) and bool(self.task) and not (self.given and state.file is None)
         model = (state.model or task_named(self.task).default_model) if from_model else ""
@@ -69,6 +73,7 @@ class DecodingLab(Lab):
     def _with_questions(self, session: Session, case: Case, free: Case, run: Run, state: LabState) -> Session:
         """Add the views that every decoding lab has."""
         views, main = dict(session.views), next(iter(session.views))
+        scale = state.probabilities and self.shows_probabilities
         names = state.compared or usual_rivals(case.scores, session.decoder, state.settings)
 
         def picture_of(other: Run) -> Story:
@@ -76,21 +81,21 @@ class DecodingLab(Lab):
 
         def compared() -> Story:
             rivals = contenders(names, case.scores.kind, state.settings)
-            return CompareStory(case, compare(case.scores, rivals, record=True), picture_of)
+            return CompareStory(case, compare(case.scores, rivals, record=True), picture_of, scale)
 
         def judged() -> Story:
             verdict = judge(case, run)
             shown = replace(verdict, step=picture_of(run).step_of(verdict.step))
-            return verdict_story(case, run, shown, session.decoder, main)
+            return verdict_story(case, run, shown, session.decoder, main, scale)
 
         views["compare"] = compared
         if case.gold is not None or case.unreachable:
             views["verdict"] = judged
         if case.predicted is not None:
-            views["your decoder"] = lambda: predicted_story(free, state.settings)
+            views["your decoder"] = lambda: predicted_story(free, state.settings, scale)
         if not state.constraints:
             return replace(session, views=views, compared=names)
-        why_not = why_not_story(free, run_decoder(free.scores, session.decoder, state.settings), run)
+        why_not = why_not_story(free, run_decoder(free.scores, session.decoder, state.settings), run, scale)
         return replace(
             session, views={**views, "why not": lambda: why_not}, compared=names, notice=why_not.notice()
         )
@@ -124,6 +129,8 @@ class DecodingLab(Lab):
 def _with_answer(case: Case, answer: tuple[str, ...] | None) -> Case:
     if answer is None:
         return case
+    if not answer:
+        return replace(case, gold=None, unreachable="")
     try:
         return replace(case, gold=case.scores.read_output(answer), unreachable="")
     except UnknownNameError as problem:

@@ -67,6 +67,10 @@ class Lab(ABC):
         """The dataclass behind `state.options`. Its fields for "explore" are dials on the screen."""
         return Checked
 
+    def glossary(self, session: Session) -> list[str]:
+        """Lines for the help, on the names that the picture uses."""
+        return []
+
     def offers(self, option: str, session: Session) -> bool:
         """Whether one of its options makes a difference here, and so deserves a dial."""
         return True

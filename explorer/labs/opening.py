@@ -40,6 +40,12 @@ def open_scores(**fields: Any) -> Opening:
         state = replace(state, file=None, table=read_content(source))
     cases = list(stored_cases(state, ""))
     name = lab_for_kind(cases[0].scores.kind)
+    if name == "tag":
+        # A table that was given as probabilities is shown as it was given.
+        content = state.table or read_content(
+            Source(state.file or "", state.options.get("encoding", "utf-8"))
+        )
+        state = replace(state, probabilities=content.get("probabilities") is True)
     return Opening(lab_named(name), replace(state, lab=name), browse=len(cases) > 1)
 
 

@@ -45,7 +45,7 @@ class Setting(NamedTuple):
         shown = (
             words[self.value] if plain else self.value if isinstance(self.value, str) else f"{self.value:g}"
         )
-        return Dial(self.name.replace("_", "-"), shown)
+        return Dial("results" if self.name == "k" else self.name.replace("_", "-"), shown)
 
     def set(self, state: LabState, value: Any) -> dict[str, Any]:
         """The change to a state that gives this setting a value."""

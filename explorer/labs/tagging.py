@@ -16,6 +16,7 @@ from engine.inference.search.beam_run import BeamRun
 from engine.inference.search.independent import IndependentRun
 from engine.inference.table import run_decoder
 from explorer.drawing.chains.forward_backward import ForwardBackwardStory, MarginalsStory
+from explorer.drawing.chains.glossary import MEANINGS
 from explorer.drawing.chains.k_best import KBestStory
 from explorer.drawing.chains.lattice import Lattice
 from explorer.drawing.chains.searches import ON_LATTICE, IndependentLattice
@@ -49,7 +50,7 @@ def _breaks_a_rule(session: Session) -> bool:
 
 class TaggingLab(DecodingLab):
     name = task = "tag"
-    opening: ClassVar[dict[str, Any]] = {"text": "Fruit flies like a banana"}
+    opening: ClassVar[dict[str, Any]] = {"text": _ROAD["text"]}
     prompt = "A sentence to tag"
     shows_probabilities = True
     examples = (
@@ -89,6 +90,20 @@ class TaggingLab(DecodingLab):
             _recovers,
         ),
     )
+
+    def glossary(self, session: Session) -> list[str]:
+        labels = (
+            session.case.scores.labels
+            if session.case and isinstance(session.case.scores, ChainScores)
+            else ()
+        )
+        if not set(labels) <= set(MEANINGS):
+            return []
+        return [
+            "Labels: " + "; ".join(f"{label} {MEANINGS[label]}" for label in labels) + ".",
+            "A feature such as suffix2=es is a fact about a word; "
+            "its number is the weight that was learnt for it.",
+        ]
 
     def offers(self, option: str, session: Session) -> bool:
         return option != "unconstrained" or bool(

@@ -23,7 +23,7 @@ from explorer.drawing.text import number
 from explorer.labs.showing import Showing
 
 Value = float | str
-_PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
 _LARGEST_POWER = 1000
 
 
@@ -130,8 +130,10 @@ def fact(phrase: str, showing: Showing | None, index: int) -> Value:
         other = run_decoder(case.scores, rival.decoder, rival.settings, record=True)
         value = _of_run(asked, _Subject(case, other, rival.decoder))
     if value is None:
-        raise unknown("fact", phrase, [*own, *run.figures(), *FACTS])
-    return value
+        problem = unknown("fact", phrase, [*own, *run.figures(), *FACTS])
+        raise DecodelabError(f"{problem} For a brace itself, write {{{{ or }}}}.")
+    is_score = phrase.split()[0].lower() in ("score", "cell", "gap")
+    return math.exp(min(float(value), 700)) if is_score and showing.state.probabilities else value
 
 
 def _of_run(phrase: str, subject: _Subject) -> Value | None:
@@ -150,9 +152,11 @@ def fact_text(value: Value) -> str:
         return value
     if isinstance(value, int):
         return count_text(value) if value >= 0 else str(value)
-    return f"{value:.2g}" if 0 < abs(value) < 0.1 else number(value).removesuffix(".00")
+    return f"{value:.3g}" if 0 < abs(value) < 0.1 else number(value).removesuffix(".00")
 
 
 def filled(text: str, showing: Showing | None, index: int) -> str:
     """The text with each {fact} in it worked out."""
-    return _PLACEHOLDER.sub(lambda match: fact_text(fact(match[1], showing, index)), text)
+    return _PLACEHOLDER.sub(
+        lambda match: fact_text(fact(match[1], showing, index)) if match[1] else match[0][0], text
+    )

@@ -27,7 +27,8 @@ class Slide:
     move: int | None = None
     """Ask for the n-th move, from 1, that comes after `step`."""
     ask: str = ""
-    choices: tuple[str, ...] = ()
+    choices: tuple[tuple[str, str], ...] = ()
+    """Each with why it is wrong, if that is given."""
     fact: str = ""
     """What the engine computes as the right answer."""
     right: str = ""

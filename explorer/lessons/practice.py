@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from engine.api import decode
+from engine.core.chain_scores import ChainScores
 from engine.core.settings import Settings
 from explorer.labs.state import LabState
 from explorer.lessons.lesson import Lesson, Scenery, Slide
@@ -17,18 +19,27 @@ def practice_lesson(seed: int) -> Lesson:
     return Lesson("", f"practice {seed}", f"Practice, seed {seed}", "fresh small problems", 5, slides)
 
 
+def _instructive_tables(random: np.random.Generator) -> dict[str, Any]:
+    """Scores on which greedy goes wrong, and no close call is a tie."""
+    while True:
+        emissions, transitions = random.integers(0, 10, (3, 3)), random.integers(-4, 5, (3, 3))
+        pairs = emissions[0][:, None] + transitions + emissions[1]
+        paths = pairs[:, :, None] + transitions + emissions[2]
+        contests = [emissions[0], pairs, *pairs.T, paths, *paths.max(axis=0).T]
+        ranked = [np.sort(contest, axis=None)[-4:] for contest in contests]
+        chain = ChainScores(emissions, transitions)
+        if all(np.diff(scores).all() for scores in ranked) and decode(chain, "greedy") != decode(chain):
+            return {"emissions": emissions.tolist(), "transitions": transitions.tolist()}
+
+
 def _slides(random: np.random.Generator) -> Iterator[Slide]:
     def words() -> list[str]:
         return _SENTENCES[random.integers(len(_SENTENCES))].split()
 
     def chain(decoder: str, view: str | None = None, **settings: Any) -> Scenery:
-        table = {"kind": "chain", "tokens": words(), "labels": ["N", "V", "A"]}
-        scores = {
-            "emissions": random.integers(0, 7, (3, 3)).tolist(),
-            "transitions": random.integers(-3, 4, (3, 3)).tolist(),
-        }
+        table = {"kind": "chain", "tokens": words(), "labels": ["N", "V", "A"], **_instructive_tables(random)}
         return Scenery(
-            LabState("tag", table=table | scores, decoder=decoder, view=view, settings=Settings(**settings))
+            LabState("tag", table=table, decoder=decoder, view=view, settings=Settings(**settings))
         )
 
     tables = chain("greedy", "scores")
@@ -65,7 +76,7 @@ def _slides(random: np.random.Generator) -> Iterator[Slide]:
     yield Slide(7, "Beam search.", chain("beam", beam=2), step=2, move=1)
     yield Slide(8, "A* search.", chain("astar"), step=1, move=1)
     yield Slide(9, "Forward-backward.", chain("forward-backward"), step=17 + int(random.integers(3)), move=1)
-    arcs = {"kind": "tree", "tokens": words(), "arcs": random.integers(0, 10, (4, 4)).tolist()}
+    arcs = {"kind": "tree", "tokens": words(), "arcs": random.permutation(16).reshape(4, 4).tolist()}
     yield Slide(
         10, "A dependency tree.", Scenery(LabState("parse", table=arcs, decoder="greedy")), step=1, move=1
     )

@@ -12,12 +12,13 @@ from engine.core.errors import DecodelabError, unknown
 from engine.core.options import Checked, from_mapping, parsed
 from engine.core.settings import Settings
 from engine.data.source import Source
+from engine.data.typed_table import read_table
 from explorer.labs.changes import new_input
 from explorer.labs.opening import open_scores
+from explorer.labs.saved import read_state
 from explorer.labs.showing import fresh_state
 from explorer.labs.state import LabState
-from explorer.labs.table import lab_named
-from explorer.labs.typed_table import read_table
+from explorer.labs.table import LABS, lab_named
 from explorer.lessons.lesson import Lesson, Scenery, Slide
 
 _LAB_KEYS = (
@@ -37,6 +38,12 @@ _SLIDE_KEYS = (
     "because",
     "expect",
 )
+_MEANT = {
+    **{field.name: f"`set: {{{field.name}: ...}}`" for field in fields(Settings)},
+    "answer": "`right` (or `gold`, for the verdict)",
+    "question": "`ask`",
+    "options": "`choices`",
+}
 _MOST_CHOICES = 9
 _MOST_LEARNING_STEPS = 100
 
@@ -47,13 +54,12 @@ class _LineError(DecodelabError):
 
 def read_lesson(path: str | Path, key: str = "") -> Lesson:
     source = Source(str(path))
+    text = source.text()
     try:
-        root = yaml.compose(source.text(), yaml.BaseLoader)
+        root = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as problem:
         mark = problem.problem_mark or problem.context_mark
-        advice = " Put text that has ': ' in it in quotes, or under '>'." * (
-            "mapping values" in str(problem.problem)
-        )
+        advice = " Put text that has ': ' in it, or that starts with { or [, in quotes or under '>'."
         raise source.error(
             f"this is not YAML: {problem.problem}.{advice}", mark.line + 1 if mark else None
         ) from None
@@ -61,12 +67,12 @@ def read_lesson(path: str | Path, key: str = "") -> Lesson:
         raise source.error(f"this is not YAML: {str(problem).splitlines()[0]}.") from None
     if root is None:
         raise source.error("the file is empty.")
-    return _Reader(source).lesson(root, key or str(source.path.resolve()))
+    return _Reader(source, text).lesson(root, key or str(source.path.resolve()))
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, text: str) -> None:
+        self.source, self.lines = source, text.split("\n")
 
     @contextmanager
     def at(self, node: yaml.Node) -> Iterator[None]:
@@ -85,6 +91,8 @@ class _Reader:
         for key, value in node.value:
             with self.at(key):
                 name = self.text(key)
+                if known is not None and name in _MEANT:
+                    raise DecodelabError(f"'{name}' is no key of a slide. Did you mean {_MEANT[name]}?")
                 if known is not None and name not in known:
                     raise unknown("key", name, known)
                 if name in found:
@@ -105,6 +113,17 @@ class _Reader:
             if not isinstance(node, yaml.ScalarNode):
                 raise DecodelabError("expected text here. Text that starts with { or [ needs quotes.")
         return str(node.value).strip()
+
+    def prose(self, node: yaml.Node | None) -> str:
+        """Text for a person to read, which YAML must not have cut short."""
+        if isinstance(node, yaml.ScalarNode) and not node.style:
+            end = node.end_mark
+            with self.at(node):
+                if self.lines[min(end.line, len(self.lines) - 1)][end.column :].lstrip().startswith("#"):
+                    raise DecodelabError(
+                        "' #' starts a comment, and would cut this text short. Put it in quotes."
+                    )
+        return self.text(node)
 
     def value(self, node: yaml.Node, kind: type) -> Any:
         with self.at(node):
@@ -146,12 +165,12 @@ class _Reader:
             move=(1 if self.text(keys["move"]) == "next" else self.value(keys["move"], int))
             if "move" in keys
             else None,
-            choices=tuple(map(self.text, self.items(keys["choices"]))) if "choices" in keys else (),
+            choices=self.choices(keys["choices"]) if "choices" in keys else (),
             within=self.value(keys["within"], float) if "within" in keys else None,
             expect={name: self.text(one) for name, one in self.mapping(keys["expect"]).items()}
             if "expect" in keys
             else {},
-            **{name: self.text(keys.get(name)) for name in ("say", "ask", "fact", "right", "because")},
+            **{name: self.prose(keys.get(name)) for name in ("say", "ask", "fact", "right", "because")},
         )
         for fault, message in (
             (not slide.say and not slide.asks, "a slide needs `say`, `ask` or `move`."),
@@ -176,6 +195,11 @@ class _Reader:
                 raise DecodelabError(message)
         return slide
 
+    def choices(self, node: yaml.Node) -> tuple[tuple[str, str], ...]:
+        if isinstance(node, yaml.MappingNode):
+            return tuple((choice, self.prose(reason)) for choice, reason in self.mapping(node).items())
+        return tuple((self.prose(choice), "") for choice in self.items(node))
+
     def scenery(self, keys: dict[str, yaml.Node], before: Scenery | None) -> Scenery | None:
         """`lab` starts afresh, and the other keys change what the slide before showed."""
         if not keys.keys() & set(_LAB_KEYS):
@@ -185,8 +209,12 @@ class _Reader:
             return None
         if name == "scores" or (not name and before is None and "table" in given):
             scenery = Scenery(open_scores(**given).state)
+        elif name == "saved":
+            scenery = Scenery(read_state(given.get("file", "")))
         elif name:
             with self.at(keys["lab"]):
+                if name not in LABS:
+                    raise unknown("lab", name, [*LABS, "scores", "saved", "none"])
                 scenery = Scenery(fresh_state(lab_named(name), **given))
         elif before is None:
             raise DecodelabError("name a `lab` first.")

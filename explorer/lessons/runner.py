@@ -81,7 +81,7 @@ class Runner:
                         self._staged[one] = self._work_out(slides[one], before.last if before else 0)
                 except DecodelabError as problem:
                     raise DecodelabError(
-                        f"{self.lesson.source}, line {slides[one].line}: {problem}"
+                        f"{self.lesson.source}, line {slides[one].line}: in this slide: {problem}"
                     ) from None
         return self._staged[number]
 
@@ -164,8 +164,8 @@ def _question(slide: Slide, showing: Showing | None, index: int) -> Question:
     text, because = filled(slide.ask, showing, index), filled(slide.because, showing, index)
     answer = fact(slide.fact, showing, index) if slide.fact else slide.right
     if slide.choices:
-        labels = [filled(choice, showing, index) for choice in slide.choices]
-        options = tuple(Option(None, label, _agrees(answer, label), "") for label in labels)
+        written = [[filled(text, showing, index) for text in choice] for choice in slide.choices]
+        options = tuple(Option(None, label, _agrees(answer, label), reason) for label, reason in written)
         if not any(option.right for option in options):
             raise DecodelabError(f"none of the choices is the right answer, '{fact_text(answer)}'.")
         return Question(text, because, options)

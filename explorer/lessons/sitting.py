@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from explorer.drawing.slide import Answer, SlideScene
 from explorer.drawing.story import Option
+from explorer.drawing.text import without_keys
 from explorer.lessons.runner import Question, Staged
 
 # Words longer than this get a page of their own before their question.
@@ -76,7 +77,7 @@ class Sitting:
         if question and self.beat >= self._last_beat(len(pages)):
             words, answers, closing = self._question(question)
         elif story and index > staged.first:
-            words = [(story.narrate(index), "accent")]
+            words = [(without_keys(story.narrate(index)), "accent")]
         caption = (
             " · ".join(filter(None, (showing.session.decoder * (showing.view != "compare"), showing.view)))
             if showing
@@ -106,7 +107,10 @@ class Sitting:
         if self.solved:
             answer = self.tried[-1]
             return (
-                [(f"✓ {answer.label}", "best"), (f"{answer.reason} {question.because}".strip(), "")],
+                [
+                    (f"✓ {answer.label}", "best"),
+                    (f"{answer.reason * question.is_move} {question.because}".strip(), ""),
+                ],
                 [],
                 [],
             )

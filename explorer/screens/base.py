@@ -1,6 +1,7 @@
 """A screen that is one canvas, redrawn from its state."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual import events
@@ -9,7 +10,7 @@ from textual.screen import Screen
 
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.scene import Control, Hint
-from explorer.screens.keys import COMMON, Key
+from explorer.screens.keys import COMMON, Command, Key
 from explorer.screens.work import Job, Progressed
 from explorer.widgets.canvas_view import CanvasView
 
@@ -39,6 +40,14 @@ class CanvasScreen(Screen[None], inherit_bindings=False):
 
     def available_keys(self) -> list[Key]:
         return [key for key in self.KEYS if key.help and self.check_action(key.action.partition("(")[0], ())]
+
+    def commands(self) -> list[Command]:
+        return [
+            Command(
+                key.help.partition(" (also")[0], f"key: {key.shown}", partial(self.run_action, key.action)
+            )
+            for key in self.available_keys()
+        ]
 
     def hints(self) -> list[Hint]:
         return [Hint(key.shown, key.hint, key.action) for key in self.available_keys() if key.hint]

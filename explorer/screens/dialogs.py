@@ -124,6 +124,9 @@ class Editor(Dialog[str]):
             yield TextArea(self.text, compact=True, soft_wrap=False, show_line_numbers=True)
             yield Static(Content(self.advice))
 
+    def on_text_area_changed(self, event: TextArea.Changed) -> None:
+        self.text = event.text_area.text
+
     def action_accept(self) -> None:
         text = self.query_one(TextArea).text
         try:

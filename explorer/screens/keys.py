@@ -1,6 +1,6 @@
 """Each action is declared once, here or beside its screen, for its key, the footer, the palette and help."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from textual.binding import Binding, BindingType
@@ -15,6 +15,14 @@ class Key(NamedTuple):
     """Empty for the second of a pair, such as the left arrow."""
     hint: str = ""
     """Its word in the footer, if it belongs there."""
+
+
+class Command(NamedTuple):
+    """An entry of the palette."""
+
+    title: str
+    help: str
+    callback: Callable[[], object]
 
 
 def bindings(keys: Iterable[Key]) -> list[BindingType]:

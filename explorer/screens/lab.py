@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, ClassVar
 
 from textual.binding import BindingType
@@ -13,12 +14,12 @@ from engine.data.ready import cards, ready_names
 from engine.inference.table import DECODERS, decoders_for
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.frame import draw_frame
-from explorer.labs.changes import forgetting_scores, new_input
+from explorer.labs.changes import forgetting_scores, new_text
 from explorer.labs.lab import Example, Lab
 from explorer.labs.showing import Setting, Showing, fresh_state
 from explorer.labs.state import LabState
 from explorer.labs.table import LABS, lab_named
-from explorer.screens.keys import COMMON, PLAYER, SELECTING, Key, bindings
+from explorer.screens.keys import COMMON, PLAYER, SELECTING, Command, Key, bindings
 from explorer.screens.questions import QUESTIONS, QuestioningScreen
 
 MOST_COMPARED = 4
@@ -82,7 +83,22 @@ class LabScreen(QuestioningScreen):
             legend = self.showing.story.legend_at(self.index)
             lines += [f"In this picture: {legend}"] * bool(legend)
             lines += [f"Dial {one.dial().name}: {one.about.help}" for one in self.showing.settings()]
+            lines += self.lab.glossary(self.showing.session)
         return "\n".join(lines)
+
+    def commands(self) -> list[Command]:
+        session, found = self.showing.session if self.showing else None, super().commands()
+        if session and self.check_action("decoder", ()) and session.case:
+            found += [
+                Command(
+                    f"Decoder: {name}", DECODERS[name].summary, partial(self.change, decoder=name, view=None)
+                )
+                for name in decoders_for(session.case.scores.kind)
+            ]
+        views = enumerate(session.views if session else ())
+        return found + [
+            Command(f"View: {name}", "", partial(self.action_view, number)) for number, name in views
+        ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         session = self.showing.session if self.showing else None
@@ -104,23 +120,23 @@ class LabScreen(QuestioningScreen):
             self.ask_for_text()
 
     def ask_for_text(self) -> None:
-        before = self.here()
-        text = (
-            self.state.text
-            if self.state.text is not None
-            else self.showing.session.subject
-            if self.showing
-            else ""
-        )
+        before, session = self.here(), self.showing.session if self.showing else None
+        text = self.state.text if self.state.text is not None else session.subject if session else ""
+        # An audience should get to guess, so a new sentence starts at its first step.
+        keep_place = not self.presenting and not self.asks_for_input
 
-        def state_for(typed: str) -> LabState:
-            return before if typed == text else replace(before, **new_input(text=typed))
+        def show(typed: str) -> None:
+            if typed == text:
+                self.load(before)
+            else:
+                self.load(replace(before, **new_text(typed, session), step=0), keep_place)
 
         def done(typed: str) -> None:
             self.history.append(before)
-            self.load(state_for(typed), keep_place=True)
+            show(typed)
 
-        self.ask(self.lab.prompt, text, done, lambda typed: self.load(state_for(typed), keep_place=True))
+        borrows = session is not None and not session.takes_options and bool(self.lab.task)
+        self.ask(self.lab.prompt + " (new words go to the ready model)" * borrows, text, done, show)
 
     def action_decoder(self) -> None:
         if self.showing is None or self.showing.session.case is None:

@@ -39,11 +39,13 @@ class LessonScreen(CanvasScreen):
     )
     BINDINGS: ClassVar[list[BindingType]] = bindings(KEYS)
 
-    def __init__(self, lesson: Lesson, presenting: bool = False) -> None:
+    def __init__(self, lesson: Lesson, presenting: bool = False, slide: int | None = None) -> None:
         super().__init__()
         self.lesson, self.runner, self.presenting = lesson, Runner(lesson), presenting
         self.progress = Progress() if presenting else read_progress().get(lesson.key, Progress())
-        self.slide = self.progress.slide if 0 <= self.progress.slide < len(lesson.slides) else 0
+        slide = self.progress.slide if slide is None else slide
+        self.slide = slide if 0 <= slide < len(lesson.slides) else 0
+        self._leaving = False
         self.sitting = Sitting(Staged("", None, 0, 0, None))
         self.trouble = ""
 
@@ -102,7 +104,8 @@ class LessonScreen(CanvasScreen):
         return pages(staged.say, *text_room(*self.app.size, self.presenting, staged.showing is not None))
 
     def draw(self, canvas: Canvas) -> None:
-        place = f"{self.trouble}{min(self.slide + 1, len(self.lesson.slides))}/{len(self.lesson.slides)}"
+        warning = "q again leaves · " if self._leaving else self.trouble
+        place = f"{warning}{min(self.slide + 1, len(self.lesson.slides))}/{len(self.lesson.slides)}"
         scene = self.sitting.scene(self._pages(), self.presenting)
         draw_slide(canvas, replace(scene, title=self.lesson.title, place=place, hints=self.hints()))
 
@@ -119,6 +122,7 @@ class LessonScreen(CanvasScreen):
 
     async def on_key(self, event: events.Key) -> None:
         question, character = self.sitting.staged.question, event.character or " "
+        self._leaving = self._leaving and event.key == "q"
         if question is None or not self.sitting.is_open(len(self._pages())):
             if event.key == "enter":
                 self.action_forward()
@@ -185,6 +189,18 @@ class LessonScreen(CanvasScreen):
         else:
             self.selected = target
             self.redraw()
+
+    def action_leave(self) -> None:
+        # A talk keeps no place, so one q too many after the lab must not end it.
+        if self._leaving or not self.presenting or self.slide == len(self.lesson.slides):
+            super().action_leave()
+        else:
+            self._leaving = True
+            self.redraw()
+
+    def action_back(self) -> None:
+        if not self.presenting:
+            super().action_back()
 
     def action_present(self) -> None:
         self.presenting = not self.presenting

@@ -9,6 +9,8 @@ from engine.core.chain_scores import ChainScores
 from engine.core.errors import DecodelabError
 from engine.core.options import parsed
 from engine.core.scores import Cell
+from engine.data.score_file import cases_from
+from engine.data.typed_table import read_table, written_table
 from explorer.drawing.scene import Notice
 from explorer.drawing.text import plural, score_text
 from explorer.labs import changes
@@ -33,6 +35,10 @@ QUESTIONS = (
     Key("u,ctrl+z", "u", "undo", "Undo the last change"),
     Key("U", "U", "reset", "Drop all pins, bans and changed scores"),
 )
+_TABLE_ADVICE = (
+    "The first line names the labels. Then a row for each word, a row `from LABEL` for each label, and "
+    "perhaps `<start>`. x forbids. Begin with `probabilities` in place of `scores` to give those."
+)
 _NEED_A_RUN = {"compare", "constrain", "why", "gold", "number", "teach", "reset"}
 
 
@@ -41,6 +47,8 @@ class QuestioningScreen(PlayerScreen):
         super().__init__(lab, state)
         self.history: list[LabState] = []
         self._announcement = ""
+        self._drafts: dict[str, str] = {}
+        """Tables that were typed and not accepted, by the table that they began as."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         session = self.showing.session if self.showing else None
@@ -130,6 +138,7 @@ class QuestioningScreen(PlayerScreen):
             return
         # A text is read as it grows; any other structure is read off its last step.
         place = {} if self.showing.session.case.scores.kind == "lm" else {"step": -1}
+        self.selected = None
         self.change(**changes.toggled(self.state, choice, pinned), **place)
 
     def action_number(self) -> None:
@@ -157,20 +166,29 @@ class QuestioningScreen(PlayerScreen):
         self.change(**changes.with_scores(self.state, {cell: value}))
 
     def action_table(self) -> None:
-        from explorer.labs.typed_table import ADVICE, read_table, written_table
         from explorer.screens.dialogs import Editor
 
         free = self.showing.session.unconstrained if self.showing else None
-        if free is None or not isinstance(free.scores, ChainScores):
+        if free is None or not isinstance(chain := free.scores, ChainScores):
             return
 
-        def typed(text: str | None) -> None:
-            if text is not None:
-                table = read_table(text)
-                self.change(**changes.new_input(table=table), probabilities=table["probabilities"])
+        def edit() -> None:
+            current = written_table(chain, self.state.probabilities)
+            editor = Editor(
+                "A table of scores", self._drafts.get(current, current), _TABLE_ADVICE, _checked_table
+            )
 
-        first = written_table(free.scores, self.state.probabilities)
-        self.app.push_screen(Editor("A table of scores", first, ADVICE, read_table), typed)
+            def closed(text: str | None) -> None:
+                if text is None:
+                    self._drafts[current] = editor.text
+                else:
+                    self._drafts.pop(current, None)
+                    table = read_table(text)
+                    self.change(**changes.new_input(table=table), probabilities=table["probabilities"])
+
+            self.app.push_screen(editor, closed)
+
+        self.attempt(edit)
 
     def action_teach(self) -> None:
         if self.showing is None:
@@ -195,3 +213,7 @@ class QuestioningScreen(PlayerScreen):
 
     def action_reset(self) -> None:
         self.change(**changes.forgetting_scores())
+
+
+def _checked_table(text: str) -> None:
+    cases_from(read_table(text))

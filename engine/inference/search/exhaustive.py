@@ -38,13 +38,13 @@ class ExhaustiveStep(Step):
 
 @dataclass(eq=False)
 class ExhaustiveRun(Run):
-    """One step for each structure that is not forbidden."""
+    """One step for each structure that is not forbidden, and one to "finish" with the best."""
 
     levels: list[Level]
     totals: Floats
 
     def __len__(self) -> int:
-        return len(self.totals)
+        return len(self.totals) + bool(len(self.totals))
 
     def structure(self, index: int) -> Result:
         depth, rank = 0, index
@@ -65,12 +65,14 @@ class ExhaustiveRun(Run):
         return np.flatnonzero(self.totals > best_before)
 
     def step(self, index: int) -> ExhaustiveStep:
+        if index == len(self.totals):
+            return ExhaustiveStep("finish", len(self.best.output) - 1, self.best, self.best)
         leader = int(self.records[max(0, int(np.searchsorted(self.records, index)) - 1)])
         tried = self.structure(index)
         return ExhaustiveStep("enumerate", len(tried.output) - 1, tried, self.structure(leader))
 
     def step_deciding(self, position: int) -> int:
-        return int(self.records[-1]) if len(self) else 0
+        return len(self.totals)
 
 
 def exhaustive(scores: Scores, settings: Settings, record: bool) -> ExhaustiveRun:
@@ -103,7 +105,9 @@ def exhaustive(scores: Scores, settings: Settings, record: bool) -> ExhaustiveRu
     run = ExhaustiveRun(scores, settings, [], work, levels, np.concatenate(finals))
     if not len(run):
         raise scores.dead_end(len(levels) - 1)
-    cut = max(0, len(run) - settings.k)
+
+    # Finish: only now that all have been scored is the best one known.
+    cut = max(0, len(run.totals) - settings.k)
     contenders = np.flatnonzero(run.totals >= np.partition(run.totals, cut)[cut])
     ranked = contenders[np.argsort(-run.totals[contenders], kind="stable")]
     run.results = [run.structure(int(index)) for index in ranked[: settings.k]]

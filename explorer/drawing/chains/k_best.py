@@ -15,7 +15,7 @@ from explorer.drawing.chains.lattice import Sketch, path_edges
 from explorer.drawing.chains.lattice_story import LatticeStory
 from explorer.drawing.explain import output_part, selected_score
 from explorer.drawing.panel import Panel
-from explorer.drawing.text import bar, number, percent, plural
+from explorer.drawing.text import bar, gap_text, percent, plural
 
 
 @dataclass(eq=False)
@@ -85,7 +85,8 @@ class KBestStory(LatticeStory[ViterbiRun]):
         at = self._parting(index)
         return (
             f"Path {index + 1} has {self.name(at, output[at])}, "
-            f"differs at {plural(changed, 'word')} and scores {number(self.run.best.score - score)} less: "
+            f"differs at {plural(changed, 'word')} and scores "
+            f"{gap_text(self.run.best.score - score, self.probabilities)} less: "
             f"probability {share}."
         )
 

@@ -15,7 +15,7 @@ from engine.core.scores import Choice, Output
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.text import clip, plural, width_of
 
-_NARROWEST_GUTTER, _WIDEST_GUTTER = 7, 18
+_NARROWEST_GUTTER, _USUAL_GUTTER, _WIDEST_GUTTER = 5, 8, 18
 
 
 class Mark(NamedTuple):
@@ -110,9 +110,8 @@ class Lattice:
         body = canvas.child(canvas.width - self.label_width, canvas.height, scrolls=True)
         length, width = len(self.chain), self.cell_width
         tail = max(width, min(width_of(self.chain.tokens[-1]), 14), self.label_width + 1)
-        pitch = width + max(
-            _NARROWEST_GUTTER, min((body.width - tail) // max(1, length - 1) - width, _WIDEST_GUTTER)
-        )
+        gutter = min((body.width - tail) // max(1, length - 1) - width, _WIDEST_GUTTER)
+        pitch = width + (gutter if gutter >= _NARROWEST_GUTTER else _USUAL_GUTTER)
         focus = self.holds(canvas.selected) or sketch.focus
         across = max(1, (body.width - tail) // pitch + 1)
         first = max(0, focus.position - across * 2 // 3) if across > 1 else focus.position
@@ -179,9 +178,11 @@ class Lattice:
     def _draw_heading(
         self, body: Canvas, sketch: Sketch, position: int, x: int, pitch: int, answers: bool, current: bool
     ) -> None:
-        body.put(
-            x, 0, clip(self.chain.tokens[position], pitch - 1), "current underline" if current else "bold"
-        )
+        wishes = [one.pinned for one in self.case.constraints if one.position == position]
+        note = " ⚑pinned" if any(wishes) else " ⊘ban" if wishes else ""
+        word = clip(self.chain.tokens[position], pitch - 1 - 2 * bool(note))
+        end = body.put(x, 0, word, "current underline" if current else "bold")
+        body.put(end, 0, note if end + len(note) < x + pitch else note[:2], "pinned")
         label = sketch.answer.get(position)
         if not answers or label is None:
             return
@@ -190,7 +191,9 @@ class Lattice:
         if (previous is not None or not position) and self.breaks_rule(position, previous, label):
             body.put(x, 1, clip(f"{name} ✗rule", pitch - 1), "bad bold")
         elif gold and gold[position] != label and len(sketch.answer) == len(gold):
-            body.put(x, 1, clip(f"{name} ≠{self.chain.labels[gold[position]]}", pitch - 1), "bad bold")
+            right, room = self.chain.labels[gold[position]], min(pitch - 1, body.left + body.width - x)
+            forms = (f"{name} (right: {right})", f"{name} (→{right})", f"{name}→{right}")
+            body.put(x, 1, next((form for form in forms if width_of(form) <= room), f"✗{name}"), "bad bold")
         else:
             body.put(x, 1, clip(name, pitch - 1), sketch.style)
 
@@ -210,7 +213,7 @@ class Lattice:
         lanes = _lanes(edges, left, right)
         for edge in edges:
             start, end = y_of.get(edge.previous, fold), y_of.get(edge.label, fold)
-            if fold in (start, end) and start == end:
+            if edge.previous not in y_of and edge.label not in y_of:
                 continue
             lane = (right - 1 if fans_in else left + 1) if notes else lanes[edge.previous]
             broken = edge.heavy and self.breaks_rule(position, edge.previous, edge.label)
@@ -220,7 +223,7 @@ class Lattice:
         for edge in notes:
             if edge.previous in y_of and edge.label in y_of:
                 style = edge.style if edge.heavy else "dim"
-                note = clip(edge.note, right - left - 1)
+                note = edge.note if len(edge.note) < right - left else ""
                 if fans_in:
                     body.put_right(right - 1, y_of[edge.previous], note, style)
                 else:

@@ -9,9 +9,11 @@ import numpy as np
 from engine.core.arrays import Floats
 from engine.core.chain_scores import ChainScores
 from engine.core.scores import Choice, Output
+from engine.inference.chain.viterbi import ViterbiRun
 from explorer.drawing.canvas import Canvas
 from explorer.drawing.chains.lattice import Lattice, Mark, Sketch, path_edges
 from explorer.drawing.chains.tables import draw_tables, tables_height
+from explorer.drawing.panel import Panel, Part
 from explorer.drawing.story import RunStory, SomeRun
 
 
@@ -31,9 +33,9 @@ class LatticeStory(RunStory[SomeRun]):
     @cached_property
     def lattice(self) -> Lattice:
         finite = np.concatenate([[0.0], *(table[np.isfinite(table)].ravel() for table in self.numbers())])
-        widest = (
-            8 if self.probabilities else max(len(self.shown(finite.min())), len(self.shown(finite.max())))
-        )
+        samples = finite if self.probabilities else (finite.min(), finite.max())
+        widest = max(len(self.shown(score)) for score in samples[:2000])
+        widest = max(widest, 8) if self.probabilities and not isinstance(self.run, ViterbiRun) else widest
         return Lattice(self.case, [result.output for result in self.run.results[:10]], widest)
 
     def draw(self, canvas: Canvas, index: int) -> None:
@@ -66,6 +68,12 @@ class LatticeStory(RunStory[SomeRun]):
 
     def name(self, position: int, label: int) -> str:
         return f'{self.chain.labels[label]} at "{self.chain.tokens[position]}"'
+
+    def answer_panel(self) -> Panel | None:
+        """The whole answer in words, for a sentence that is too long to see at once."""
+        pairs = zip(self.chain.tokens, self.chain.write_output(self.run.best.output), strict=True)
+        text = " ".join(f"{word}/{label}" for word, label in pairs)
+        return Panel("the answer (H and L scroll the lattice)", [Part(text)]) if len(self.chain) > 6 else None
 
     def path_sketch(self, path: Output, focus: int, style: str = "best") -> Sketch:
         """One path, with its running score in its cells."""

@@ -34,6 +34,8 @@ class OnLattice(LatticeStory[SomeRun]):
         return f"The path is complete.{broken}" if broken else self.general.narrate(index)
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
+        if selected is None and index == len(self) - 1 and (answer := self.answer_panel()):
+            return answer
         cell = self.lattice.holds(selected)
         held = self.held_in(index, cell) if cell else None
         return self.general.inspect(index, Held(held) if held else selected)

@@ -36,13 +36,13 @@ def draw_tables(canvas: Canvas, chain: ChainScores, focus: Choice, probabilities
             chain.emissions,
         ),
         (
-            "transition: from a row to a column",
+            "transition: row → column",
             [(chain.labels[row], "transitions", at) for row, at in enumerate(by_row)]
-            + [("start", "start", ()), ("end", "end", ())],
+            + [("<start>", "start", ()), ("<end>", "end", ())],
             np.vstack([transitions, chain.start, chain.end]),
         ),
     )
-    half = min(canvas.width // 2, 16 + _CELL * len(chain.labels) + 8)
+    half = min(canvas.width // 2, 24 + 12 * len(chain.labels))
     for side, (title, rows, values) in enumerate(tables):
         pane = canvas.child(half - 2, canvas.height)
         mine = [n for n, row in enumerate(rows) if selected and (selected.table, selected.at[:-1]) == row[1:]]
@@ -62,14 +62,15 @@ def _draw_table(
     marks_row: bool,
 ) -> None:
     left = min(10, max(width_of(row[0]) for row in rows)) + 1
-    across, down = (canvas.width - left) // _CELL, canvas.height - 2
+    cell = max(_CELL + 2 * probabilities, min(12, max(map(width_of, chain.labels)) + 1))
+    across, down = (canvas.width - left) // cell, canvas.height - 2
     first_row, first = window(at[0], len(rows), down), window(at[1], len(chain.labels), across)
     labels = range(first, min(len(chain.labels), first + across))
     finite = values[np.isfinite(values)]
     low, span = (finite.min(), np.ptp(finite) or 1.0) if finite.size else (0.0, 1.0)
     for label in labels:
         style = "current" if label == at[1] else "bold"
-        canvas.put_right(left + (label - first + 1) * _CELL, 1, clip(chain.labels[label], _CELL - 1), style)
+        canvas.put_right(left + (label - first + 1) * cell, 1, clip(chain.labels[label], cell - 1), style)
     if labels.stop < len(chain.labels):
         canvas.put(canvas.width - 1, 0, "▸", "accent")
     for row in range(first_row, min(len(rows), first_row + down)):
@@ -78,15 +79,15 @@ def _draw_table(
         canvas.put(0, y, clip(name, left - 1), "current" if marks_row and row == at[0] else "bold")
         for label in labels:
             value = float(values[row, label])
-            text = "✗" if value == FORBIDDEN else clip(score_text(value, probabilities), _CELL)
+            text = "✗" if value == FORBIDDEN else clip(score_text(value, probabilities), cell)
             style = "bad" if value == FORBIDDEN else heat(max(0.02, float((value - low) / span) ** 3))
             canvas.put(
-                left + (label - first) * _CELL, y, text.rjust(_CELL), style, Cell(table, (*leading, label))
+                left + (label - first) * cell, y, text.rjust(cell), style, Cell(table, (*leading, label))
             )
 
 
 class TablesStory(Story):
-    legend = "brighter is higher  ✗ forbidden  select one, and n changes it"
+    legend = "brighter is higher  ✗ forbidden"
 
     def __init__(self, case: Case, probabilities: bool) -> None:
         assert isinstance(case.scores, ChainScores)
@@ -103,8 +104,9 @@ class TablesStory(Story):
     def narrate(self, index: int) -> str:
         verb = "the product" if self.probabilities else "the sum"
         return (
-            "These numbers are all that a decoder sees. "
-            f"A path's score is {verb} of an emission for each word and a transition between neighbours."
+            ""
+            f"A path's score is {verb} of an emission for each word and a transition between neighbours. "
+            "Press ↓ and n to change one."
         )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:

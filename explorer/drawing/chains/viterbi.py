@@ -11,6 +11,7 @@ from engine.core.scores import Cell, Choice, Output
 from engine.inference.chain.viterbi import ViterbiRun
 from engine.inference.search.exhaustive import count_text
 from explorer.drawing.canvas import Canvas, Target
+from explorer.drawing.chains.glossary import MEANINGS
 from explorer.drawing.chains.lattice import Edge, Mark, Sketch, path_edges
 from explorer.drawing.chains.lattice_story import LatticeStory
 from explorer.drawing.explain import output_part, selected_score
@@ -90,7 +91,9 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
                 path, position, first=first
             )
 
-        answer = {at: path[at] for at in range(first, len(path))} if tracing else {}
+        answer = (
+            dict(list(enumerate(self.run.best.output))[step.position :]) if step.phase == "backtrace" else {}
+        )
         needed = [int(self.back[cell])] * bool(cell.position) + list(
             path[max(0, cell.position - 3) : cell.position + 3]
         )
@@ -99,7 +102,7 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
     def _added(self, score: float) -> str:
         if self.probabilities:
             return "×" + self.shown(score)
-        return f"{score + 0.0:+.{2 if abs(score) < 9.995 else 0}f}"
+        return f"{score + 0.0:+.2f}".removesuffix(".00")
 
     def draw_question(self, canvas: Canvas, index: int) -> None:
         if self.run.step(index).phase == "fill":
@@ -126,11 +129,11 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
         if step.phase == "backtrace":
             if not step.position:
                 ended = " with its end score" * bool(self.chain.end[self.run.best.output[-1]])
+                rivals = "that obey you" if self.case.constraints else count_text(len(labels) ** len(chart))
                 return (
                     "The pointers have led back to the first word. "
-                    f"This path, at {self.shown(self.run.best.score)}{ended}, "
-                    "is the best of all "
-                    f"{count_text(len(labels) ** len(chart))}.{self.rule_remark(self.run.best.output)}"
+                    f"This path, at {self.shown(self.run.best.score)}"
+                    f"{ended}, is the best of all {rivals}.{self.rule_remark(self.run.best.output)}"
                 )
             if step.position == len(chart) - 1:
                 ending = ", with the score for ending there," if self.chain.end.any() else ""
@@ -171,6 +174,8 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
                 [output_part(self.case, *self.run.results[step.rank], "score")],
                 self.probabilities,
             )
+        if chosen is None and index == len(self) - 1 and (answer := self.answer_panel()):
+            return answer
         position, label = chosen or Choice(step.position, step.label)
         labels, total, rest = self.chain.labels, float(self.run.chart[position, label]), []
         if position:
@@ -193,7 +198,8 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
             ending = [Part("this cell", total), cell_part(self.case, Cell("end", (label,)))]
             rest.insert(0, Part("the whole path", total + float(self.chain.end[label]), ending))
         here = self.name(position, label)
-        return Panel(f"why {here}", [Part(here, total, parts), *rest], self.probabilities)
+        meaning = f" ({MEANINGS[labels[label]]})" if labels[label] in MEANINGS else ""
+        return Panel(f"why {here}{meaning}", [Part(here, total, parts), *rest], self.probabilities)
 
     def chapter(self, index: int) -> object:
         step = self.run.step(index)
@@ -228,6 +234,10 @@ class ViterbiStory(LatticeStory[ViterbiRun]):
                     if right
                     else f"but another way gives {self.shown(ways.max())}"
                 )
+                if right and step.phase == "fill":
+                    emission = float(self.chain.emissions[step.position, step.label])
+                    total = self.shown(self.run.chart[step.position, step.label])
+                    verdict += f". With its emission, {self._added(emission)}, the cell holds {total}"
                 options.append(
                     Option(
                         Choice(at, one), labels[one], right, f"Through {labels[one]}: {sum_text}, {verdict}."

@@ -157,7 +157,7 @@ class BeamTreeStory(SearchStory[BeamRun]):
         if step.phase == "finish":
             return (
                 f"The best finished hypothesis scores {self.shown(self.run.best.score)}. "
-                "A pruned one might have ended higher; press c to find out."
+                "A pruned one might have ended higher. Press c to find out."
             )
         if step.phase == "expand":
             parents = len({one.output[:-1] for one in held.candidates})
@@ -221,8 +221,8 @@ class BeamTreeStory(SearchStory[BeamRun]):
         ranked = sorted(held.candidates, key=lambda one: -one.score)
         if step.phase == "merge" and (merged := [one for one in ranked[:5] if one.fate == Fate.MERGED]):
             rest = [one for one in ranked[:5] if one.fate != Fate.MERGED]
-            verdicts = [(one, True, "A better candidate ends in the same state.") for one in merged[:1]]
-            verdicts += [(one, False, "It is the best in its state, so it stays.") for one in rest[:3]]
+            verdicts = [(one, True, "A better candidate ends in the same way.") for one in merged[:1]]
+            verdicts += [(one, False, "It is the best that ends this way, so it stays.") for one in rest[:3]]
             return self._question("Which of these candidates is merged away?", verdicts)
         kept, pruned = held.survivors(), [one for one in ranked if one.fate == Fate.PRUNED]
         if step.phase != "prune" or not pruned:

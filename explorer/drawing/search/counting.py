@@ -18,6 +18,10 @@ _RISES = " ▁▂▃▄▅▆▇█"
 class CountingStory(SearchStory[ExhaustiveRun]):
     legend = "★ a new best  ⇧→ skips to the next"
 
+    @property
+    def count(self) -> int:
+        return len(self.run.totals)
+
     def chapter(self, index: int) -> object:
         return int(np.searchsorted(self.run.records, index))
 
@@ -33,15 +37,13 @@ class CountingStory(SearchStory[ExhaustiveRun]):
 
     def draw(self, canvas: Canvas, index: int) -> None:
         step = self.run.step(index)
-        best = (
-            max(step.leader, step.tried, key=lambda one: one.score) if index == len(self) - 1 else step.leader
-        )
+        best = max(step.leader, step.tried, key=lambda one: one.score)
         aligned = Aligned(self.run.scores, [step.tried.output, best.output, self.run.best.output])
         columns = aligned.columns(22, canvas.width - 22, aligned.length)
         before = self.run.structure(index - 1).output if index else ()
         aligned.draw_names(canvas, 0, columns)
         for y, name, result, style in (
-            (1, "trying", step.tried, "current"),
+            (1, "trying" if step.phase == "enumerate" else "answer", step.tried, "current"),
             (2, "best so far", best, "best"),
         ):
             canvas.put(0, y, name, style)
@@ -51,7 +53,7 @@ class CountingStory(SearchStory[ExhaustiveRun]):
             canvas, 1, columns, step.tried.output, lambda at: ("", "current" if turned[at] else "")
         )
         aligned.draw_output(canvas, 2, columns, best.output, lambda at: ("", "best"), selectable=False)
-        self._draw_history(canvas, index, 4, min(14, canvas.height - 6))
+        self._draw_history(canvas, min(index, self.count - 1), 4, min(14, canvas.height - 6))
         self.draw_progress(canvas, index, min(canvas.height - 1, 19))
 
     def _draw_history(self, canvas: Canvas, index: int, top: int, tall: int) -> None:
@@ -73,31 +75,28 @@ class CountingStory(SearchStory[ExhaustiveRun]):
                 canvas.put(x, top + tall - 1 - (eighths + 7) // 8, "★", "best")
 
     def draw_progress(self, canvas: Canvas, index: int, y: int) -> None:
-        text = (
-            f" {index + 1:,} of {plural(len(self), self.run.scores.structure_noun)} "
-            f"({percent((index + 1) / len(self))})"
-        )
-        room = canvas.width - len(f" {len(self):,} of {len(self):,} structures (<0.1%)")
+        done, every = min(index + 1, self.count), plural(self.count, self.run.scores.structure_noun)
+        room = canvas.width - len(f" {self.count:,} of {every} (<0.1%)")
         canvas.put(0, y, "░" * room, "faint")
-        canvas.put(0, y, bar((index + 1) / len(self), room), "accent")
-        canvas.put(max(0, room), y, text)
+        canvas.put(0, y, bar(done / self.count, room), "accent")
+        canvas.put(max(0, room), y, f" {done:,} of {every} ({percent(done / self.count)})")
 
     def narrate(self, index: int) -> str:
         step, noun = self.run.step(index), self.run.scores.structure_noun
         if index == len(self) - 1:
             return (
-                f"All {plural(len(self), noun)} have been scored, so the best, "
+                f"All {plural(self.count, noun)} have been scored, so the best, "
                 f"at {self.shown(self.run.best.score)}, is certain. Nothing was shared between them."
             )
         if not index:
             return (
-                f"Exhaustive search scores each of the {plural(len(self), noun)} in turn. "
+                f"Exhaustive search scores each of the {plural(self.count, noun)} in turn. "
                 f"The first scores {self.shown(step.tried.score)}."
             )
         if step.tried.score > step.leader.score:
             return (
                 f"A new best: {self.shown(step.tried.score)} beats {self.shown(step.leader.score)}. "
-                f"Only trying the other {len(self) - index - 1:,} can show that it stays the best."
+                f"Only trying the other {self.count - index - 1:,} can show that it stays the best."
             )
         return (
             f"This {noun} scores {self.shown(step.tried.score)}, "
@@ -115,7 +114,9 @@ class CountingStory(SearchStory[ExhaustiveRun]):
                 for words in (4, 10, 20)
             ]
         return self.selected_cell(selected) or Panel(
-            f"{scores.structure_noun} {index + 1:,}", parts, self.probabilities
+            "the best" if index == self.count else f"{scores.structure_noun} {index + 1:,}",
+            parts,
+            self.probabilities,
         )
 
     def status(self, index: int) -> str:
@@ -123,7 +124,7 @@ class CountingStory(SearchStory[ExhaustiveRun]):
 
     def move(self, index: int) -> Move | None:
         if (
-            not index
+            not 0 < index < self.count
             or len(after := self.run.structure(index).output)
             != len(before := self.run.structure(index - 1).output)
             or len(after) < 2

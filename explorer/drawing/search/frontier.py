@@ -6,13 +6,13 @@ from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.search.hypotheses import Held, SearchStory
 from explorer.drawing.story import Move, Option
-from explorer.drawing.text import clip_start, plural, width_of
+from explorer.drawing.text import clip, clip_start, plural, width_of
 
 _MOST_ROWS = 24
 
 
 class FrontierStory(SearchStory[AStarRun]):
-    legend = "█ score so far  ░ estimate of the rest  ┃ their sum  + new"
+    legend = "▶ taken  █ score so far  ░ estimate of the rest  ┃ their sum  + new"
 
     def chapter(self, index: int) -> object:
         """A chapter ends when the search first gets deeper."""
@@ -30,12 +30,17 @@ class FrontierStory(SearchStory[AStarRun]):
         nodes.sort(key=lambda node: node.output)
         shown = nodes + ([step.node] if step.node else [])
         names = {node: prefix_text(self.run.scores, node.output) for node in shown}
-        left = min(max(12, *map(width_of, names.values())) + 3, canvas.width * 2 // 5) if names else 12
-        room = max(4, canvas.width - left - 25)
+        left = min(max(12, *map(width_of, names.values())) + 3, canvas.width // 3) if names else 12
+        numbers = {
+            node: [self.shown(one) for one in (node.score, node.priority - node.score, node.priority)]
+            for node in shown
+        }
+        column = max(8, *(len(text) for texts in numbers.values() for text in texts)) + 1
+        room = max(3, canvas.width - left - 3 * column - 1)
         ends = [0.0, *(value for node in shown for value in (node.score, node.priority))]
         low, span = min(ends), max(ends) - min(ends) or 1.0
-        for offset, title in ((7, "so far"), (16, "estimate"), (23, "sum")):
-            canvas.put_right(left + room + 1 + offset, 0, title, "dim")
+        for place, title in enumerate(("so far", "estimate", "product" if self.probabilities else "sum"), 1):
+            canvas.put_right(left + room + place * column, 0, title, "dim")
 
         def draw_node(y: int, node: Node, mark: str, style: str) -> None:
             zero, so_far, total = (
@@ -45,13 +50,11 @@ class FrontierStory(SearchStory[AStarRun]):
             canvas.put(min(zero, so_far), y, "█" * abs(so_far - zero), style or "accent")
             canvas.put(min(so_far, total), y, "░" * abs(total - so_far), style or "series1")
             canvas.put(total, y, "┃", style or "bold")
-            for offset, value in ((7, node.score), (16, node.priority - node.score), (23, node.priority)):
-                canvas.put_right(
-                    left + room + 1 + offset, y, self.shown(value), style or "bold" * (offset == 23)
-                )
+            for place, text in enumerate(numbers[node], 1):
+                canvas.put_right(left + room + place * column, y, text, style or "bold" * (place == 3))
 
+        canvas.put(0, 0, clip(self.case.text, left + room), "bold")
         if step.node:
-            canvas.put(0, 0, "taken", "dim")
             draw_node(
                 1,
                 step.node,

@@ -83,6 +83,13 @@ class TopKStory(Story):
 
     def draw(self, canvas: Canvas, index: int) -> None:
         slots, pair, _, done = self._moment(index)
+        self._draw_bars(canvas, slots, pair, done)
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        slots, pair, _, _ = self._moment(index)
+        self._draw_bars(canvas, slots, pair[:1], False)
+
+    def _draw_bars(self, canvas: Canvas, slots: list[Hypothesis], pair: tuple[int, ...], done: bool) -> None:
         k = min(self.run.settings.beam, len(slots))
         pitch = max(1, min(9, (canvas.width - 2) // len(slots)))
         labelled, thickness = pitch >= 5, max(1, pitch - 1)
@@ -111,7 +118,9 @@ class TopKStory(Story):
                 canvas.put_centred(x, thickness, tall + 1, self._name(slots[slot]), style)
                 canvas.put_centred(x, thickness, tall + 2, number(slots[slot].score), style)
             if slot in pair:
-                canvas.put_centred(x, thickness, tall + 1 + 2 * labelled, "▲", "current")
+                pivot = self.method != "heap" and slot == pair[-1]
+                mark = ("pivot" if labelled else "P") if pivot else "▲"
+                canvas.put_centred(x, max(thickness, len(mark)), tall + 1 + 2 * labelled, mark, "current")
         edge = min(k, room) * pitch
         canvas.line([(edge, 0), (edge, tall)], "accent")
         canvas.put(0, 0, f"top {k}" if edge > 5 else "top"[:edge], "accent bold")
@@ -145,14 +154,25 @@ class TopKStory(Story):
             return f"The heap puts itself in order: {first} {verb} {second}."
         return f"{first} {verb} the weakest kept, {second}, so it {'takes that place' if wins else 'is out'}."
 
-    def inspect(self, index: int, selected: Target | None) -> Panel:
+    def _comparisons(self, index: int) -> list[int]:
+        """What each method needs for this round."""
         chapter = self.chapter(index)
-        rivals = self.contests[chapter].candidates
         if chapter not in self._counts:
+            rivals = self.contests[chapter].candidates
             self._counts[chapter] = [self._select(rivals, method).comparisons for method in METHODS]
+        return self._counts[chapter]
+
+    def facts(self, index: int) -> dict[str, float | str]:
+        return {
+            f"{method} comparisons": count
+            for method, count in zip(METHODS, self._comparisons(index), strict=True)
+        }
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        rivals = self.contests[self.chapter(index)].candidates
         parts = [
             Part(method + " ◀" * (method == self.method), count, shown=f"{count:,}")
-            for method, count in zip(METHODS, self._counts[chapter], strict=True)
+            for method, count in zip(METHODS, self._comparisons(index), strict=True)
         ]
         parts += [
             Part(f"selected: {self._name(one)}", one.score, style="accent")

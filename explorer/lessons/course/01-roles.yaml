@@ -15,7 +15,6 @@ slides:
       waves     1   2
       from N    1   1
       from V    2  -3
-    gold: N V N
     decoder: independent
     view: scores
     say: >
@@ -24,8 +23,8 @@ slides:
       another. Higher is better.
 
   - ask: >
-      A path gives each word a label. Its score is the sum of its three emissions and two transitions. What
-      does N V N score?
+      A path gives each word a label. Its score is the sum of its three emissions and two transitions, plus
+      a start and an end score (both 0 here). What does N V N score?
     fact: score for N V N
     because: Emissions 3 + 1 + 1, and transitions 1 + 2.
 
@@ -45,7 +44,9 @@ slides:
     until: last
 
   - ask: The decoder changed. Did the score of the path N V N change?
-    choices: [Yes, "No"]
+    choices:
+      "Yes": It is the same sum from the same tables, {score for N V N}.
+      "No": ""
     right: "No"
     because: Scores belong to the model. A decoder only decides which of them get looked at.
 
@@ -54,43 +55,61 @@ slides:
     say: A third decoder, greedy search, goes left to right and adds in the transitions.
     move: next
 
-  - decoder: viterbi
-    view: verdict
-    expect: {blame: model error}
+  - decoder: exhaustive
+    view: scores
+    gold: N V N
     say: >
-      Every decoder here answers {output}, which scores {score}. But the sentence means that ducks avoid
-      waves: N V N, which scores only {score for N V N}. The bars show which scores pull for which answer.
-
-  - view: scores
-    ask: The search found the highest score, and the answer is wrong. Whose fault is that?
-    choices: [search error, out of reach, model error]
+      All three decoders answer {output}, which scores {score}. But the sentence means that ducks avoid
+      waves: N V N, which scores {score for N V N}. A wrong answer can have three causes. In a SEARCH ERROR a path with
+      a better score was missed. In a MODEL ERROR the path with the best score is wrong. Or the right answer is
+      OUT OF REACH: it is not among the paths at all.
+    ask: Which is it here?
+    choices:
+      search error: Exhaustive search missed nothing. No path scores more than {score}.
+      out of reach: N V N is one of the {count} paths.
+      model error: ""
     fact: blame
     because: No better search can help. The scores themselves must change.
 
-  - learn: 1
+  - view: verdict
+    expect: {blame: model error}
     say: >
-      That is learning. One step raises the scores that the right answer uses, and lowers those that the wrong
-      one uses. Look at "duck" and "waves": N V N now scores {score for N V N}, and N N V {score for N N V}.
+      The bars show which scores are to blame. Each sets a score of the answer found against the score that the
+      right answer has in the same place.
 
-  - ask: Which path does the best search find now?
-    choices: [N N V, N V N, N N N, V N V]
+  - learn: 1
+    view: scores
+    say: >
+      Changing them is learning. One step raises the scores that the right answer uses, such as V for "duck", and
+      lowers those that the wrong one uses. The transitions and the end scores have moved too.
+    ask: Which path does the same search find now?
+    choices:
+      N N V: That has dropped to {score for N N V}.
+      N V N: ""
+      N N N: That scores {score for N N N}, and another path scores more.
     fact: output
-    because: The same decoder gives a new answer, because the model has changed.
+    because: It now scores {score}. The same decoder gives a new answer, because the model has changed.
 
   - lab: tag
     text: Ducks swim in the lake.
     step: last
     say: >
       A real model works the same way, with 17 labels and scores that were learnt from 200,000 labelled
-      words. Press t to try a sentence of your own, and q to come back.
+      words (ADP is a preposition and DET a determiner). Press t to try a sentence of your own, and q to come back.
 
   - lab: none
     ask: You replace greedy search by a better search, and retrain nothing. What can change?
-    choices: [The score of each path, The weights, Which path is found]
+    choices:
+      The score of each path: Those come from the model, which is as it was.
+      The weights: Only learning changes those.
+      Which path is found: ""
     right: Which path is found
     because: Inference picks among paths. It leaves their scores alone.
 
   - ask: Which of the three jobs needs to be told the right answers?
-    choices: [Learning, The model, Inference]
+    choices:
+      Learning: ""
+      The model: It scores sentences that nobody has labelled.
+      Inference: It sees only scores.
     right: Learning
     because: The model and inference run on any new sentence. Only learning needs labelled examples.

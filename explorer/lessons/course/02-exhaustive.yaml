@@ -32,7 +32,7 @@ slides:
   - move: next
 
   - move: next
-    because: That is half of the paths done.
+    because: All four paths that start with N are done.
 
   - view: lattice
     step: 5
@@ -40,8 +40,10 @@ slides:
     until: last
 
   - ask: The best path came up early. Could the search have stopped there?
-    choices: [Yes, "No: it could not know that nothing better was to come"]
-    right: "No: it could not know that nothing better was to come"
+    choices:
+      "Yes": It could not know that nothing better was to come.
+      "No": ""
+    right: "No"
     because: It learns nothing from one path about another. Faster exact searches do.
 
   - lab: none
@@ -50,7 +52,7 @@ slides:
     because: 17 × 17 × 17 × 17.
 
   - lab: tag
-    text: Dogs chase red balls
+    text: Dogs eat red apples
     decoder: exhaustive
     step: 4000
     say: >
@@ -58,6 +60,7 @@ slides:
       first of the 17 labels for "Dogs".
 
   - step: last
+    expect: {output: NOUN VERB ADJ NOUN}
     say: The best of them all is {output}. So far, so good.
 
   - lab: none
@@ -73,6 +76,9 @@ slides:
     because: Each word multiplies the work by 17. Hardware cannot win this race.
 
   - ask: What is exhaustive search still good for?
-    choices: [Long sentences, Checking a cleverer decoder on small inputs, Models with many labels]
+    choices:
+      Long sentences: Each word multiplies its work.
+      Checking a cleverer decoder on small inputs: ""
+      Models with many labels: More labels make it worse still.
     right: Checking a cleverer decoder on small inputs
     because: It is too simple to be wrong. Every exact decoder in decodelab is tested against it.

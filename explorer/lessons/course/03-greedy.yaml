@@ -4,6 +4,7 @@ minutes: 6
 slides:
   - lab: scores
     file: samples/fruit-flies.json
+    gold: ""
     decoder: greedy
     view: scores
     say: >
@@ -45,8 +46,12 @@ slides:
       but a dropped choice never returns. Greedy ends {gap} short of the best, having read only {work} scores.
 
   - view: scores
+    gold: N N V D N
     ask: The right answer scores more than the answer found. What kind of mistake is that?
-    choices: [model error, search error, out of reach]
+    choices:
+      model error: That is when the scores prefer a wrong answer. Here they prefer the right one.
+      search error: ""
+      out of reach: That is when no path is the right answer.
     fact: blame
     because: Better weights are not needed here. A better search is.
 
@@ -70,14 +75,17 @@ slides:
 
   - lab: none
     ask: With n words and L labels, about how many scores does greedy search read?
-    choices: [n × L, n × L × L, L to the power n]
+    choices:
+      n × L × L: That is for one hypothesis in every label, as Viterbi keeps.
+      n × L: ""
+      L to the power n: That is every path, as in exhaustive search.
     right: n × L
     because: It scores L options at each of n words, for one hypothesis only.
 
   - ask: When is greedy search sure to find the best path?
     choices:
-      - When the sentence is short
-      - When a choice never changes what later choices score
-      - When every score is positive
+      When the sentence is short: Two words are enough to mislead it.
+      When every score is positive: Adding 10 to every score would change none of its choices.
+      When a choice never changes what later choices score: ""
     right: When a choice never changes what later choices score
     because: With no transitions, the best choice at each word is also the best overall.

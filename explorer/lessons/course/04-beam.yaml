@@ -32,12 +32,17 @@ slides:
 
   - lab: none
     ask: A beam of 1 is the same as which decoder?
-    choices: [Viterbi, Exhaustive search, Greedy search]
+    choices:
+      Viterbi: That keeps a hypothesis for every label.
+      Exhaustive search: That keeps every hypothesis.
+      Greedy search: ""
     right: Greedy search
     because: And a beam so wide that it prunes nothing is exhaustive search.
 
   - ask: Can a wider beam ever end with a worse answer than a narrower one?
-    choices: ["No", "Yes"]
+    choices:
+      "No": It seems so, but a wider beam does not hold all that a narrower one holds.
+      "Yes": ""
     right: "Yes"
     because: Newcomers that look good for a while can crowd out the hypothesis that would have won.
 
@@ -57,7 +62,7 @@ slides:
     step: last
     expect: {score: 2, score of greedy: 7}
     say: >
-      Here is such a case. Greedy follows A A A to {score of greedy}. A beam of 2 also keeps B, whose two children
+      Here is such a case. A beam of 1 would follow A A A to {score of greedy}. This beam of 2 also keeps B, whose two children
       push A A out and then collapse. It ends with {score}.
 
   - lab: scores
@@ -66,7 +71,7 @@ slides:
     set: {beam: 3, merge: on}
     step: 4
     say: >
-      A beam can waste its places. If two hypotheses end in the same label, all that follows will add the same
+      Back to the fruit flies, with K = 3. A beam can waste its places. If two hypotheses end in the same label, all that follows will add the same
       to both, so the lower one can never win. Merging drops it.
     move: next
     because: With merging, a beam as wide as the number of labels is exact. It has become Viterbi.
@@ -74,12 +79,14 @@ slides:
   - set: {merge: off, selection: sort}
     view: top K
     step: 20
+    until: 23
     say: >
-      Each round must find the top K of its candidates, drawn here as bars. The obvious way is a full sort.
+      Each round must find the top K of its candidates, drawn here as bars. The obvious way is a full sort, here by comparing each with a pivot.
       It also puts in order all the losers, whose order nobody needs.
 
   - set: {selection: quickselect}
     step: 20
+    until: 23
     say: >
       Quickselect splits the candidates around a pivot, as quicksort does, but goes on only with a side that
       can hold the top K. Its work grows with n, not with n log n.
@@ -90,19 +97,19 @@ slides:
     move: 3
 
   - lab: tag
-    text: The quick brown fox jumps over the lazy dog
+    text: Dogs bark
     decoder: beam
-    set: {selection: sort}
+    view: top K
     step: last
     say: >
-      On a real sentence, with 17 labels and K = 4, a full sort makes {comparisons} comparisons.
-
-  - set: {selection: heap}
-    step: last
-    say: The heap makes {comparisons}, and keeps exactly the same hypotheses.
+      With a real model's 17 labels and K = 4, a round has 68 candidates. For these, a full sort makes
+      {sort comparisons} comparisons, quickselect {quickselect comparisons} and the heap {heap comparisons}.
 
   - lab: none
     ask: What does the choice between sort, heap and quickselect change?
-    choices: [Only the time taken, Which hypotheses survive, The final score]
+    choices:
+      Only the time taken: ""
+      Which hypotheses survive: The top K are the same however they are found.
+      The final score: The same hypotheses survive, so the same one wins.
     right: Only the time taken
     because: All three find the same top K. It is K that changes the answer.

@@ -28,53 +28,58 @@ slides:
 
   - ask: A complete path has come off the frontier, and A* stops. Why can no waiting hypothesis beat it?
     choices:
-      - They are all shorter
-      - Their sums are no higher, and an estimate is never too low
-      - They have been pruned
+      They are all shorter: A short one could still grow into a better path, if its sum allowed.
+      Their sums are no higher, and an estimate is never too low: ""
+      They have been pruned: A* prunes nothing. They are still on the frontier.
     right: Their sums are no higher, and an estimate is never too low
     because: An estimate that is never too low is called admissible. With one, A* is exact.
 
   - set: {estimate: exact}
-    step: last
+    step: 2
+    say: Suppose that the estimate were exactly right.
+    move: next
+    because: N V has more so far, but A* can see where it leads.
+
+  - step: last
     expect: {gap: 0}
     say: >
       The tighter the estimate, the less A* wanders. With the exact future it walks straight to the answer, in
       {expansions} expansions for 5 words. The catch is that working out the exact future costs as much as solving the
       problem.
 
-  - step: 2
-    say: The estimate is now exact.
-    move: next
-    because: N V has more so far, but A* can see where it leads.
-
-  - set: {estimate: weighted, weight: 2}
+  - set: {estimate: weighted, weight: 1.5}
     step: last
     expect: {gap: "> 0"}
     say: >
-      A weighted estimate goes the other way, and undersells the future on purpose. Long hypotheses then look
-      better than short ones, so A* rushes ahead and seldom turns back.
+      A weighted estimate undersells the future on purpose: here it is half the cheap one. Long hypotheses then
+      look better than short ones, so A* rushes ahead and seldom turns back.
 
-  - view: scores
-    ask: With this estimate A* answers {output}. How much less than the best path does that score?
+  - ask: The best path scores {score of viterbi}. By how much has this A* missed it?
     fact: gap
     because: The estimate was too low, so the better hypothesis was left waiting. Speed has cost exactness.
 
   - lab: tag
-    text: The old man saw her duck under the table
+    text: That book is mine
     decoder: astar
     view: lattice
     step: last
     say: >
-      On a real sentence with the cheap estimate, A* expands {expansions} hypotheses out of {count} paths.
-      Hypotheses that reach the same cell are merged, as in a beam. The cells that it expanded are marked ●.
+      On a real sentence with the cheap estimate, A* expands the start and the cells marked ●: {expansions}
+      expansions, where there are {count} paths. Hypotheses that reach the same cell are merged, as in a beam.
 
   - lab: none
     ask: We are maximising a score. Which estimate of the future keeps A* exact?
-    choices: [One that is never too low, One that is never too high, One that is right on average]
+    choices:
+      One that is never too low: ""
+      One that is never too high: Then the best hypothesis might look worse than it is, and be left waiting.
+      One that is right on average: It would sometimes be too low, and once is enough.
     right: One that is never too low
     because: It must be optimistic. Where costs are minimised, optimistic means never too high.
 
   - ask: What does a tighter admissible estimate change?
-    choices: [The best score, The answer found, The number of expansions]
+    choices:
+      The best score: That belongs to the model.
+      The answer found: Any admissible estimate leads to the best answer.
+      The number of expansions: ""
     right: The number of expansions
     because: Every admissible estimate gives the best answer. A good one gets there sooner.

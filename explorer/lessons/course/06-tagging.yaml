@@ -61,9 +61,9 @@ slides:
   - step: last
     ask: Why may Viterbi forget all the other ways into a cell?
     choices:
-      - They are unlikely
-      - They break a rule
-      - Whatever follows adds the same to all of them
+      They are unlikely: That would be a guess, as in a beam. Viterbi is sure.
+      They break a rule: Most of them are allowed.
+      Whatever follows adds the same to all of them: ""
     right: Whatever follows adds the same to all of them
     because: So it is exact, with n × L × L work in place of L to the power n.
 
@@ -72,13 +72,13 @@ slides:
     decoder: forward-backward
     step: 10
     say: >
-      How sure is the model? Give each path the weight exp(score). Its probability is its share of Z, the weight of
+      Back to the fruit flies. How sure is the model? Give each path the weight exp(score). Its probability is its share of Z, the weight of
       all paths. The forward sweep finds Z as Viterbi found the best, but it adds the ways into a cell in place of
-      keeping one.
+      keeping one. The sums are huge, so each cell shows the log of its sum.
 
   - step: 30
     say: >
-      Here log Z is {log z}, and the best path has probability {probability}. The backward sweep does the same
+      The last column adds up to Z. Here log Z is {log z}, and the best path has probability {probability}. The backward sweep does the same
       from the right: it weighs all the ways to go on from a cell.
 
   - step: 41
@@ -100,6 +100,9 @@ slides:
 
   - lab: none
     ask: What is the one difference between Viterbi and the forward sweep?
-    choices: [One runs from the right, One takes the maximum and the other the sum, One prunes and the other does not]
+    choices:
+      One runs from the right: That is the backward sweep.
+      One takes the maximum and the other the sum: ""
+      One prunes and the other does not: Neither can lose a path that matters.
     right: One takes the maximum and the other the sum
     because: The same lattice and the same work give the best path or the weight of all paths.

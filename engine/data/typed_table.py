@@ -1,0 +1,122 @@
+"""A chain's scores as a table that a person can type: on the screen, in a lesson or in a file."""
+
+import json
+import math
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from engine.core.chain_scores import ChainScores
+from engine.core.errors import DecodelabError
+
+SCALES = ("scores", "probabilities")
+_FORBIDDEN = ("x", "null", "-inf", "-∞")
+_ENDS = ("<start>", "<end>")
+_CELL = re.compile(r'"(?:[^"\\]|\\.)*"|\S+')
+
+
+def written_table(chain: ChainScores, probabilities: bool) -> str:
+    if chain.transitions.ndim == 3:
+        raise DecodelabError("These transitions differ from word to word, so they do not fit a typed table.")
+    probabilities = probabilities and all(getattr(chain, table).max() <= 0 for table in chain.tables)
+
+    def numbers(scores: Any) -> list[str]:
+        values = (math.exp(score) if probabilities else score for score in scores)
+        return ["x" if value == -math.inf else f"{value:.6g}" for value in values]
+
+    def quoted(text: str, reserved: Sequence[str] = ()) -> str:
+        plain = text.split() == [text] and '"' not in text and text not in reserved
+        return text if plain else json.dumps(text, ensure_ascii=False)
+
+    reserved = (*chain.labels, *_ENDS, "from", "start", "end")
+    rows = [[SCALES[probabilities], *map(quoted, chain.labels)]]
+    rows += [
+        [quoted(word, reserved), *numbers(row)]
+        for word, row in zip(chain.tokens, chain.emissions, strict=True)
+    ]
+    rows += [
+        [f"from {quoted(label)}", *numbers(row)]
+        for label, row in zip(chain.labels, chain.transitions, strict=True)
+    ]
+    rows += [
+        [name, *numbers(row)] for name, row in zip(_ENDS, (chain.start, chain.end), strict=True) if row.any()
+    ]
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    return "".join("".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+
+
+def read_table(text: str) -> dict[str, Any]:
+    """The content of a score file. Errors name the line."""
+    lines = [(number, _CELL.findall(line)) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines or lines[0][1][0] not in SCALES or len(lines[0][1]) < 2:
+        raise DecodelabError("Line 1: begin with `scores` or `probabilities`, and then the labels.")
+    table: dict[str, Any] = {
+        "kind": "chain",
+        "probabilities": lines[0][1][0] == SCALES[1],
+        "tokens": [],
+        "emissions": [],
+    }
+    moves: dict[str, list[float | None]] = {}
+    for number, (name, *cells) in lines:
+        try:
+            if "labels" in table:
+                _read_row(name, cells, table, moves)
+            else:
+                table["labels"] = list(map(_unquoted, cells))
+        except DecodelabError as problem:
+            raise DecodelabError(f"Line {number}: {problem}") from None
+    if not table["tokens"]:
+        raise DecodelabError("The table needs a row for at least one word.")
+    missing = [label for label in table["labels"] if label not in moves]
+    if moves and missing:
+        raise DecodelabError(f"The row `from {missing[0]}` is missing. Give one for every label, or none.")
+    neutral = [float(table["probabilities"])] * len(table["labels"])
+    return {**table, "transitions": [moves.get(label, neutral) for label in table["labels"]]}
+
+
+def _read_row(
+    name: str, cells: list[str], table: dict[str, Any], moves: dict[str, list[float | None]]
+) -> None:
+    labels = table["labels"]
+    source = _unquoted(cells.pop(0)) if name == "from" and len(cells) > len(labels) else None
+    if len(cells) != len(labels):
+        raise DecodelabError(f"give one number for each of the {len(labels)} labels.")
+    numbers = [_number(cell, table["probabilities"]) for cell in cells]
+    if source in moves or (name in _ENDS and name.strip("<>") in table):
+        raise DecodelabError("this row is given twice.")
+    if source is not None and source not in labels:
+        raise DecodelabError(f"'{source}' is not one of the labels.")
+    if source is not None:
+        moves[source] = numbers
+    elif name in _ENDS:
+        table[name.strip("<>")] = numbers
+    elif name in (*labels, "start", "end"):
+        meant = f"from {name}" if name in labels else f"<{name}>"
+        raise DecodelabError(f'did you mean `{meant}`? If it is a word of the sentence, write "{name}".')
+    else:
+        table["tokens"].append(_unquoted(name))
+        table["emissions"].append(numbers)
+
+
+def _unquoted(cell: str) -> str:
+    try:
+        return str(json.loads(cell)) if cell.startswith('"') else cell
+    except ValueError:
+        raise DecodelabError(f"the quotation marks in {cell} do not pair up.") from None
+
+
+def _number(cell: str, is_probability: bool) -> float | None:
+    if cell in _FORBIDDEN:
+        return None
+    try:
+        value = (
+            float(Fraction(cell))
+            if "/" in cell
+            else float(cell.removesuffix("%")) / (100 if "%" in cell else 1)
+        )
+    except (ValueError, ZeroDivisionError, OverflowError):
+        raise DecodelabError(f"'{cell}' is not a number.") from None
+    if is_probability and not 0 <= value <= 1:
+        raise DecodelabError(f"{cell} is no probability: they run from 0 to 1.")
+    return value
