@@ -104,6 +104,8 @@ def test_a_knowledge_base_is_written_as_it_is_read(tmp_path):
     entries = [*read_entries(Source("samples/knowledge-base.tsv")), Entry("#1", '"Heroes"', {})]
     assert entries[0].aliases == {"Paris": 90, "City of Light": 4}
     assert read_entries(saved(tmp_path, "kb.tsv", write_entries(entries))) == entries
+    reordered = saved(tmp_path, "kb.tsv", "Title\tnotes\tID\nParis\tnice\tp\n")
+    assert read_entries(reordered) == [Entry("p", "Paris", {})]
 
 
 @pytest.mark.parametrize(
@@ -114,6 +116,7 @@ def test_a_knowledge_base_is_written_as_it_is_read(tmp_path):
         ("\tA\n", "no identifier"),
         ("a\tA\tx|y\tabout\t3\n", "a whole number for each of 2 aliases"),
         ("# nothing\n", "no entries"),
+        ('a\t"Paris\nFrance"\tx\n', "line 1: a quote is never closed"),
     ],
 )
 def test_a_malformed_knowledge_base_is_refused(tmp_path, text, message):

@@ -70,6 +70,15 @@ def test_a_clustering_scores_all_its_linkings_less_its_clashes(seed):
     assert decoded(scores, "beam", beam=300).best.score == pytest.approx(results[0].score)
 
 
+def test_the_search_and_the_cells_agree_on_crowding():
+    plain = ClusterScores.over(random_links(5))
+    scores = ClusterScores(plain.links, plain.antecedents, plain.mentions, plain.sorts, [[0]], crowding=0.4)
+    results = decoded(scores, "exhaustive", k=300).results
+    assert [scores.score(output) for output, _ in results] == pytest.approx([score for _, score in results])
+    assert any(plain.score(output) > score + 0.1 for output, score in results)
+    assert decoded(scores, "astar").best.score == pytest.approx(results[0].score)
+
+
 def chen():
     links = [[0, NEVER, NEVER], [1, 0, NEVER], [3, -9, 0]]
     clashes = [[0, 0, 0], [0, 0, NEVER], [0, NEVER, 0]]

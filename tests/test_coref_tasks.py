@@ -88,9 +88,10 @@ def test_coreference_learns_its_training_data(cli, tmp_path):
 
 def test_a_linker_trains_and_saves_its_knowledge_base(cli, tmp_path):
     path, base = tmp_path / "link.model", tmp_path / "kb.tsv"
-    figures(cli, "train", "link", SAMPLE, "--l2", "0.05", "-o", path, "--save-kb", base)
+    figures(cli, "train", "link", SAMPLE, "-o", path, "--save-kb", base)
     assert "Marie_Curie\tMarie Curie\tMarie Curie|Curie" in base.read_text()
-    assert figures(cli, "eval", "link", SAMPLE, "--model", path)["accuracy"] > 0.6
+    predicted = cli("predict", "link", SAMPLE, "--model", path)[1]
+    assert (predicted.count("-Marie_Curie"), predicted.count("-Lisbon")) == (3, 3)
     assert figures(cli, "eval", "link", SAMPLE, "--kb", base)["accuracy"] > 0.6
 
 

@@ -21,7 +21,8 @@ class ClusterScores(AntecedentScores):
 
     So a clustering scores the log of the total weight of all the linkings that give it, less its clashes.
     Each mention is of one sort, such as "he". Joining costs `clashes[its sort, other]`, at most 0, for each
-    sort that the entity already holds.
+    sort that the entity already holds. A sum favours large entities, so `crowding` times the log of the
+    number of links is taken off it.
 
     Choice 0 starts an entity, and the rest are earlier mentions, nearest first. An entity is chosen through
     its nearest member, so each clustering has one output. A pin means "in the same entity as", and a ban
@@ -41,6 +42,7 @@ class ClusterScores(AntecedentScores):
         sorts: Sequence[int],
         clashes: ArrayLike,
         sort_names: Sequence[str] | None = None,
+        crowding: float = 0.0,
     ) -> None:
         limits.MENTIONS.check(len(antecedents), "The document", "Split it into several.")
         self.antecedents = antecedents
@@ -53,6 +55,7 @@ class ClusterScores(AntecedentScores):
         if len(self.sorts) != len(antecedents) or not all(0 <= sort < count for sort in self.sorts):
             raise DecodelabError("'sorts' must give each mention a row of 'clashes'.")
         self.sort_names = checked_names(sort_names, count, "sort_names", "sort ")
+        self.crowding = crowding
         self.rules: dict[int, list[Constraint]] = {}
 
     @classmethod
@@ -104,7 +107,8 @@ class ClusterScores(AntecedentScores):
     def value(self, cell: Cell) -> float:
         if cell.table == "support":
             links = self.links[cell.at[0], list(cell.at[1:])]
-            return float(logsumexp(links) - links.max()) if links.max() > FORBIDDEN else 0.0
+            added = logsumexp(links) - links.max() if links.max() > FORBIDDEN else 0.0
+            return float(added - self.crowding * np.log(len(links)))
         return FORBIDDEN if cell.table == "rule" else super().value(cell)
 
     def cell_name(self, cell: Cell) -> str:

@@ -1,11 +1,12 @@
 """A knowledge base as a plain file: one entry to a line, in columns between tabs.
 
 identifier, title, aliases between bars, description, and how often each alias was seen, between bars.
-Columns after the title may be left out. A line that starts with # is a comment.
+Columns after the title may be left out, and a header may give another order. A line that starts with # is a
+comment.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from engine.data.source import Source
@@ -30,19 +31,24 @@ def read_entries(source: Source) -> list[Entry]:
 
 
 def parse_entries(lines: Iterable[tuple[int, str]], source: Source) -> list[Entry]:
-    entries, first_lines = [], dict[str, int]()
+    entries: list[Entry] = []
+    first_lines: dict[str, int] = {}
+    columns: Sequence[str] = HEADER
     for number, line in lines:
         if not line.strip() or line.startswith("#"):
             continue
-        fields = [_unquoted(field.strip()) for field in line.rstrip().split("\t")]
-        if not entries and [field.lower() for field in fields[:2]] in (list(HEADER[:2]), ["id", "title"]):
+        written = [field.strip() for field in line.rstrip().split("\t")]
+        if any(field.startswith('"') and field.count('"') % 2 for field in written):
+            raise source.error("a quote is never closed. An entry must be on one line.", number)
+        fields = list(map(_unquoted, written))
+        if not entries and len(set(named := _column_names(fields)) & set(HEADER)) > 1:
+            columns = named
             continue
-        if not 2 <= len(fields) <= len(HEADER):
-            raise source.error(
-                f"an entry has 2 to 5 columns between tabs ({', '.join(HEADER)}), not {len(fields)}.",
-                number,
-            )
-        identifier, title, aliases, description, counts = fields + [""] * (len(HEADER) - len(fields))
+        if not 2 <= len(fields) <= len(columns):
+            wanted = f"2 to {len(columns)} columns between tabs ({', '.join(columns)})"
+            raise source.error(f"an entry has {wanted}, not {len(fields)}.", number)
+        row = dict(zip(columns, fields, strict=False))
+        identifier, title, aliases, description, counts = (row.get(name, "") for name in HEADER)
         if not (identifier and title):
             raise source.error(f"this entry has no {'title' if identifier else 'identifier'}.", number)
         if first_lines.setdefault(identifier, number) != number:
@@ -55,6 +61,10 @@ def parse_entries(lines: Iterable[tuple[int, str]], source: Source) -> list[Entr
             )
         entries.append(Entry(identifier, title, dict(zip(names, map(int, seen), strict=True)), description))
     return entries
+
+
+def _column_names(fields: list[str]) -> list[str]:
+    return ["identifier" if field.lower() == "id" else field.lower() for field in fields]
 
 
 def _unquoted(field: str) -> str:

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from engine.models.parser.parser import Parser
 
 DEFAULT_DECODER = "greedy"
-DEFAULT_LINK_BONUS = 0.8
+DEFAULT_LINK_BONUS = 1.2
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ class ClusterProblem(Problem[Clusterings]):
         # The floor keeps a very unlikely link from rounding to a forbidden one.
         shares = np.exp(np.maximum(scores.links - self._shifts[:, None], -700))
         self._shares = np.where(scores.links > FORBIDDEN, shares, 0.0)
+        self._thinning = np.arange(scores.links.shape[1] + 1.0).clip(1) ** -scores.crowding
         count = len(scores.clashes)
         held = (np.arange(1 << count)[:, None] >> np.arange(count) & 1).astype(bool)
         self._penalties = np.where(held, scores.clashes[:, None, :], 0.0).sum(axis=2)
@@ -51,7 +52,9 @@ class ClusterProblem(Problem[Clusterings]):
         entities[:, 1:] = states.entities[:, self._scores.antecedents[mention, 1:width]]
         nearest = (entities[:, :, None] == entities[:, None, :]).argmax(axis=2)
         shares = self._shares[mention : mention + 1, :width].repeat(count, axis=0)
-        pooled = np.bincount((nearest + batch * width).ravel(), shares.ravel(), count * width)
+        places = (nearest + batch * width).ravel()
+        pooled = np.bincount(places, shares.ravel(), count * width)
+        pooled *= self._thinning[np.bincount(places, minlength=count * width)]
         scores = np.log(pooled, out=np.full(count * width, FORBIDDEN), where=pooled > 0).reshape(count, width)
         scores += self._shifts[mention]
 

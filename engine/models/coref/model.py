@@ -21,6 +21,7 @@ from engine.models.coref.words import Words
 from engine.models.templates import Choices, restored_table, stored_table
 
 SINGLETON_THRESHOLD = 0.4
+CROWDING = 0.4
 SORTS = ("other", "he", "she", "it", "they", "a man", "a woman", "I", "we")
 # Large enough to rule a link out, yet finite, so that a user can still force one.
 NEVER = -100.0
@@ -150,7 +151,8 @@ class Analysis:
         links[antecedents >= 0] = self.ranking.choices.scores(self.model.ranker)
         links[:, 0] -= self.model.link_bonus
         names = [" ".join(mentions.words.forms[span.start : span.end]) for span in mentions.spans]
-        return ClusterScores(links, antecedents, names, list(map(_sort, mentions.traits)), _clashes(), SORTS)
+        sorts = list(map(_sort, mentions.traits))
+        return ClusterScores(links, antecedents, names, sorts, _clashes(), SORTS, CROWDING)
 
     def explain(self, cell: Cell) -> list[Feature]:
         if cell.table != "links":

@@ -39,7 +39,8 @@ governor + role + its type + form; names speaker + form; its governor + its role
 form + size + type + its type + its kind; fits + form + size + its form + sentences apart
 types alike + kind + its kind; types alike + form + match; describes it + type; describes it + sentences apart
 describes it + class + same class; describes it + best match + role; syntax + match + kind
-turn + voice + form + its form; likelihood + its likelihood + kind; form + its form + sentences apart
+turn + voice + form + its form; turn + form + its form
+likelihood + its likelihood + kind; form + its form + sentences apart
 same class + form + size + its form + match; its role + its governor role + kind + sentences apart
 """
 NEW_TEMPLATES = """
@@ -78,7 +79,7 @@ _WORDING = {
 }
 # A feature's theme is the first here that has one of its facts.
 _THEMES = {
-    **dict.fromkeys(("voice", "names speaker"), "who speaks"),
+    **dict.fromkeys(("voice", "turn", "names speaker"), "who speaks"),
     **dict.fromkeys(("describes it", "fits", "its gender", "its number", "types alike"), "agreement"),
     **dict.fromkeys(("syntax", "its role", "its case", "its depth"), "grammar"),
     **dict.fromkeys(("sentences apart", "mentions apart"), "distance"),
@@ -233,20 +234,20 @@ class _Pairs:
         return Fact(_VOICES, np.where(known & ~same, 2, _last_true(tests)))
 
     def turns(self) -> Fact:
-        """How their speakers stand to each other. A speaker is taken to address the one who spoke before."""
-        speakers, addressed, before = self.words.speakers, [], ""
-        for previous, speaker in zip(["", *speakers], speakers, strict=False):
-            before = previous if previous != speaker else before
-            addressed.append(before)
-        speaks = Fact([speakers[head] for head in self.head]).codes
-        hears = Fact([addressed[head] for head in self.head]).codes
-        same = self.equal(speaks)
-        tests = [same, same & self.equal(hears), ~same & (hears[self.this] == speaks[self.other])]
-        return Fact(("other", "same speaker", "same pair", "reply"), _last_true(tests))
+        """Whether the two stand for the same party to the talk: "I" its speaker, "you" its addressee."""
+        speaks = Fact([self.words.speakers[head] for head in self.head]).codes
+        hears = Fact([self.words.addressees[head] for head in self.head]).codes
+        same, party = self.equal(speaks), self.equal(np.where(self.having("form", "you"), hears, speaks))
+        tests = [same, party & ~same, party & same]
+        return Fact(("other", "same speaker", "same party", "same speaker and party"), _last_true(tests))
 
     def names_speaker(self) -> Fact:
         """Whether one of the two is the name of the other's speaker, or the subject who is quoted."""
-        speakers = [self.words.speakers[head].lower() for head in self.head]
+        words = self.words
+        speakers = [
+            (words.addressees if one.form == "you" else words.speakers)[head].lower()
+            for one, head in zip(self.traits, self.head, strict=True)
+        ]
         named = [one.head if one.kind == "name" else "" for one in self.traits]
         found = np.zeros(len(self.this), dtype=np.intp)
         if any(speakers):
@@ -259,7 +260,6 @@ class _Pairs:
                     named[name] in one for one in set(speakers[max(0, name - 60) : name + 60])
                 ):
                     found[pair] = 2
-        words = self.words
         says = np.array(
             [words.roles[at] == "nsubj" and words.lower[words.heads[at]] in _SAYING for at in self.head], bool
         )

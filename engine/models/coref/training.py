@@ -95,9 +95,27 @@ def gold_entities(ranking: Ranking, gold: Gold) -> list[int]:
     return [numbers.setdefault(name, len(numbers)) for name in names]
 
 
+def _by_head(ranking: Ranking, gold: Gold) -> Gold:
+    """The gold mentions, and as each of them any found mention with the same head but other edges."""
+    words, headed = ranking.mentions.words, {}
+    for (start, end), mention in gold.items():
+        head = next(word for word in range(start, end) if not start <= words.heads[word] < end)
+        coordination = any(words.roles[child] == "conj" and child < end for child in words.children[head])
+        headed[head, coordination] = mention
+    found = ((one.span, (one.head, one.coordination)) for one in ranking.mentions.spans)
+    return {span: headed[key] for span, key in found if key in headed} | gold
+
+
 def right_links(ranking: Ranking, gold: Gold) -> Bools:
-    """Every antecedent of the same entity is right. Starting an entity is right only if there is none."""
-    entities, table = np.array(gold_entities(ranking, gold), dtype=np.intp), ranking.antecedents
-    right: Bools = (entities[table] == entities[:, None]) & (table >= 0)
-    right[:, 0] = ~right[:, 1:].any(axis=1)
-    return right[table >= 0]
+    """Every antecedent of the same entity is right. Starting an entity is right only if there is none.
+
+    Where a span's edges are wrong, linking it and leaving it both pass: the ranker is not to blame.
+    """
+    table = ranking.antecedents
+    passes = np.zeros(table.shape, dtype=bool)
+    for marked in (gold, _by_head(ranking, gold)):
+        entities = np.array(gold_entities(ranking, marked), dtype=np.intp)
+        right = (entities[table] == entities[:, None]) & (table >= 0)
+        right[:, 0] = ~right[:, 1:].any(axis=1)
+        passes |= right
+    return passes[table >= 0]

@@ -27,11 +27,17 @@ class Words:
         self.heads: list[int] = []
         self.sentences: list[int] = []
         self.speakers: list[str] = []
+        self.addressees: list[str] = []
+        """As the file says, or else whoever spoke before."""
+        speaker = spoke_before = ""
         for number, sentence in enumerate(sentences):
             before = len(self.heads) - 1
             self.heads += [before + int(row[HEAD]) if row[HEAD] != "0" else -1 for row in sentence.rows]
             self.sentences += [number] * len(sentence)
-            self.speakers += [sentence.comment("speaker") or ""] * len(sentence)
+            if speaker != (speaking := sentence.comment("speaker") or ""):
+                speaker, spoke_before = speaking, speaker
+            self.speakers += [speaker] * len(sentence)
+            self.addressees += [sentence.comment("addressee") or spoke_before] * len(sentence)
         self.heads.append(-1)
         self.sentences.append(-1)
         self._join_names()

@@ -44,6 +44,9 @@ class Antecedents:
     def _pooled(self, choice: int) -> float:
         return sum(self.shares[one] for one in self._entities[self._entity(choice)])
 
+    def _joining(self, choice: int) -> float:
+        return sum(map(self.scores.value, self.resolution.cells(self.mention, choice)))
+
     def _obstacle(self, choice: int) -> str:
         """What counts against a choice besides its links."""
         scores, resolution = self.scores, self.resolution
@@ -113,9 +116,8 @@ class Antecedents:
             why = f". The best choice that leads elsewhere is {self._said(rival)}."
         elif obstacle := self._obstacle(best):
             why = f", not {self._said(best)}: {obstacle}."
-        elif self.resolution.sees_entities and self._pooled(chosen) >= self._pooled(best):
-            pooled = percent(self._pooled(chosen))
-            why = f": its links into that entity add up to {pooled}, which beats {self._said(best)}."
+        elif self._joining(chosen) >= self._joining(best):
+            why = f", not {self._said(best)}: with all the links into each entity pooled, it scores more."
         else:
             why = f", not {self._said(best)}, because the search found that this pays later."
         fault, right = self.resolution.faults.get(self.mention, ("", 0))

@@ -72,7 +72,7 @@ def mark_more(canvas: Canvas, count: int) -> None:
 def draw_ranked(canvas: Canvas, rows: Sequence[Ranked]) -> None:
     chosen = next((number for number, row in enumerate(rows) if "current" in row.style), 0)
     focus = next((number for number, row in enumerate(rows) if row.target == canvas.selected), chosen)
-    names = min(canvas.width // 3, max(width_of(row.name) for row in rows))
+    names = min(max(27, canvas.width // 3), max(width_of(row.name) for row in rows))
     length = canvas.width // (4 if canvas.width > 90 else 5)
     for number, y in visible_rows(canvas, len(rows), focus):
         row, x = rows[number], names + 4
