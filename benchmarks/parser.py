@@ -2,7 +2,7 @@
 
 python -m benchmarks.parser DATA --spacy PYTHON
 
-PYTHON has conda-forge's spacy and spacy-model-en_core_web_sm. spaCy runs only its tagger and its parser.
+PYTHON has conda-forge's spacy and spacy-model-en_core_web_sm.
 """
 
 import argparse
@@ -60,12 +60,15 @@ def main() -> None:
             rounds = []
             for _ in range(arguments.repeats):
                 print(json.dumps(job), file=peer.stdin, flush=True)
-                rounds.append([float(peer.stdout.readline()), *(our_seconds(name, job) for name in MODELS)])
-            theirs, *ours = map(min, zip(*rounds, strict=True))
+                rounds.append(
+                    [*json.loads(peer.stdout.readline()), *(our_seconds(name, job) for name in MODELS)]
+                )
+            whole, stripped, *ours = map(min, zip(*rounds, strict=True))
             words = sum(map(len, sentences))
             for name, seconds in zip(MODELS, ours, strict=True):
-                speeds = f"{words / seconds:,.0f} against {words / theirs:,.0f} words/s"
-                print_race(f"{title}, {name} ({speeds})", seconds, "spaCy", theirs)
+                job_name = f"{title}, {name} ({words / seconds:,.0f} words/s)"
+                print_race(job_name, seconds, "spaCy's whole pipeline", whole)
+                print_race(job_name, seconds, "spaCy's tagger and parser", stripped)
 
 
 if __name__ == "__main__":
