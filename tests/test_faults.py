@@ -44,7 +44,7 @@ def test_a_closed_pipe_ends_quietly():
     os.close(reading)
     done = run("predict", "tag", stdin=b"Dogs bark.\n" * 50, stdout=writing)
     os.close(writing)
-    assert done.returncode != 0 and not done.stderr
+    assert done.returncode == 141 and not done.stderr
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

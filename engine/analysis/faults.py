@@ -4,17 +4,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.analysis.judging import beats, best_result, same_answer, worth
+from engine.analysis.judging import beats, best_result, same_answer, why_forbidden, worth
+from engine.core.arc_scores import ArcScores
+from engine.core.arrays import FORBIDDEN
 from engine.core.case import Case
 from engine.core.chain_scores import ChainScores
 from engine.core.errors import DecodelabError
-from engine.core.scores import Scores
+from engine.core.scores import Output, Scores
 from engine.core.settings import Settings
 from engine.data.score_file import Padded
+from engine.inference.table import run_decoder
 
 TRANSPOSED = "transposed transitions"
 NO_START_OR_END = "dropped start and end scores"
@@ -27,6 +31,8 @@ class Audit(NamedTuple):
     """How far the prediction's score is below the best."""
     faults: tuple[str, ...]
     """The bugs that would give exactly this prediction, whether or not it is the best."""
+    invalid: str = ""
+    """Why the prediction is no allowed structure at all."""
 
 
 def audit(case: Case, settings: Settings) -> Audit | None:
@@ -47,8 +53,11 @@ def audit(case: Case, settings: Settings) -> Audit | None:
             )
             if ties or found.output[: len(predicted)] == predicted:
                 faults.append(fault)
+    if isinstance(scores, ArcScores):
+        faults += _tree_faults(scores, predicted, settings)
     is_best = same_answer(scores, predicted, best.output) or not beats(best.score, score)
-    return Audit(is_best, 0.0 if is_best else best.score - score, tuple(dict.fromkeys(faults)))
+    invalid = why_forbidden(scores, predicted, settings) if score == FORBIDDEN else ""
+    return Audit(is_best, 0.0 if is_best else best.score - score, tuple(dict.fromkeys(faults)), invalid)
 
 
 def likeliest_faults(audits: Sequence[Audit]) -> list[str]:
@@ -78,5 +87,21 @@ def _faulty_scores(case: Case) -> Iterator[tuple[str, Scores]]:
         bare.start = bare.end = np.zeros_like(scores.start)
         yield TRANSPOSED, transposed
         yield NO_START_OR_END, bare
+    if isinstance(scores, ArcScores):
+        # The scores of arcs into the root are not kept, so a root's own arc is taken as it stands.
+        flipped = scores.arcs.copy()
+        flipped[1:, 1:] = scores.arcs[1:, 1:].T
+        yield "transposed arcs", ArcScores(flipped)
     # A decoder that runs on into the padding is harmless on an input that has none.
     yield PADDING, case.detail.scores if isinstance(case.detail, Padded) else scores
+
+
+def _tree_faults(scores: ArcScores, predicted: Output, settings: Settings) -> Iterator[str]:
+    for fault, decoder, own in (
+        ("no check that the heads form a tree", "independent", settings),
+        ("no crossing arcs", "eisner", settings),
+        ("several roots allowed", "mst", replace(settings, multi_root=True, projective=False)),
+    ):
+        with suppress(DecodelabError):
+            if run_decoder(scores, decoder, replace(own, k=1)).best.output == predicted:
+                yield fault

@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from engine.core import progress
+from engine.core.arrays import FORBIDDEN
 from engine.core.errors import LimitError
 from engine.core.run import Result
 from engine.core.scores import Output, Scores
 from engine.core.settings import Settings
 from engine.inference.table import STRUCTURES, decoders_for, problem_for, run_decoder
+from engine.inference.tree.shape import find_cycles
 
 # Sums taken in another order, or in float32, differ by less than this share.
 _ROUNDING = 1e-6
@@ -46,3 +48,19 @@ def best_result(scores: Scores, settings: Settings) -> Result | None:
             return run_decoder(scores, decoder or "exhaustive", replace(settings, k=1)).best
     except LimitError:
         return None
+
+
+def why_forbidden(scores: Scores, output: Output, settings: Settings) -> str:
+    """For an output whose `worth` is minus infinity."""
+    if scores.kind == "tree" and (cycles := find_cycles(output)):
+        return f"Its heads go round in a cycle, through words {', '.join(map(str, sorted(cycles[0])))}."
+    for cell in scores.cells(output):
+        if scores.value(cell) == FORBIDDEN:
+            return f"It needs the {scores.cell_name(cell)}, which is forbidden."
+    if worth(scores, output, replace(settings, projective=False)) > FORBIDDEN:
+        return "Its arcs cross, and this search builds only trees without crossings."
+    if worth(scores, output, replace(settings, projective=False, multi_root=True)) > FORBIDDEN:
+        return "It has several roots, and only one is allowed without --multi-root."
+    if problem_for(scores, settings).lengths_vary:
+        return "It is longer than the most tokens allowed."
+    return f"It is not a valid {scores.structure_noun}."

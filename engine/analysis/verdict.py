@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from engine.analysis.judging import beats, best_result, same_answer, worth
+from engine.analysis.judging import beats, best_result, same_answer, why_forbidden, worth
 from engine.core import limits, progress
 from engine.core.arrays import FORBIDDEN
 from engine.core.case import Case
@@ -53,7 +53,7 @@ def judge(case: Case, run: Run, find_beam: bool = True) -> Verdict:
     gold_score, position = worth(scores, gold, settings), first_difference(found, gold)
     verdict = replace(verdict, gold_score=gold_score, step=run.step_deciding(position), position=position)
     if case.unreachable or gold_score == FORBIDDEN:
-        return replace(verdict, reason=case.unreachable or _why_forbidden(scores, gold, settings))
+        return replace(verdict, reason=case.unreachable or why_forbidden(scores, gold, settings))
     if not beats(gold_score, verdict.found_score):
         return replace(verdict, blame=Blame.MODEL)
     step, best = run.step_losing(gold), best_result(scores, settings)
@@ -88,16 +88,3 @@ def smallest_beam(scores: Scores, gold: Output, settings: Settings) -> tuple[int
         if any(result.output == gold for result in results):
             return width, width
     return None, width
-
-
-def _why_forbidden(scores: Scores, gold: Output, settings: Settings) -> str:
-    for cell in scores.cells(gold):
-        if scores.value(cell) == FORBIDDEN:
-            return f"It needs the {scores.cell_name(cell)}, which is forbidden."
-    if worth(scores, gold, replace(settings, projective=False)) > FORBIDDEN:
-        return "Its arcs cross, and this search builds only trees without crossings."
-    if worth(scores, gold, replace(settings, projective=False, multi_root=True)) > FORBIDDEN:
-        return "It has several roots, and only one is allowed."
-    if problem_for(scores, settings).lengths_vary:
-        return "It is longer than the most tokens allowed."
-    return f"It is not a valid {scores.structure_noun}."

@@ -21,7 +21,9 @@ _BY_SUFFIX = {
 
 def format_of(source: Source, asked: str | None, annotated: bool = False) -> str:
     """Plain text cannot be annotated, so an annotated file with an unknown name is taken to be columns."""
-    columns = source.suffix.endswith("_conll") or (annotated and source.name != STANDARD_INPUT)
+    columns = source.suffix.endswith("_conll") or (
+        annotated and (source.name != STANDARD_INPUT or bool(source.like))
+    )
     found = source.format(asked, _BY_SUFFIX, "columns" if columns else "text")
     if annotated and found == "text":
         raise source.error("plain text marks no mentions. Name the format with --format conllu or columns.")

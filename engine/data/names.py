@@ -48,21 +48,37 @@ def read_names(source: Source, labelled: bool = True) -> Iterator[Name]:
     if labelled:
         lines = list(lines)
         by_space = not any(_separator(line) for _, line in lines)
-    is_first, is_swapped = True, False
+    columns: list[int] | None = None
+    is_first = True
     for number, line in lines:
+        if line.startswith("sep=") and is_first:
+            continue
         limits.NAME_LENGTH.check(len(line), source.where(number))
         fields = [clean_name(field) for field in (line.rsplit(None, 1) if by_space else _fields(line))]
         if not any(fields):
             continue
-        if len(fields) > 2 or not fields[0] or (labelled and len(fields) < 2):
-            raise source.error("a line holds a name and its language, with a tab or a comma between.", number)
-        headings = [field.lower() for field in fields]
-        if is_first and _HEADINGS.intersection(headings) and _LABEL_HEADINGS.intersection(headings):
-            is_swapped = headings[0] in _LABEL_HEADINGS
-        else:
-            name, *rest = fields[::-1] if is_swapped else fields
-            yield Name(name, "".join(rest))
+        if is_first and (columns := _headed_columns(fields)):
+            is_first = False
+            continue
         is_first = False
+        fields = [fields[at] for at in columns if at < len(fields)] if columns else fields
+        fields = fields[:1] + list(filter(None, fields[1:]))
+        if not 1 + labelled <= len(fields) <= 2 or not fields[0]:
+            raise source.error(
+                "a line holds a name and its language, with a tab or a comma between. "
+                "With more columns, head two of them `name` and `language`.",
+                number,
+            )
+        yield Name(fields[0], "".join(fields[1:]))
+
+
+def _headed_columns(fields: list[str]) -> list[int] | None:
+    """Where the name is, and then the language if it is there, when these fields are a header."""
+    found = [
+        [at for at, field in enumerate(fields) if field.lower() in names][:1]
+        for names in (_HEADINGS, _LABEL_HEADINGS)
+    ]
+    return found[0] + found[1] if found[0] and len(fields) > 1 else None
 
 
 def _separator(line: str) -> str:
@@ -70,5 +86,4 @@ def _separator(line: str) -> str:
 
 
 def _fields(line: str) -> list[str]:
-    fields = next(csv.reader([line], delimiter=_separator(line) or "\t", skipinitialspace=True), [])
-    return fields[:1] + [field for field in fields[1:] if field.strip()]
+    return next(csv.reader([line], delimiter=_separator(line) or "\t", skipinitialspace=True), [])

@@ -188,7 +188,7 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
     lines = (line + "\n" for _, line in source.lines())
     opening = []
     for line in lines:
-        opening.append("\n" if line.startswith("# ") else line)
+        opening.append("\n" if line.startswith(("# ", "sep=")) else line)
         if opening[-1].strip():
             break
     first = "".join(opening)

@@ -20,11 +20,16 @@ def check_writable(target: str | Path, inputs: Iterable[str | Path | None] = ())
         raise DecodelabError(f"{path}: cannot be written: there is no folder {path.parent}.")
     if not os.access(path if path.exists() else path.parent, os.W_OK):
         raise DecodelabError(f"{path}: cannot be written: permission denied.")
-    for name in inputs:
-        if name and path.exists() and locate(name).exists() and path.samefile(locate(name)):
-            raise DecodelabError(
-                f"{path}: this is also an input, and would be overwritten. Choose another name."
-            )
+    if path.exists() and any(_is_or_holds(name, path) for name in inputs if name):
+        raise DecodelabError(f"{path}: this is also an input, and would be overwritten. Choose another name.")
+
+
+def _is_or_holds(name: str | Path, path: Path) -> bool:
+    """An input may be a folder of text files, and an option's text need not be a path at all."""
+    try:
+        return locate(name).samefile(path) or (path.suffix != ".model" and locate(name).samefile(path.parent))
+    except (OSError, ValueError):
+        return False
 
 
 @contextmanager

@@ -4,6 +4,7 @@ A line break ends a sentence, unless its paragraph is hard-wrapped. A blank line
 """
 
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby, islice, pairwise
 
@@ -16,13 +17,30 @@ from engine.data.tokenise import ends_in_stop, split_sentences, tokenise, tokens
 Line = tuple[int, str]
 
 _LINES_JUDGED = 40
+_TAGGED_ROWS = 4
+_TAG = re.compile(r"O|[BIES]-\S+|[A-Z$]{2,6}")
 _MARGINS = range(30, 135)
 _NEVER_LAST = frozenset(["a", "an", "the", "of", "and", "or", "but", "by", "from", "with", "to", "in", "at"])
 
 
 def read_text(source: Source, split: bool = False) -> Iterator[Sentence]:
     """The sentences of a file. With `split`, a line is a sentence, and its words lie between spaces."""
-    return _sentences(source.lines(), split)
+    return _sentences(prose_lines(source), split)
+
+
+def prose_lines(source: Source) -> Iterator[Line]:
+    """Stops at rows of CoNLL-U or of tagged columns, which as prose would give nonsense without complaint."""
+    width = alike = 0
+    for number, line in source.lines():
+        if not source.format_named:
+            fields = line.split() if len(line) < 120 else []
+            tagged = 2 <= len(fields) <= 6 and bool(_TAG.fullmatch(fields[-1]))
+            width, alike = len(fields), (alike * (len(fields) == width) + 1) * tagged
+            is_conllu = line.startswith("1\t") and line.count("\t") == 9
+            if is_conllu or alike == _TAGGED_ROWS:
+                looks = "CoNLL-U. Give --format conllu" if is_conllu else "tagged columns. Name its --format"
+                raise source.error(f"this looks like {looks}, or --format text.", number)
+        yield number, line
 
 
 def sentences_of(text: str, split: bool = False) -> list[Sentence]:

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.core import progress
 from engine.core.arrays import FORBIDDEN
 from engine.core.case import Case
 from engine.core.errors import DecodelabError, unknown
@@ -18,7 +17,7 @@ from engine.data.source import Source
 from engine.data.typed_table import SCALES, read_table
 
 SUFFIXES = (".json", ".npz", ".uai")
-_COMMON_KEYS = ("kind", "about", "probabilities", "lengths", "gold", "predicted")
+_COMMON_KEYS = ("kind", "about", "probabilities", "lengths", "mask", "gold", "predicted")
 
 
 class _Kind(NamedTuple):
@@ -59,8 +58,8 @@ def read_score_file(source: Source, evidence: Source | None = None) -> list[Case
 
 def read_content(source: Source) -> dict[str, Any]:
     if source.suffix == ".npz":
-        arrays = read_arrays(source, "an .npz archive of plain arrays")
-        return {name: one if one.dtype.kind == "f" else one.tolist() for name, one in arrays.items()}
+        arrays = read_arrays(source, "an .npz archive of plain arrays (pad any that are ragged)")
+        return {name: from_array(one) for name, one in arrays.items()}
     text = source.text()
     if not text.strip():
         raise source.error("the file is empty.")
@@ -82,6 +81,13 @@ def read_content(source: Source) -> dict[str, Any]:
     return content
 
 
+def from_array(array: NDArray[Any]) -> Any:
+    """Scores stay an array. Names and whole numbers become what JSON would give."""
+    if array.dtype.kind == "S":
+        array = np.char.decode(array, "utf-8", "replace")
+    return array if array.dtype.kind == "f" else array.tolist()
+
+
 def cases_from(content: Mapping[str, Any]) -> list[Case]:
     """The inputs in the content of a score file, whose tables may be lists or arrays."""
     content = {key: value for key, value in content.items() if value is not None}
@@ -101,20 +107,38 @@ def cases_from(content: Mapping[str, Any]) -> list[Case]:
     tables = {key: _table(content, key) for key in kind.required + kind.optional if key in content}
     if tables[kind.required[0]].ndim == 3:
         return _batch(kind, tables, shared, content)
-    if "lengths" in content:
-        raise DecodelabError(f"'lengths' goes with a batch, whose '{kind.required[0]}' has three axes.")
+    if content.keys() & {"lengths", "mask"}:
+        raise DecodelabError(
+            f"'lengths' or 'mask' goes with a batch, whose '{kind.required[0]}' has three axes."
+        )
     return [
         with_answers(load(kind.code)(**tables, **shared, **{kind.names: content.get(kind.names)}), content)
     ]
 
 
 def _check_keys(content: Mapping[str, Any], known: tuple[str, ...]) -> None:
-    absent = [key for key in (*known, "labels") if key not in content]
-    for key in content:
-        if key not in known:
-            if get_close_matches(str(key), absent, cutoff=0.55):
-                raise unknown("key", str(key), dict.fromkeys((*known, *absent)))
-            progress.note(f"The key '{key}' means nothing in a score file, and was passed over.")
+    """A table under a name that means nothing here would be left out of the sums, so only text may be."""
+    for key, value in content.items():
+        if key not in known and not isinstance(value, str):
+            raise unknown("key", str(key), dict.fromkeys((*known, "labels")))
+
+
+def _lengths(content: Mapping[str, Any], count: int, longest: int) -> list[int]:
+    lengths = checked_scores(content.get("lengths", [longest] * count), "lengths")
+    if "mask" in content:
+        mask = checked_scores(content["mask"], "mask") != 0
+        lengths = lengths if "lengths" in content else np.atleast_2d(mask).sum(axis=1)
+        if mask.shape != (len(lengths), longest) or (mask != (np.arange(longest) < lengths[:, None])).any():
+            raise DecodelabError(
+                f"'mask' must be {count} rows of {longest}, each true up to its input's length."
+            )
+    if lengths.shape != (count,):
+        swapped = " Are the first two axes the wrong way round?" * (lengths.shape == (longest,))
+        raise DecodelabError(f"'lengths' must have an entry for each of the {count} inputs.{swapped}")
+    for item, length in enumerate(lengths.tolist(), 1):
+        if length not in range(1, longest + 1):
+            raise DecodelabError(f"input {item} has length {length:g}, and lengths run from 1 to {longest}.")
+    return [int(length) for length in lengths]
 
 
 def _table(content: Mapping[str, Any], key: str) -> Any:
@@ -144,13 +168,13 @@ def _batch(
     count, longest = len(tables[main]), tables[main].shape[1] - kind.extra_rows
     if not count:
         raise DecodelabError("The batch is empty.")
-    lengths = checked_scores(content.get("lengths", [longest] * count), "lengths")
-    if lengths.shape != (count,) or not np.isin(lengths, np.arange(1, longest + 1)).all():
-        raise DecodelabError(f"'lengths' must give each of the {count} inputs a length from 1 to {longest}.")
+    lengths = _lengths(content, count, longest)
     by_input = {key: content[key] for key in (kind.names, "gold", "predicted") if key in content}
     for key, rows in by_input.items():
         if not _is_list(rows) or len(rows) != count or not all(row is None or _is_list(row) for row in rows):
             raise DecodelabError(f"'{key}' must have a list for each of the {count} inputs.")
+        if any(row is not None and len(row) > longest for row in rows):
+            raise DecodelabError(f"'{key}' has rows longer than the {longest} places that have scores.")
     if any(table.ndim == 4 and len(table) != count for table in tables.values()):
         raise DecodelabError(f"'transitions' has four axes, so the first must be for the {count} inputs.")
 
@@ -164,8 +188,9 @@ def _batch(
         return scores
 
     cases = []
-    for item, length in enumerate(lengths.astype(int).tolist()):
+    for item, length in enumerate(lengths):
         own = {key: rows[item][:length] for key, rows in by_input.items() if rows[item] is not None}
+        own.update(shared)
         try:
             padded = Padded(scores_of(item, longest, None)) if length < longest else None
         except DecodelabError:
@@ -188,6 +213,10 @@ def with_answers(scores: Scores, content: Mapping[str, Any], detail: Padded | No
         if not _is_list(content[key]):
             raise DecodelabError(f"'{key}' must be a list.")
         written = [int(one) if isinstance(one, float) and one.is_integer() else one for one in content[key]]
+        if _is_list(content.get("labels")) and all(isinstance(label, int) for label in content["labels"]):
+            written = list(
+                map(str, written)
+            )  # Labels that are numbers themselves are meant, not their places.
         try:
             return scores.read_output(written)
         except DecodelabError as problem:

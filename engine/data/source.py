@@ -39,6 +39,10 @@ class Source:
     encoding: str = "utf-8"
     content: str | None = None
     """Text from a program, which is read in place of a file."""
+    format_named: bool = False
+    """The user has said what format it is, so its looks are not questioned."""
+    like: str = ""
+    """The extension to go by, for a file whose own tells no format."""
 
     def __str__(self) -> str:
         return "standard input" if self.name == STANDARD_INPUT else self.name
@@ -50,7 +54,7 @@ class Source:
     @property
     def suffix(self) -> str:
         """The extension that tells the format: in lower case, and without `.gz`."""
-        return Path(self.name.lower().removesuffix(".gz")).suffix
+        return self.like or Path(self.name.lower().removesuffix(".gz")).suffix
 
     def format(self, asked: str | None, by_suffix: Mapping[str, str], otherwise: str) -> str:
         """The format that was asked for, or else the one that the name tells."""
@@ -89,7 +93,7 @@ class Source:
             "".encode(self.encoding)
         except (LookupError, UnicodeError):
             raise DecodelabError(f"--encoding '{self.encoding}' is not a known encoding.") from None
-        advice = f"this is not {self.encoding} text. Name its encoding with --encoding."
+        advice = f"this is not {self.encoding} text. If it is text at all, name its encoding with --encoding."
         with self.binary() as stream:
             # Bad bytes are let through and found below, because only then is their line known.
             text = io.TextIOWrapper(stream, self.encoding, errors="surrogateescape")

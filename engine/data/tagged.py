@@ -83,7 +83,7 @@ class Tagged:
 
 def format_of(source: Source, labelled: bool, known_labels: Collection[str] = ()) -> str:
     """What the name says, or else what the first lines look like."""
-    if source.name == STANDARD_INPUT:
+    if source.name == STANDARD_INPUT and not source.like:
         return "text"
     if source.suffix in _BY_SUFFIX:
         return _BY_SUFFIX[source.suffix]

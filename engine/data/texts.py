@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.data.conllu import read_conllu
 from engine.data.names import text_files
-from engine.data.plain_text import read_text
+from engine.data.plain_text import prose_lines, read_text
 from engine.data.source import Source
 
 
@@ -26,4 +26,4 @@ def read_texts(source: Source, format: str | None, by_sentences: bool) -> Iterat
         for sentence in read_conllu(source) if is_conllu else read_text(source):
             yield Text(sentence.comment("text") or " ".join(sentence.words), sentence.words)
     else:
-        yield from (Text(line.strip(), []) for _, line in source.lines() if line.strip())
+        yield from (Text(line.strip(), []) for _, line in prose_lines(source) if line.strip())

@@ -11,6 +11,9 @@ from math import exp
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from engine.core.case import Case
 from engine.core.chain_scores import ChainScores
 from engine.core.errors import DecodelabError, unknown
@@ -49,6 +52,20 @@ IDLE = (
     *("calibration_eta", "calibration_rate", "calibration_samples", "calibration_candidates"),
     *("calibration_max_trials", "pa_type", "c", "error_sensitive", "averaging", "variance", "gamma"),
 )
+
+
+class _NotFittedError(DecodelabError, AttributeError):
+    """As scikit-learn's own, so that `hasattr(crf, "classes_")` is False before `fit`."""
+
+
+class _Predictions(list[list[str]]):
+    """sklearn-crfsuite gives a list or, in later releases, an array of lists. This serves as both."""
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[np.object_]:
+        return np.fromiter(self, dtype=object, count=len(self))
+
+    def tolist(self) -> list[list[str]]:
+        return list(self)
 
 
 class CRF:
@@ -197,12 +214,12 @@ class CRF:
 
     def _fitted(self) -> Tagger:
         if not hasattr(self, "model_"):
-            raise DecodelabError("This CRF has no weights yet. Call fit first.")
+            raise _NotFittedError("This CRF has no weights yet. Call fit first.")
         return self.model_
 
     def predict(self, X: Iterable[Words]) -> list[list[str]]:
         model, sentences = self._fitted(), iter(X)
-        return [labels for batch in _batches(sentences) for labels in model.tag(batch)]
+        return _Predictions(labels for batch in _batches(sentences) for labels in model.tag(batch))
 
     def predict_single(self, xseq: Words, pinned: Pins | None = None) -> list[str]:
         if not pinned:
@@ -264,7 +281,7 @@ class CRF:
 
     @property
     def classes_(self) -> list[str]:
-        return list(self.model_.labels)
+        return list(self._fitted().labels)
 
     @property
     def attributes_(self) -> list[str]:
@@ -277,11 +294,11 @@ class CRF:
 
     @cached_property
     def state_features_(self) -> dict[tuple[str, str], float]:
-        return {(name, label): weight for name, label, weight in self.model_.state_weights()}
+        return {(name, label): weight for name, label, weight in self._fitted().state_weights()}
 
     @cached_property
     def transition_features_(self) -> dict[tuple[str, str], float]:
-        return {(previous, label): weight for previous, label, weight in self.model_.transition_weights()}
+        return {(previous, label): weight for previous, label, weight in self._fitted().transition_weights()}
 
     def save(self, path: str | Path) -> None:
         """Write a model file, which `load` and the `tag` commands open."""

@@ -134,20 +134,8 @@ def _is_text(source: Source, options: ParseOptions) -> bool:
     return source.format(options.format, _FORMATS, "text") == "text"
 
 
-class _PresumedText(Source):
-    """Stops at a row of CoNLL-U, which as text would give nonsense without complaint."""
-
-    def lines(self) -> Iterator[tuple[int, str]]:
-        for number, line in super().lines():
-            if line.startswith("1\t") and line.count("\t") == 9:
-                raise self.error("this looks like CoNLL-U. Give --format conllu, or --format text.", number)
-            yield number, line
-
-
 def _sentences(source: Source, options: ParseOptions) -> Iterator[Sentence]:
     is_text = _is_text(source, options)
-    if is_text and options.format is None:
-        source = _PresumedText(source.name, source.encoding)
     for number, sentence in enumerate(
         read_text(source, options.split) if is_text else read_conllu(source), 1
     ):

@@ -11,7 +11,6 @@ from engine.core.arrays import Floats, softmax
 from engine.core.options import option
 from engine.core.settings import Settings
 from engine.data.model_file import ModelFile
-from engine.data.plain_text import read_text
 from engine.data.senses import (
     PARTS_OF_SPEECH,
     Passage,
@@ -22,6 +21,7 @@ from engine.data.senses import (
     split_lemma,
 )
 from engine.data.source import Source
+from engine.data.texts import read_texts
 from engine.data.vectors import read_vectors
 from engine.data.wordnet import read_wordnet
 from engine.learning.settings import TrainSettings
@@ -172,7 +172,7 @@ def passages_in(model: SenseModel, source: Source, is_xml: bool) -> Iterator[Pas
     if is_xml:
         yield from read_passages(source)
         return
-    for number, sentence in enumerate(read_text(source), 1):
+    for number, sentence in enumerate(read_texts(source, None, by_sentences=True), 1):
         yield Passage(sentence.words, model.inventory.uses_in(sentence.words, f"s{number}."))
 
 

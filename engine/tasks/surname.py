@@ -96,7 +96,10 @@ class SurnameTask(Task[SurnameModel, SurnameOptions]):
         decoder: str | None,
         settings: Settings,
     ) -> Report:
-        return _report(_scored(model, _labelled(gold)))
+        names = _labelled(gold)
+        if not {name.language for name in names} & set(model.languages):
+            raise gold.error("the model knows none of these languages. Does the name come first on a line?")
+        return _report(_scored(model, names))
 
     def evaluate_file(self, gold: Source, predicted: Source, options: SurnameOptions) -> Report:
         right, answers = _labelled(gold), _labelled(predicted)

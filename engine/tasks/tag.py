@@ -103,6 +103,12 @@ class TagTask(Task[Tagger, TagOptions]):
         # Dev data is read first, so that a mistake in it costs no wait.
         held_out = list(_examples(_read(dev, options, start, True), dev, features)) if dev else None
         trainer = Trainer(examples, features, _shape(features, options), start)
+        if (
+            dev
+            and held_out
+            and not {label for one in held_out for label in one.labels} & set(trainer.layout.labels)
+        ):
+            raise dev.error(f"this has no label in common with {data}. Is --column right for both?")
         if options.recall_bias is not None:
             if options.recall_bias and OUTSIDE not in trainer.layout.labels:
                 raise data.error(f"--recall-bias lowers the label {OUTSIDE}, which this data does not have.")

@@ -24,7 +24,7 @@ class TaskOptions(Checked):
     encoding: str = option("utf-8", "The encoding of the input files.")
 
     def source(self, name: str) -> Source:
-        return Source(name, self.encoding)
+        return Source(name, self.encoding, format_named=bool(getattr(self, "format", None)))
 
 
 class Table(NamedTuple):

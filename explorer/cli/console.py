@@ -26,6 +26,7 @@ class _ProgressBar(Watcher):
         self.on_terminal = sys.stderr.isatty()
         self.due = time.monotonic() + (_QUIET_SECONDS if self.on_terminal else _LOG_SECONDS)
         self.lock = threading.RLock()
+        self.noted: set[str] = set()
 
     def report(self, activity: str, done: int, total: int | None) -> None:
         # A report with no count announces one long wait, so it cannot be left to the next.
@@ -42,8 +43,10 @@ class _ProgressBar(Watcher):
             bar.update(bar.task_ids[0], description=printable(activity), completed=done, count=count)
 
     def note(self, message: str) -> None:
-        self.clear()
-        print(printable(message), file=sys.stderr)
+        if message not in self.noted:
+            self.noted.add(message)
+            self.clear()
+            print(printable(message), file=sys.stderr)
 
     def clear(self) -> None:
         with self.lock:

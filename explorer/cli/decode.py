@@ -16,7 +16,7 @@ from engine.data.score_file import read_score_file
 from engine.inference.table import default_decoder, find_marginals, run_decoder, settings_of
 from engine.tasks.task import TaskOptions
 from explorer.cli.console import print_json, print_table, say
-from explorer.cli.flags import AsJson, DecoderName
+from explorer.cli.flags import AsJson, DecoderName, GivenSettings, implied_decoder, note_unread
 from explorer.drawing.text import number
 
 
@@ -28,14 +28,16 @@ def decode(
     evidence: Annotated[str | None, typer.Option(help="Evidence for a .uai file.")] = None,
     as_json: AsJson = False,
     options: TaskOptions,
-    settings: Settings,
+    given: GivenSettings,
 ) -> None:
     """Decode a table of scores, exactly unless told otherwise. A `predicted` answer in it is checked."""
     cases = read_score_file(options.source(file), options.source(evidence) if evidence else None)
+    decoder, settings = implied_decoder(decoder, given), Settings(**given)
     records, audits = [], []
     for done, case in enumerate(cases):
         progress.report("Decoding", done, len(cases))
         name = decoder or default_decoder(case.scores)
+        note_unread(case.scores.kind, name, given)
         run = run_decoder(case.scores, name, settings)
         results = [
             {"output": case.scores.write_output(output), "score": score} for output, score in run.results
@@ -67,6 +69,7 @@ def _audit_record(checked: Audit) -> dict[str, Any]:
     return {
         "is_best": checked.is_best,
         "gap": checked.gap,
+        "invalid": checked.invalid,
         "faults": () if checked.is_best else checked.faults,
     }
 
@@ -83,7 +86,11 @@ def _print(case: Case, record: dict[str, Any], marginals: Marginals | None, head
             else f"The gold answer is {case.scores.output_text(case.gold or ())}."
         )
     if not record.get("predicted", {}).get("is_best", True):
-        say(f"The predicted answer scores {number(record['predicted']['gap'], 4)} less than the best.")
+        gap, invalid = (record["predicted"][key] for key in ("gap", "invalid"))
+        say(
+            "The predicted answer "
+            + (f"is not allowed. {invalid}" if invalid else f"scores {number(gap, 4)} less than the best.")
+        )
     if marginals:
         _print_marginals(case.scores, marginals)
 

@@ -20,6 +20,8 @@ from explorer.cli.console import print_json, print_table, say
 from explorer.cli.flags import AsJson, ModelName, TaskName, check_task_decoder
 
 _MOST_WIDTHS = 64
+# Answers in a file with any other extension are taken to be in the gold file's format.
+_TELLING = (".conllu", ".conll", ".conll2012", ".iob2", ".crfsuite", ".key", ".response")
 
 
 def evaluate(
@@ -29,6 +31,9 @@ def evaluate(
     model: ModelName = None,
     predicted: Annotated[
         str | None, typer.Option(help="Score this file of answers in place of a model's.")
+    ] = None,
+    predicted_encoding: Annotated[
+        str | None, typer.Option(help="Its encoding, if that is not the gold file's.")
     ] = None,
     decoder: Annotated[
         str | None,
@@ -46,7 +51,10 @@ def evaluate(
     if predicted is not None:
         if model or decoder or beam:
             raise DecodelabError("--predicted scores a file, so it takes no --model, --decoder or --beam.")
-        _print_report(chosen.evaluate_file(source, options.source(predicted), options), as_json)
+        answers = replace(options.source(predicted), encoding=predicted_encoding or options.encoding)
+        if answers.suffix not in _TELLING and source.suffix in _TELLING:
+            answers = replace(answers, like=source.suffix)
+        _print_report(chosen.evaluate_file(source, answers, options), as_json)
         return
     names = decoder.split(",") if decoder else ["beam"] * bool(widths)
     if len(widths) > 1 and "beam" not in names:
@@ -119,14 +127,18 @@ def _print_runs(runs: list[dict[str, Any]], as_json: bool) -> None:
     if as_json:
         print_json({"runs": runs})
         return
-    measure = next(name for name, value in runs[0].items() if isinstance(value, float))
-    header = ["decoder", measure, f"search errors in {runs[0]['inputs']:,}", "scores read", "seconds"]
-    print_table(
-        "",
-        header,
-        [
-            (run["name"], run[measure], run["search_errors"], run["scores_read"], f"{run['seconds']:.2f}")
-            for run in runs
-        ],
+    measure = (
+        "conll_f1"
+        if "conll_f1" in runs[0]
+        else next(name for name, one in runs[0].items() if isinstance(one, float))
     )
+    measures = [
+        measure,
+        *(name for name in ("las", "f1", "invalid_transitions") if name in runs[0] and name != measure),
+    ]
+    header = ["decoder", *measures, f"search errors in {runs[0]['inputs']:,}", "scores read", "seconds"]
+    keys = ["name", *measures, "search_errors", "scores_read"]
+    print_table("", header, [[*(run[key] for key in keys), f"{run['seconds']:.2f}"] for run in runs])
+    if any(run["decoder"] == "eisner" and run["search_errors"] for run in runs):
+        say("eisner is exact among trees without crossings. Where it misses, the best tree has one.")
     say("", *draw_runs(runs, measure, min(100, shutil.get_terminal_size().columns)).plain().split("\n"))

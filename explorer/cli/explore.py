@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from engine.core.errors import DecodelabError, unknown
-from engine.core.settings import Settings
 from engine.data import score_file
 from engine.data.output import check_writable, write_text
 from engine.data.source import Source, locate
 from engine.tasks.task import TaskOptions
-from explorer.cli.flags import DecoderName, ModelName
+from explorer.cli.flags import DecoderName, GivenSettings, ModelName, implied_decoder
 from explorer.labs.opening import Opening, open_scores
 from explorer.labs.saved import read_state
 from explorer.labs.showing import fresh_state, show
@@ -58,7 +57,7 @@ def explore(
     light: Light = False,
     present: Present = False,
     options: Annotated[dict[str, Any], TaskOptions],
-    settings: Annotated[dict[str, Any], Settings],
+    settings: GivenSettings,
 ) -> None:
     """Open a lab. With --file, list a corpus's inputs by their errors; a list of decoders compares them."""
     from explorer import app
@@ -86,7 +85,7 @@ def export(
     light: Light = False,
     size: Annotated[str, typer.Option(help="Columns and rows of each frame.")] = "120x32",
     options: Annotated[dict[str, Any], TaskOptions],
-    settings: Annotated[dict[str, Any], Settings],
+    settings: GivenSettings,
 ) -> None:
     """Write a run's steps to a file, or with `export lesson NAME` a whole lesson.
 
@@ -168,6 +167,7 @@ def _adjusted(
     **given: Any,
 ) -> Opening:
     """With the flags that were given, which count from 1."""
+    decoder = implied_decoder(decoder, settings)
     state, decoders = opening.state, tuple(decoder.split(",")) if decoder else ()
     given.update(decoder=decoder, item=item and item - 1, step=step and step - (step > 0))
     given.update(settings=replace(state.settings, **settings))

@@ -11,6 +11,7 @@ from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import typer
 
+from engine.core import progress
 from engine.core.errors import DecodelabError
 from engine.core.lazy import load
 from engine.core.options import Checked, describe, flag
@@ -19,6 +20,7 @@ from engine.inference.table import DECODERS, check_decoder, decoders_for, settin
 from engine.tasks.table import TASKS, task_named
 from engine.tasks.task import TaskOptions
 from explorer.cli.console import reporting
+from explorer.cli.main import BROKEN_PIPE
 from explorer.labs.table import LABS
 
 TaskName = Annotated[
@@ -28,6 +30,16 @@ ModelName = Annotated[str | None, typer.Option("--model", "-m", help="A ready mo
 DecoderName = Annotated[str | None, typer.Option("--decoder", "-d", help=f"{', '.join(DECODERS)}.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
+GivenSettings = Annotated[dict[str, Any], Settings]
+
+# Without --decoder, the first of these settings that was given chooses one.
+_CHOSEN_BY = {
+    **dict.fromkeys(("beam", "length_penalty", "organise", "merge", "selection"), "beam"),
+    "estimate": "astar",
+    "alpha": "contrastive",
+    "top_p": "top-p",
+    "top_k": "top-k",
+}
 _COUNTS_AS = {"sweep": "train", "export": "explore"}
 
 
@@ -48,11 +60,18 @@ def with_flags(command: Callable[..., None], arguments: Sequence[str]) -> Callab
     def call(**values: Any) -> None:
         chosen = {one.name: values[one.name] for one in plain}
         for name, (owner, parameters, as_given) in groups.items():
-            given = {one.name: values[one.name] for one in parameters if values[one.name] is not None}
+            given = {
+                one.name: values[one.name]
+                for one in parameters
+                if one.name not in chosen and values[one.name] is not None
+            }
             checked = owner(**given)
             chosen[name] = given if as_given else checked
-        with reporting():
-            command(**chosen)
+        try:
+            with reporting():
+                command(**chosen)
+        except BrokenPipeError:  # Typer would turn it into status 1.
+            raise SystemExit(BROKEN_PIPE) from None
 
     ordered = plain + [one for one in flags.values() if one not in plain]
     call.__signature__ = inspect.Signature(ordered)  # type: ignore[attr-defined]
@@ -104,3 +123,16 @@ def check_task_decoder(task: str, decoder: str | None) -> None:
         check_decoder(kind, decoder)
     elif decoder is not None:
         raise DecodelabError(f"The task '{task}' picks one answer from a list, so it takes no --decoder.")
+
+
+def implied_decoder(decoder: str | None, given: dict[str, Any]) -> str | None:
+    """The decoder that was named, or else the one whose setting was given."""
+    return decoder or next((name for setting, name in _CHOSEN_BY.items() if setting in given), None)
+
+
+def note_unread(kind: str, decoder: str | None, given: dict[str, Any]) -> None:
+    if kind and decoder:
+        check_decoder(kind, decoder)
+        read = (*settings_read(kind, decoder), "seed", *["projective"] * (kind == "tree"))
+        if unread := [flag(name) for name in given if name not in read]:
+            progress.note(f"The decoder '{decoder}' does not use {' or '.join(unread)}.")

@@ -2,32 +2,22 @@
 
 import sys
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from engine.analysis.generated import text_record
 from engine.core import progress
-from engine.core.options import flag
 from engine.core.run import Run
 from engine.core.settings import Settings
 from engine.core.text_scores import TextScores
 from engine.data.source import STANDARD_INPUT, Source
-from engine.inference.table import check_decoder, run_decoder, settings_read
+from engine.inference.table import check_decoder, run_decoder
 from engine.tasks.table import task_named
 from explorer.cli.console import print_json, say, write
-from explorer.cli.flags import AsJson, DecoderName
+from explorer.cli.flags import AsJson, DecoderName, GivenSettings, implied_decoder, note_unread
 from explorer.drawing.text import number, printable
 
-# Without --decoder, the first of these settings that was given chooses one.
-_CHOSEN_BY = {
-    "beam": "beam",
-    "length_penalty": "beam",
-    "organise": "beam",
-    "alpha": "contrastive",
-    "top_p": "top-p",
-    "top_k": "top-k",
-}
 _TOKEN_BY_TOKEN = ("greedy", "sample", "top-k", "top-p", "contrastive")
 
 
@@ -40,10 +30,10 @@ def generate(
     ] = None,
     decoder: DecoderName = None,
     as_json: AsJson = False,
-    given: Annotated[dict[str, Any], Settings],
+    given: GivenSettings,
 ) -> None:
     """Continue a prompt. With --k above 1, each text stands on a line, after its score."""
-    decoder = decoder or next((name for setting, name in _CHOSEN_BY.items() if setting in given), None)
+    decoder = implied_decoder(decoder, given)
     if decoder:
         check_decoder("lm", decoder)
     if prompt == STANDARD_INPUT:
@@ -52,9 +42,7 @@ def generate(
     case = task.case(task.load(model), prompt, task.options())
     assert isinstance(case.scores, TextScores)
     scores, decoder, settings = case.scores, decoder or case.decoder, Settings(**given)
-    unread = [flag(name) for name in given if name not in (*settings_read("lm", decoder), "seed")]
-    if unread:
-        progress.note(f"The decoder '{decoder}' does not use {' or '.join(unread)}.")
+    note_unread("lm", decoder, given)
 
     if as_json:
         results = run_decoder(scores, decoder, settings).results

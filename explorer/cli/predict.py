@@ -1,41 +1,82 @@
 """`decodelab predict`."""
 
+import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
 from typing import Annotated
 
 import typer
 
 from engine.core.settings import Settings
 from engine.data.json_text import to_json
-from engine.data.source import STANDARD_INPUT
+from engine.data.output import check_writable, replacing
+from engine.data.source import STANDARD_INPUT, Source
 from engine.tasks.table import task_named
 from engine.tasks.task import TaskOptions
 from explorer.cli.console import write
-from explorer.cli.flags import AsJson, DecoderName, ModelName, TaskName, check_task_decoder
+from explorer.cli.flags import (
+    AsJson,
+    DecoderName,
+    GivenSettings,
+    ModelName,
+    TaskName,
+    check_task_decoder,
+    implied_decoder,
+    note_unread,
+)
 
 
 def predict(
     *,
     task: TaskName,
     file: Annotated[str, typer.Argument(help="The input; - is standard input.")] = STANDARD_INPUT,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", help="A file, in place of standard output.")
+    ] = None,
     model: ModelName = None,
     decoder: DecoderName = None,
     as_json: AsJson = False,
     options: TaskOptions,
-    settings: Settings,
+    given: GivenSettings,
 ) -> None:
     """Apply a model. Annotated input comes out in the same format, with all its other columns kept."""
-    chosen, source = task_named(task), options.source(file)
+    chosen, source, decoder = task_named(task), options.source(file), implied_decoder(decoder, given)
     check_task_decoder(task, decoder)
-    count = 0
-    for count, prediction in enumerate(
-        chosen.predict(chosen.load(model), source, options, decoder, settings), 1
-    ):
+    note_unread(chosen.kind, decoder, given)
+    if output:
+        check_writable(
+            output, [file, model, *(one for one in vars(options).values() if isinstance(one, str))]
+        )
+    elif _is_standard_output(source):
+        raise source.error("the output is redirected into this same file. With > the shell has emptied it.")
+    count, predictions = 0, chosen.predict(chosen.load(model), source, options, decoder, Settings(**given))
+    with _writing_to(output):
+        for count, prediction in enumerate(predictions, 1):
+            if as_json:
+                write(('{"predictions": [\n' if count == 1 else ",\n") + to_json(prediction.record()))
+            else:
+                write(prediction.text())
+            if file == STANDARD_INPUT:
+                sys.stdout.flush()
         if as_json:
-            write(('{"predictions": [\n' if count == 1 else ",\n") + to_json(prediction.record()))
-        else:
-            write(prediction.text())
-        if file == STANDARD_INPUT:
-            sys.stdout.flush()
-    if as_json:
-        write("\n]}\n" if count else '{"predictions": []}\n')
+            write("\n]}\n" if count else '{"predictions": []}\n')
+
+
+def _is_standard_output(source: Source) -> bool:
+    with suppress(OSError, ValueError):
+        return source.path.is_file() and os.path.samestat(source.path.stat(), os.fstat(sys.stdout.fileno()))
+    return False
+
+
+@contextmanager
+def _writing_to(path: str | None) -> Iterator[None]:
+    if path is None:
+        yield
+        return
+    with replacing(path) as stream:
+        text = io.TextIOWrapper(stream, "utf-8", errors="backslashreplace", newline="\n")
+        with redirect_stdout(text):
+            yield
+        text.detach()

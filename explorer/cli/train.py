@@ -10,7 +10,9 @@ from typing import Annotated, Any
 import typer
 
 from engine.core import progress
+from engine.core.errors import DecodelabError
 from engine.data.output import check_writable
+from engine.data.source import Source
 from engine.learning.fit import Fit, Interrupted, fit
 from engine.learning.settings import TrainSettings
 from engine.tasks.table import task_named
@@ -19,6 +21,7 @@ from explorer.cli.console import print_json, print_table, say
 from explorer.cli.flags import AsJson, TaskName
 from explorer.drawing.text import plural
 
+_DATA_SUFFIXES = (".txt", ".conllu", ".conll", ".iob2", ".crfsuite", ".csv", ".tsv", ".xml", ".json")
 Data = Annotated[str, typer.Argument(help="The training data.")]
 Output = Annotated[str, typer.Option("--output", "-o", help="Where to save the model.")]
 
@@ -124,6 +127,8 @@ def _prepare(
     # A task's options can name further inputs. Only a model that is being continued may be replaced.
     others = [value for name, value in vars(options).items() if isinstance(value, str) and name != "init"]
     check_writable(output, [data, dev, *others])
+    if Source(output).suffix in _DATA_SUFFIXES and Path(output).exists():
+        raise DecodelabError(f"{output}: this looks like data, not a model, so it is not replaced.")
     return named.training(options.source(data), options.source(dev) if dev else None, options, settings)
 
 

@@ -111,6 +111,8 @@ class ContrastStory(Story):
     @cached_property
     def gap_panel(self) -> Panel:
         other = self.sides[-1]
+        if not math.isfinite(self.found.score + other.score):
+            return Panel("the difference", [Part("One of these answers is not allowed, so it has no score.")])
         gap = gap_part(
             self.case, f"lead of {self.found.name} over {other.name}", self.found.output, other.output
         )
@@ -209,6 +211,9 @@ def predicted_story(case: Case, settings: Settings, probabilities: bool) -> Cont
     else:
         cause = f"A decoder with {' or '.join(checked.faults)} gives exactly this answer."
         sentence = f"Your decoder's answer scores {gap_text(checked.gap, probabilities)} less than the best. "
+        sentence = (
+            f"Your decoder's answer is not allowed. {checked.invalid} " if checked.invalid else sentence
+        )
         texts = (
             "✗ Your decoder missed the best",
             "bad",

@@ -91,10 +91,13 @@ class Corpus:
         if not judged:
             return f"{plural(len(self.findings), 'input')}, with no right answers to check them by."
         noun, total = judged[0].case.scores.position_noun, sum(len(one.case.gold or ()) for one in judged)
+        lost = sum(one.case.gold is None and bool(one.case.unreachable) for one in self.findings)
         wrong = sum(len(one.mistakes) for one in judged)
         return (
             f"{judged[0].decoder} gets {sum(one.is_right for one in judged):,} of "
             f"{plural(len(judged), 'input')} wholly right, and {wrong:,} of {plural(total, noun)} wrong."
+            + f" {lost:,} more cannot be right (∅)."
+            * bool(lost)
         )
 
     def focus(self, finding: Finding) -> int | None:

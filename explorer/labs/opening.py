@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.case import Case
 from engine.core.scores import Scores, TableScores
-from engine.data.score_file import read_content, with_answers
+from engine.data.score_file import from_array, read_content, with_answers
 from engine.data.source import Source
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.inputs import holds_scores, stored_cases
@@ -64,9 +64,10 @@ def open_in_memory(scores: Any, tables: dict[str, Any], decoder: str | None) -> 
         lab.given = cases
         return Opening(lab, LabState(lab.name, decoder=decoder), browse=len(cases) > 1)
     table = {**(scores if isinstance(scores, Mapping) else {"emissions": scores}), **tables}
-    # Tensors of any framework become arrays; integer ones, such as `gold`, become lists.
-    arrays = {name: np.asarray(one) for name, one in table.items() if hasattr(one, "__array__")}
-    table.update({name: one if one.dtype.kind == "f" else one.tolist() for name, one in arrays.items()})
+    # Tensors of any framework become arrays.
+    table.update(
+        {name: from_array(np.asarray(one)) for name, one in table.items() if hasattr(one, "__array__")}
+    )
     if table.get("emissions") is not None and table.get("transitions") is None:
         table["transitions"] = np.zeros(np.shape(table["emissions"])[-1:] * 2)
     return open_scores(table=_Arrays(table), decoder=decoder)

@@ -204,8 +204,7 @@ class ForwardBackwardStory(LatticeStory[ForwardBackwardRun]):
             for label in sorted(np.argsort(-shares, kind="stable")[:4].tolist())
         ]
         return Move(
-            "Σ is their total. "
-            f'Which label is the likeliest at "{self.chain.tokens[step.position]}"?',
+            f'Σ is their total. Which label is the likeliest at "{self.chain.tokens[step.position]}"?',
             options,
         )
 
