@@ -35,7 +35,7 @@ class FrontierStory(SearchStory[AStarRun]):
             node: [self.shown(one) for one in (node.score, node.priority - node.score, node.priority)]
             for node in shown
         }
-        column = max(8, *(len(text) for texts in numbers.values() for text in texts)) + 1
+        column = max([8, *(len(text) for texts in numbers.values() for text in texts)]) + 1
         room = max(3, canvas.width - left - 3 * column - 1)
         ends = [0.0, *(value for node in shown for value in (node.score, node.priority))]
         low, span = min(ends), max(ends) - min(ends) or 1.0
