@@ -5,7 +5,7 @@ python -m benchmarks.crfsuite_peer TRAIN MODEL ALGORITHM PARAMETERS_AS_JSON [HEL
 
 import json
 import sys
-import time
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -28,11 +28,14 @@ def sentences(path: str | Path) -> Iterator[tuple[list[list[str]], list[str]]]:
 
 def main(train: str, model: str, algorithm: str, parameters: str, held_out: str | None = None) -> None:
     trainer = pycrfsuite.Trainer(algorithm, json.loads(parameters), verbose=False)
+    known = Counter[str]()
     for attributes, labels in sentences(train):
         trainer.append(attributes, labels)
-    loading = time.process_time()
+        if held_out:
+            known.update(labels)
+    # A label that only the held-out data has would join the model, so the rarest stands in for it.
     for attributes, labels in sentences(held_out) if held_out else ():
-        trainer.append(attributes, labels, 1)
+        trainer.append(attributes, [one if one in known else min(known, key=known.get) for one in labels], 1)
     trainer.train(model, 1 if held_out else -1)
     # CRFsuite's own clock leaves out the scoring of the held-out data.
     seconds, curve = trainer.logparser.featgen_seconds, []
@@ -40,7 +43,7 @@ def main(train: str, model: str, algorithm: str, parameters: str, held_out: str 
         seconds += iteration["time"]
         accuracy = iteration.get("item_accuracy_float")
         curve.append({"seconds": seconds, "objective": iteration["loss"], "accuracy": accuracy})
-    print(json.dumps({"loading": loading, "curve": curve}))
+    print(json.dumps({"curve": curve}))
 
 
 if __name__ == "__main__":
