@@ -141,7 +141,8 @@ class FeatureIndex:
         self._ended = np.append(keys, np.uint32(2**32 - 1))
         bits = len(keys).bit_length() + 1
         self._shift = 32 - bits
-        gaps: Ints = np.diff((keys >> self._shift).astype(np.int64), prepend=-1, append=(1 << bits) - 1)
+        slots = np.concatenate(([-1], keys >> self._shift, [(1 << bits) - 1]), dtype=np.int64)
+        gaps = slots[1:] - slots[:-1]
         self._first = np.repeat(np.arange(len(keys) + 1, dtype=np.int32), gaps)
         """For each value of the leading bits, the first key that has that value or more."""
 
