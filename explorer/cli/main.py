@@ -1,5 +1,6 @@
 """The entry point. Only the command that is run gets imported."""
 
+import gc
 import io
 import os
 import sys
@@ -80,6 +81,8 @@ def _fail(message: str) -> int:
 
 
 def main() -> None:
+    # Imports and readers make many objects and no garbage, so collecting often only costs time.
+    gc.set_threshold(50_000)
     # A redirected stream would otherwise take the system's code page, and lose characters.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
