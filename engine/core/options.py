@@ -23,7 +23,7 @@ class Option:
 
 
 def option(default: Value, help: str, **details: Any) -> Value:
-    return cast(Value, field(default=default, metadata={"option": Option(help, **details)}))
+    return field(default=default, metadata={"option": Option(help, **details)})
 
 
 def describe(declared: Field[Any]) -> Option:
@@ -55,9 +55,12 @@ class Checked:
     def __post_init__(self) -> None:
         owner: type = type(self)
         for name, types, rule in _rules(owner):
-            value: Any = getattr(self, name)
-            if not isinstance(value, types):
-                raise DecodelabError(f"{flag(name)} cannot be {value!r}. {rule.help}")
+            value = getattr(self, name)
+            if not issubclass(type(value), types):
+                wanted = {Integral: "a whole number", Real: "a number", bool: "on or off"}.get(
+                    types[0], "text"
+                )
+                raise DecodelabError(f"{flag(name)} must be {wanted}, not {value!r}.")
             if value is None:
                 continue
             if rule.choices and value not in rule.choices:

@@ -43,7 +43,7 @@ class Fact:
         return Fact(self._values, self._index[rows], self._hashes)
 
     def text(self, row: int) -> str:
-        return self._values[self._index[row]]
+        return self._values[int(self._index[row])]
 
 
 def yes_or_no(truths: ArrayLike) -> Fact:

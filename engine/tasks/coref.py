@@ -269,7 +269,9 @@ def _case(model: CorefModel, document: Document, source: Source, options: CorefO
 
 def _report(tally: CorefTally) -> Report:
     figures = tally.figures()
-    rows = [[name, *tally.scores(metric).values()] for metric, name in METRICS.items()]
+    rows: list[list[str | float]] = [
+        [name, *tally.scores(metric).values()] for metric, name in METRICS.items()
+    ]
     singletons = "with" if tally.singletons else "without"
     return Report(
         figures | {"singletons": tally.singletons},

@@ -172,7 +172,8 @@ class _Pairs:
     def nearer(self, truths: Bools) -> Ints:
         """How many of the same mention's nearer antecedents it is true of."""
         before: Ints = np.cumsum(truths) - truths
-        return before - before[self.first_pair]
+        before -= before[self.first_pair]
+        return before
 
     def most(self, values: NDArray[Any]) -> Ints:
         """The largest value among each mention's pairs."""

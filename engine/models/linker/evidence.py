@@ -54,7 +54,9 @@ class Evidence(NamedTuple):
 def gather(
     base: KnowledgeBase, context: Context, entities: Sequence[Sequence[Mention]], hidden: Container[int] = ()
 ) -> Evidence:
-    candidates, none_rows, entry_rows = [], [], []
+    candidates = []
+    none_rows: list[dict[str, str | float]] = []
+    entry_rows: list[dict[str, str | float]] = []
     for mentions in entities:
         names = list(dict.fromkeys(context.names(mentions)))[:_MOST_NAMES]
         numbers = base.look_up(names, hidden)

@@ -45,7 +45,7 @@ class Name(NamedTuple):
 def names_in(words: Sequence[str]) -> list[Name]:
     if len(words) == 1 and words[0].lower() in listed("pronouns") and words[0] not in ("US", "IT"):
         return []
-    first = len(words) > 1 and words[0].lower() in listed("determiners")
+    first = int(len(words) > 1 and words[0].lower() in listed("determiners"))
     cut = next((at for at in range(first + 1, len(words)) if words[at] in _ENDS_A_NAME), len(words))
     parts = [(first, len(words), "whole"), (first, cut, "start")]
     run = None
