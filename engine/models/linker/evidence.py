@@ -65,10 +65,9 @@ def gather(
             "none" if not any(one.capital for one in names) else main.part if main.capital else "inside"
         )
         first = context.normal[mentions[0].start]
-        none_rows.append(
-            {"capitals": capitals, "mentions": len(mentions), "name length": len(main.normal.split())}
-            | {"last name word": main.normal.rpartition(" ")[2], "first word": first}
-        )
+        sizes = {"mentions": len(mentions), "name length": len(main.normal.split())}
+        last = main.normal.rpartition(" ")[2]
+        none_rows.append({"capitals": capitals, **sizes, "last name word": last, "first word": first})
         near = context.around(mentions) if numbers else set()
         rivals = [
             _name_facts(base, number, names) | _context_facts(base, number, names, context, near)
