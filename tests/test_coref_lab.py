@@ -25,7 +25,7 @@ async def test_stepping_goes_from_the_funnel_to_the_entities():
         await user.press(*["right"] * 6)
         assert "◀━ ⟦she⟧" in user.sees()
         await user.press("end", "left")
-        assert "(not in the knowledge" in user.sees()
+        assert "(none of these)" in user.sees()
         await user.press("end")
         assert "[The company]2 thanked [her]1" in user.reads()
 

@@ -23,7 +23,7 @@ from explorer.drawing.graphs.subject import Subject
 from explorer.drawing.graphs.versus import VersusStory
 from explorer.drawing.searches import search_views
 from explorer.labs.decoding import DecodingLab
-from explorer.labs.graph_samples import SAMPLES
+from explorer.labs.graph_samples import INTRODUCTIONS, SAMPLES
 from explorer.labs.inputs import stored_cases
 from explorer.labs.lab import Example, Session, Views
 from explorer.labs.state import LabState
@@ -110,11 +110,14 @@ class GraphLab(DecodingLab):
         options = {name: value for name, value in state.options.items() if name != "node"}
         return super()._scored(replace(state, options=options))
 
+    def introduction(self, state: LabState) -> str:
+        return "" if state.file else INTRODUCTIONS.get((state.text or "").lower(), "")
+
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         graph = case.scores
         if not isinstance(graph, FactorGraph):
             raise DecodelabError(f"This lab shows factor graphs, and these scores are a {graph.kind}.")
-        subject = _subject(case, graph, state)
+        subject = _subject(case, graph, state, self.introduction(state))
         settings = run.settings if isinstance(run, BeliefRun) else replace(state.settings, product="sum")
 
         @cache
@@ -144,7 +147,7 @@ class GraphLab(DecodingLab):
         return {**search_views(case, run), **beliefs}
 
 
-def _subject(case: Case, graph: FactorGraph, state: LabState) -> Subject:
+def _subject(case: Case, graph: FactorGraph, state: LabState, introduction: str) -> Subject:
     def centring(variable: int) -> dict[str, Any]:
         return {"options": {**state.options, "node": graph.position_name(variable)}, "view": AROUND}
 
@@ -154,9 +157,9 @@ def _subject(case: Case, graph: FactorGraph, state: LabState) -> Subject:
         (one for one in range(len(graph) * bool(wanted)) if graph.position_name(one) == wanted), None
     )
     if not isinstance(case.detail, Question):
-        return Subject(graph, centring, centre, dict(enumerate(case.gold or ())))
+        return Subject(graph, centring, centre, dict(enumerate(case.gold or ())), introduction=introduction)
     nodes, labels = case.detail.network.nodes, {label: at for at, label in enumerate(graph.states[0])}
     truth = {
         node: labels.get(nodes.labels[node], -1) for node in case.detail.query.tolist() if nodes.labels[node]
     }
-    return Subject(graph, centring, centre, truth, nodes.texts, "known")
+    return Subject(graph, centring, centre, truth, nodes.texts, "known", introduction)

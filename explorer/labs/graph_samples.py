@@ -90,6 +90,15 @@ def citations() -> Case:
     return network_case(SAMPLE, None, {})
 
 
+INTRODUCTIONS = {
+    "chain": "Each day is sunny or wet, and the weather tends to last.",
+    "loop": "Four people vote yes or no. Friends like to agree, and rivals to differ.",
+    "rivals": "Four people vote yes or no, and each wants to differ from the others.",
+    "alarm": "An alarm rings. Was there a thief, or a quake that made the news?",
+    "house": "Each room is cold or warm, and shares its heat through the walls.",
+    "picture": "Each pixel is ink or blank. Noise flipped some, but neighbours tend to agree.",
+    "citations": "These are papers, joined by citations.",
+}
 SAMPLES: dict[str, Callable[[], Case]] = {
     sample.__name__: sample for sample in (chain, loop, rivals, alarm, house, picture, citations)
 }

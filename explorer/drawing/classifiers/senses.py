@@ -44,7 +44,7 @@ class SenseStory(Story):
         ranking = np.argsort(-self.probabilities.max(axis=0), kind="stable").tolist()
         ranking.sort(key=lambda sense: sense != self.winner)
         self.rival, self.styles = ranking[1], [series(int(rank)) for rank in np.argsort(ranking)]
-        self.legend = "▲2 helps sense 2 · ▓ gained ░ lost" + " · Enter picks an underlined word" * bool(
+        self.legend = "→2 helps sense 2 · ▓ gained ░ lost" + " · Enter picks an underlined word" * bool(
             others
         )
 
@@ -73,7 +73,7 @@ class SenseStory(Story):
         for place in range(max(0, use.start - 40), min(len(self.words), use.end + 40)):
             text = clip(self.words[place], 24)
             text = "[" * (place == use.start) + text + "]" * (place == use.end - 1)
-            width = max(width_of(f"▲{len(self.names)}"), width_of(text))
+            width = max(width_of(f"→{len(self.names)}"), width_of(text))
             if x and x + width > canvas.width - 2:
                 x, line = 0, line + 1
             spots[place] = (x, line, text)
@@ -96,7 +96,7 @@ class SenseStory(Story):
         if 0 < step <= index:
             gains = self.probabilities[step] - self.probabilities[step - 1]
             helped = int(gains.argmax())
-            mark = (f"▲{helped + 1}", self.styles[helped]) if gains[helped] >= _NOTICEABLE else ("·", "dim")
+            mark = (f"→{helped + 1}", self.styles[helped]) if gains[helped] >= _NOTICEABLE else ("·", "dim")
             canvas.put_centred(x, max(width_of(text), len(mark[0])), y + 1, *mark)
 
     def _draw_senses(self, canvas: Canvas, index: int, top: int, rows: int) -> int:
@@ -153,7 +153,7 @@ class SenseStory(Story):
         return f"{reading.dimension_names[dimension]}: {', '.join(typical)}"
 
     def _called(self, sense: int, width: int = 36) -> str:
-        return f"sense {sense + 1} ({clip(self.names[sense], width)})"
+        return f"sense {sense + 1} ({clip(self.names[sense].partition(' (')[0], width)})"
 
     def narrate(self, index: int) -> str:
         now = self.probabilities[index]

@@ -45,9 +45,11 @@ class SurnameStory(Story):
         state_rows = min(
             len(self) - 1, max(1 + (canvas.height >= 12), (canvas.height - len(self.languages) - 4) // 2)
         )
-        languages = contenders(self.probabilities, canvas.height - 2 - 2 * state_rows - 2 * gap)
+        room = canvas.height - 2 - 2 * state_rows - 2 * gap
+        folds = len(self.languages) > room
+        languages = contenders(self.probabilities, room - folds)
         self._draw_languages(canvas, index, languages, gap)
-        self._draw_states(canvas, index, len(languages) + 2 + gap, state_rows, gap)
+        self._draw_states(canvas, index, len(languages) + folds + 2 + gap, state_rows, gap)
 
     def _draw_languages(self, canvas: Canvas, index: int, languages: list[int], gap: int) -> None:
         room = canvas.width - self.margin - min(24, canvas.width // 3) - 3
@@ -56,13 +58,15 @@ class SurnameStory(Story):
         first = window(index, len(self), count)
         bars = self.margin + count * width + 2
         canvas.put(0, 0, "% after", "dim")
+        shares, others = self.probabilities[:, languages], len(self.languages) - len(languages)
+        if others:
+            shares = np.column_stack((shares, np.delete(self.probabilities, languages, axis=1).sum(axis=1)))
         for column, step in enumerate(range(first, first + count)):
             x, is_edge = self.margin + column * width, step in (0, len(self) - 1)
             style = "current" if step == index else "faint" if step > index else "dim" if is_edge else "bold"
             mark = "▸" * (step == index and not is_edge)
             canvas.put_right(x + width - (not is_edge or step > 0), 0, mark + self.letters[step], style)
-            for y, language in enumerate(languages if step <= index else (), 1 + gap):
-                share = self.probabilities[step, language]
+            for y, share in enumerate(shares[step].tolist() if step <= index else (), 1 + gap):
                 canvas.put(x, y, (f"{100 * share:.0f} " if share >= 0.02 else "· ").rjust(width), heat(share))
         canvas.put(bars - 1, 0, "…" * (first + count < len(self)), "faint")
         canvas.put(bars + 2, 0, "probability now", "dim")
@@ -73,6 +77,10 @@ class SurnameStory(Story):
             canvas.put(0, y, label, "best" if leads else "", Answer(language))
             style = "best" if leads else "accent"
             draw_moving_bar(canvas, bars, y, canvas.width - bars, before[language], now[language], style)
+        if others:
+            y, rest = 1 + gap + len(languages), shares[:, -1]
+            canvas.put(0, y, f"{others} others", "dim")
+            draw_moving_bar(canvas, bars, y, canvas.width - bars, rest[max(index - 1, 0)], rest[index], "dim")
 
     def _draw_states(self, canvas: Canvas, index: int, top: int, rows: int, gap: int) -> None:
         units = np.sort(self.liveliest[: max(0, canvas.width - self.margin)])

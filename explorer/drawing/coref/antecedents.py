@@ -166,4 +166,7 @@ class Antecedents:
                 against = self._obstacle(choice) or f"the decoder took {self._said(self.chosen)}"
                 reason = f"{score} ({percent(self.shares[choice])}); {against}."
             options.append(Option(Choice(self.mention, choice), self.label(choice), right, reason))
+        # Of several right options, the first is the one that a lesson reveals.
+        first, drawn = [option.right for option in options].index(True), self.quiz().index(self.chosen)
+        options.insert(first, options.pop(drawn))
         return Move(f"What does {self.name} link to?", options)

@@ -19,7 +19,7 @@ from explorer.drawing.panel import Panel, Part, feature_parts
 from explorer.drawing.story import Move, Option, Story
 from explorer.drawing.text import clip, percent, plural
 
-ABSENT = "(not in the knowledge base)"
+ABSENT = "(none of these)"
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class LinkingStory(Story):
         options, scores = self.linking.options(entity), self.linking.scores(entity)
         right, shares = identity_of(self.entities[entity]), softmax(scores).tolist()
         right = right if right in self.linking.linker.base.numbers else ""
-        rows = []
+        rows: list[Ranked] = []
         for choice in np.argsort(-scores, kind="stable").tolist():
             entry = options[choice]
             row = Ranked(
@@ -118,7 +118,7 @@ class LinkingStory(Story):
             return Look(f"{series(own)} bold", "⟦⟧", lit=True) if own == entity else Look(series(own))
 
         focus = self.passage.numbers[EntityMention(entity, *self.entities[entity][0].span)]
-        title = f"entity {entity + 1}, {self._name(entity)}, in the knowledge base"
+        title = f"entity {entity + 1}, {self._name(entity)}: entries and descriptions"
         draw_panes(canvas, self.passage, look, focus, title, lambda lower: draw_ranked(lower, rows))
 
     def narrate(self, index: int) -> str:

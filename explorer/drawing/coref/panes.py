@@ -78,6 +78,10 @@ def draw_ranked(canvas: Canvas, rows: Sequence[Ranked]) -> None:
         row, x = rows[number], names + 4
         canvas.put(1, y, row.mark, row.style)
         canvas.put(3, y, clip(row.name, names), row.style, row.target)
+        if row.share is None and canvas.width < 70 and any(one.note for one in rows):
+            # The notes are the evidence, so they take the room of the empty bars.
+            canvas.put(x + 1, y, clip(row.note, canvas.width - x - 1), row.note_style)
+            continue
         canvas.put(x, y, "·" * length, "faint")
         if row.share is not None:
             canvas.put(x, y, bar(row.share, length), "good" if "current" in row.style else "accent")

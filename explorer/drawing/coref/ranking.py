@@ -16,7 +16,7 @@ from explorer.drawing.coref.resolution import Resolution
 from explorer.drawing.palette import series
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.story import Move, Story
-from explorer.drawing.text import plural
+from explorer.drawing.text import number, plural
 
 CHAIN = "⟦⟧"
 ROOMY_LANES = 3
@@ -94,8 +94,13 @@ class RankingStory(MentionStory):
 
     def draw_question(self, canvas: Canvas, index: int) -> None:
         own = self.antecedents(index // 2)
-        asked = own.quiz()
-        self._draw(canvas, index - 1, [Ranked(own.label(one), Choice(index // 2, one)) for one in asked])
+        rows = []
+        for one in own.quiz():
+            # A table of scores has no text to judge by, so the scores are the evidence.
+            score = f"scores {number(float(own.scores.links[own.mention, one]))}"
+            note = score if self.resolution.analysis is None else ""
+            rows.append(Ranked(own.label(one), Choice(own.mention, one), note=note))
+        self._draw(canvas, index - 1, rows)
 
     def _draw(self, canvas: Canvas, index: int, rows: list[Ranked]) -> None:
         (mention, decided), resolution = divmod(index, 2), self.resolution

@@ -68,10 +68,16 @@ class ContestStory(WalkingStory):
                 start = canvas.put_right(axis, y, "▒" * round(losses[row] / scale * half), "bad")
                 canvas.put_right(start - 1, y, number(-losses[row], 3), "bad")
             if step.phase == "weigh":
-                canvas.put_right(canvas.width, y, number(contest.values[row], 3), style)
+                canvas.put_right(canvas.width, y, self._sum_text(contest, row), style)
         if roomy and step.phase != "score":
             self._draw_cosines(canvas, step, rows, top + 3 + pitch * len(rows))
         self.draw_text(canvas, index)
+
+    def _sum_text(self, contest: Contest, row: int) -> str:
+        """The sum of the two terms as they are shown, so that a reader's own sum agrees."""
+        alpha = self.run.settings.alpha
+        gain, loss = (1 - alpha) * contest.probabilities[row], alpha * contest.similarities[row]
+        return number(round(float(gain), 3) - round(float(loss), 3), 3)
 
     def _draw_cosines(self, canvas: Canvas, step: WalkStep, rows: range, top: int) -> None:
         contest: Contest = step.pick.working
@@ -139,14 +145,14 @@ class ContestStory(WalkingStory):
         contest: Contest = step.pick.working
         if step.phase != "weigh" or len(contest.tokens) < 2 or contest.values.argmax() >= 5:
             return None
-        best = contest.values.max()
+        best, top = contest.values.max(), self._sum_text(contest, int(contest.values.argmax()))
         options = [
             Option(
                 Choice(step.position, token),
                 token_name(self.text, token),
-                bool(value == best),
-                f"Its two terms come to {number(value, 3)}, and the best sum is {number(best, 3)}.",
+                bool(contest.values[row] == best),
+                f"Its two terms come to {self._sum_text(contest, row)}, and the best sum is {top}.",
             )
-            for token, value in zip(contest.tokens[:5].tolist(), contest.values, strict=False)
+            for row, token in enumerate(contest.tokens[:5].tolist())
         ]
         return Move("Which candidate does contrastive search take?", options)

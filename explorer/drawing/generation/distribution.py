@@ -20,6 +20,7 @@ from explorer.drawing.text import bar, clip, percent, plural, width_of
 Share = Callable[[Ranks], float]
 # A question is asked only about rows that the smallest screen shows.
 _ASKED = 3
+_NAMES, _TOY = 16, 20
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ class DistributionStory(WalkingStory):
 
     def draw(self, canvas: Canvas, index: int) -> None:
         step = self.run.step(index)
-        odds, top = self.odds(step.position), self.text_rows(canvas)
+        # A toy vocabulary shows whole on a projector, if the text shares the titles' row.
+        shares_row = self.samples and canvas.height < 11 and len(self.rows[0]) <= _TOY
+        odds, top = self.odds(step.position), 0 if shares_row else self.text_rows(canvas)
         taken = self._taken(step) if self.is_decided(index) else None
         strips = (
             0
@@ -66,11 +69,18 @@ class DistributionStory(WalkingStory):
             # With its neighbours, so that the arrow keys can go on down the list.
             rank = odds.plain.rank(chosen)
             needed = list(range(max(0, rank - 1), min(rank + 2, odds.allowed)))
+        if shares_row and strips and step.phase == "cut" and odds.cut.kept < odds.allowed:
+            strips = 1  # The cut takes the row of the strip's caption.
         room = canvas.height - top - 1 - strips
         canvas.pan = (0, max(0, min(canvas.pan[1], odds.allowed - room + 2)))
         rows = odds.rows(canvas.pan[1], room, step.phase != "score", needed)
         self._draw_bars(canvas, step, rows, top, taken)
-        self.draw_text(canvas, index)
+        if shares_row:
+            corner = canvas.child(_NAMES - 1, 1)
+            self.draw_text(corner, index)
+            canvas.paste(corner, 0, 0)
+        else:
+            self.draw_text(canvas, index)
         y = min(canvas.height - strips, top + 2 + len(rows) + (strips == 2))
         if strips == 8:
             canvas.put(0, y + 1, "all tokens, end to end", "dim")
@@ -98,7 +108,7 @@ class DistributionStory(WalkingStory):
         self, canvas: Canvas, step: WalkStep, rows: list[Ranks], top: int, taken: int | None
     ) -> None:
         odds, columns = self.odds(step.position), self._columns(step)
-        left = 16 if canvas.width < 100 else 20
+        left = _NAMES if canvas.width < 100 else 20
         width = (canvas.width - left) // len(columns)
         best = Ranks(0, 1)
         # The scale follows the model, not the settings, so that turning a dial is seen to move the bars.
@@ -255,23 +265,26 @@ class DistributionStory(WalkingStory):
         odds, taken = self.odds(step.position), self._taken(step)
         if step.phase == "score" or step.position in self.pinned or odds.allowed < 2:
             return None
+        names = [quoted(self.text, token) for token in odds.head[: _ASKED + 1]]
         if step.phase == "cut":
             count, right = min(_ASKED + 1, odds.allowed), odds.cut.kept - 1
             rule = self._cut_text(odds).partition(" keeps")[0]
             question = f"Which is the last token that {rule} keeps?" if odds.cut.by else ""
             reasons = [
-                f"Number {rank + 1} brings the total to {percent(odds.warmed(Ranks(0, rank + 1)))}."
+                f"With {names[rank]} the total is {percent(odds.warmed(Ranks(0, rank + 1)))}."
                 for rank in range(count)
             ]
         elif self.samples:
             count, right = min(_ASKED, odds.cut.kept), taken
             question = f"The random number is {step.pick.working.number:.2f}. Which token does it land on?"
             borders = [odds.drawn(Ranks(0, rank)) for rank in range(count + 1)]
-            reasons = [f"It covers {borders[rank]:.2f} to {borders[rank + 1]:.2f}." for rank in range(count)]
+            reasons = [f"{names[n]} covers {borders[n]:.2f} to {borders[n + 1]:.2f}." for n in range(count)]
         else:
             count, right, question = min(_ASKED, odds.allowed), 0, "Which token does greedy take?"
             reasons = [
-                f"It has {percent(odds.given(Ranks(n, n + 1)))}: number {n + 1}." for n in range(count)
+                f"{names[n]} has {percent(odds.given(Ranks(n, n + 1)))}, "
+                + (f"less than {names[0]}." if n else "the most.")
+                for n in range(count)
             ]
         if not question or count < 2 or right >= count:
             return None

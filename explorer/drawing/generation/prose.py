@@ -30,6 +30,9 @@ class Placed(NamedTuple):
     """In the output; below 0 for a word of the prompt."""
 
 
+_EARLIER = Placed(0, 0, "…", -1)
+
+
 def token_name(text: TextScores, token: int) -> str:
     """A token on its own. Where a space is part of a token, it shows."""
     return END if token in text.model.ends else text.model.vocabulary[token].replace(" ", "␣") or "∅"
@@ -73,16 +76,19 @@ class Prose:
             return self._tail(width, count)
         placed = self.layout(width)[: len(self.words) + count][-lines * width :]
         first = max(0, placed[-1].line + 1 - lines) if placed else 0
-        return [one._replace(line=one.line - first) for one in placed if one.line >= first]
+        shown = [one._replace(line=one.line - first) for one in placed if one.line >= first]
+        return [_EARLIER, *shown[1:]] if first else shown
 
     def _tail(self, width: int, count: int) -> list[Placed]:
         """One line slides, where a fresh line would leave the newest token without its context."""
         texts = [*self.words, *self.pieces[:count]][-width:]
-        while len(texts) > 1 and sum(map(width_of, texts)) > width:
+        indent = 2 * (len(texts) > 1 and sum(map(width_of, texts)) > width)
+        while len(texts) > 1 and sum(map(width_of, texts)) > width - indent:
             del texts[0]
-        texts[:1] = [clip_start(text.removeprefix(" "), width) for text in texts[:1]]
-        starts = [0, *accumulate(map(width_of, texts))]
-        return [Placed(starts[n], 0, text, count - len(texts) + n) for n, text in enumerate(texts)]
+        texts[:1] = [clip_start(text.removeprefix(" "), width - indent) for text in texts[:1]]
+        starts = list(accumulate(map(width_of, texts), initial=indent))
+        placed = [Placed(starts[n], 0, text, count - len(texts) + n) for n, text in enumerate(texts)]
+        return [_EARLIER, *placed] if indent else placed
 
     def draw(
         self,

@@ -40,7 +40,7 @@ class SideBySideStory(Story):
     def draw(self, canvas: Canvas, index: int) -> None:
         rows = max(2, min(canvas.height // len(self.attempts), 6))
         lowest = min(sum(one.gains) for one in self.attempts) or -1.0
-        left = 25 if canvas.width > 70 else 17
+        left = 25 if canvas.width > 70 else 20
         room = max(0, (canvas.width - left - 34) // 2)
         for which, one in enumerate(self.attempts):
             y, colour = which * rows, series(which)

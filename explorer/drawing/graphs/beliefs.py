@@ -15,12 +15,13 @@ from engine.inference.graph.messages import Messages
 from explorer.drawing import palette
 from explorer.drawing.canvas import Canvas, Target
 from explorer.drawing.graphs.cards import Card, FactorAt, Node, StateRow
+from explorer.drawing.graphs.layout import MOST_CARDS
 from explorer.drawing.graphs.sketch import MOST_ROWS
 from explorer.drawing.graphs.subject import Subject
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.plot import Series, compact, draw_plot, percentage
 from explorer.drawing.story import RunStory
-from explorer.drawing.text import percent, plural
+from explorer.drawing.text import clip, percent, plural
 
 # A belief or a message that changes by less than this is drawn as still.
 VISIBLE = 0.005
@@ -158,6 +159,13 @@ class BeliefStory(RunStory[BeliefRun]):
                 f" {fixed} in [brackets] {'is' if fixed == 1 else 'are'} {self.subject.clamped_as}."
                 * bool(fixed)
             )
+            layout, start = self.subject.layout, self.subject.introduction
+            if layout.slots and len(self.graph) > MOST_CARDS:
+                names = zip(self._initials[:5], self.graph.states[0], strict=False)
+                key = ", ".join(f"{initial} {clip(name, 12)}" for initial, name in names)
+                return f"{start} Each letter is one node's likeliest label: {key}.{given}".lstrip()
+            if start:
+                return f"{start} No message has been sent yet.{given}"
             return f"No message has been sent yet, so each variable believes only its own scores.{given}"
         if index == len(self) - 1:
             return self._ending()

@@ -58,7 +58,7 @@ def draw_card(canvas: Canvas, card: Card, x: int, y: int, width: int, height: in
         canvas.put(x, y, title, f"strip {card.style}", Node(card.variable))
     rows = card.rows[: height - 1]
     figures = max((width_of(row.text) for row in rows), default=0)
-    labels = min(max((width_of(row.label) for row in rows), default=0), width - figures - 1)
+    labels = min(max((width_of(row.label) for row in rows), default=0), width - figures - bool(figures))
     for line, row in enumerate(rows, y + 1):
         canvas.put(x, line, clip(row.label, labels), row.style, row.target)
         canvas.put(x + labels + 1, line, bar(row.share, width - labels - figures - 1), row.style)

@@ -107,7 +107,7 @@ class EliminationStory(RunStory[JunctionTreeRun]):
             if variable in clique
             else ("○", "bold")
         )
-        role = {"◆": "eliminated", "●": "neighbour"}.get(glyph, "") * (not assigning)
+        role = {"◆": "goes now", "●": "neighbour"}.get(glyph, "") * (not assigning)
         rows = [
             StateRow(plural(self.graph.sizes[variable], "state"), 0, "", "dim"),
             StateRow(role, 0, "", style),

@@ -1,6 +1,7 @@
 """The whole graph, with its messages moving and its beliefs settling."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -43,9 +44,7 @@ class MessagesStory(BeliefStory):
             is_flat = layout.rows == 1 and height >= PLOT_HEIGHT + 4
             below = min(height * 2 // 5, 16) if height >= TALL else PLOT_HEIGHT * is_flat
             below = PLOT_HEIGHT + 3 if height >= TALL and len(self.graph) > MOST_CARDS else below
-            beside = PLOT_WIDTH * (not below and width >= 70)
-            if beside and self.subject.sketch(width, height).has_cards:
-                beside *= self.subject.sketch(width - beside - 1, height).has_cards
+            beside = 0 if below else self._room_beside(width, height)
         picture = canvas.child(width - beside - bool(beside), height - below, scrolls=True)
         if layout.is_grid:
             draw_pictures(picture, layout, pictures, 1, layout.middle)
@@ -56,6 +55,24 @@ class MessagesStory(BeliefStory):
             curves = canvas.child(beside or width, below or height)
             self.draw_curves(curves, index)
             canvas.paste(curves, width - curves.width, height - curves.height)
+        elif self.accuracies:
+            self._draw_accuracy(canvas, index)
+
+    def _room_beside(self, width: int, height: int) -> int:
+        """The curve's width. It never costs the variables their cards."""
+        if not self.subject.sketch(width, height).has_cards:
+            return PLOT_WIDTH * (width >= 70)
+        beside = min(PLOT_WIDTH, width * 2 // 5)
+        return beside * (beside >= 20 and self.subject.sketch(width - beside - 1, height).has_cards)
+
+    def _draw_accuracy(self, canvas: Canvas, index: int) -> None:
+        """With no room for its curve, the figure goes in a free corner."""
+        text = f"accuracy {self.accuracies[0]:.0%}" + f" → {self.accuracies[index]:.0%}" * bool(index)
+        size = len("accuracy 100% → 100%")
+        for x, y in product((0, canvas.width - size), (0, canvas.height - 1)):
+            if all(canvas.is_blank(x + at, y) for at in range(size)):
+                canvas.put(x, y, text, "series2 bold")
+                return
 
     def _draw_sketch(self, canvas: Canvas, index: int) -> None:
         sketch, effects = self.subject.sketch(canvas.width, canvas.height), self.effects(index)

@@ -63,7 +63,7 @@ class NeighbourhoodStory(BeliefStory):
     def _draw_around(self, canvas: Canvas, index: int) -> None:
         is_wide, spokes = canvas.width >= 90, self._spokes
         card_width = 30 if is_wide else 18
-        bus, factor_x = card_width + 1, card_width + (24 if is_wide else 15)
+        bus, factor_x = card_width + 1, card_width + (24 if is_wide else 16)
         card = self.card(
             self.centre, index, self.centre, self.effects(index), max(1, min(8, canvas.height - 4))
         )
@@ -110,7 +110,7 @@ class NeighbourhoodStory(BeliefStory):
         moment, name = self.at(index), self.subject.name(variable)
         state = int(moment.leaders[variable])
         share, style = float(moment.beliefs[variable, state]), palette.series(state)
-        name_width = 9 if is_wide else 7
+        name_width = 9 if is_wide else 6
         is_clamped = self.subject.clamped[variable]
         title = f"[{clip(name, name_width - 2)}]" if is_clamped else clip(name, name_width)
         canvas.put(x, y, "─", "dim")

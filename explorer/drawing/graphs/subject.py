@@ -29,6 +29,8 @@ class Subject:
     """The right state of the variables that are asked about."""
     captions: Sequence[str] = ()
     clamped_as: str = "clamped"
+    introduction: str = ""
+    """What the variables stand for, if that is known."""
     _sketches: dict[tuple[int, int], Sketch] = field(default_factory=dict)
 
     @cached_property

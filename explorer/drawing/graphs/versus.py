@@ -56,8 +56,10 @@ class VersusStory(BeliefStory):
                 heat_picture("error", self.errors(index)),
             ]
             draw_pictures(picture, layout, pictures, 0, layout.middle)
-        else:
+        elif 2 * len(self.graph) <= picture.height:
             self._draw_bars(picture, index)
+        else:
+            self._draw_columns(picture, index)
         canvas.paste(picture, 0, 0)
         if below or beside:
             curve = canvas.child(beside or width, below or height)
@@ -73,14 +75,29 @@ class VersusStory(BeliefStory):
             )
             canvas.paste(curve, width - curve.width, height - curve.height)
 
-    def _draw_bars(self, canvas: Canvas, index: int) -> None:
-        pitch = 3 if 3 * len(self.graph) - 1 <= canvas.height or canvas.height > 16 else 2
-        room = max(1, (canvas.height + pitch - 2) // pitch)
+    def _sides(self, index: int) -> list[tuple[str, Floats, str]]:
+        return [("BP", self.at(index).beliefs, "series1"), ("exact", self.exact.variables, "series2")]
+
+    def _draw_columns(self, canvas: Canvas, index: int) -> None:
+        """One row for each variable, where two would not fit."""
+        count, room, focus = len(self.graph), max(1, canvas.height - 1), self.focus(index)
         chosen = canvas.selected.variable if isinstance(canvas.selected, Node) else -1
-        first = window(
-            self._order.index(chosen) if 0 <= chosen < len(self.graph) else 0, len(self.graph), room
-        )
-        shown, beliefs, focus = self._order[first : first + room], self.at(index).beliefs, self.focus(index)
+        first = window(self._order.index(chosen) if 0 <= chosen < count else 0, count, room)
+        states = {one: int(self.exact.variables[one].argmax()) for one in self._order[first : first + room]}
+        names = {one: f"{self.subject.name(one)} = {self.subject.state(one, states[one])}" for one in states}
+        left = min(canvas.width // 3, max(12, *map(width_of, names.values()))) + 1
+        width = (canvas.width - left) // 2
+        canvas.put(0, 0, f"{len(states)} of {count:,}" * (len(states) < count), "dim")
+        for y, (variable, name) in enumerate(names.items(), 1):
+            canvas.put(0, y, clip(name, left - 1), "current" if variable == focus else "bold", Node(variable))
+        for x, (title, table, look) in zip((left, left + width), self._sides(index), strict=True):
+            canvas.put(x + 1, 0, title, look)
+            for y, cell in enumerate(states.items(), 1):
+                canvas.put(x, y, f"{table[cell]:>6.1%} {bar(float(table[cell]), width - 8)}", look)
+
+    def _draw_bars(self, canvas: Canvas, index: int) -> None:
+        pitch = 3 if 3 * len(self.graph) - 1 <= canvas.height else 2
+        shown, focus = self._order, self.focus(index)
         left = min(canvas.width // 4, max(width_of(self.subject.name(one)) for one in shown) + 6) + 1
         top = (canvas.height - pitch * len(shown) + pitch - 2) // 2
         for y, variable in zip(range(top, canvas.height, pitch), shown, strict=False):
@@ -88,9 +105,7 @@ class VersusStory(BeliefStory):
             style = "current" if variable == focus else "bold"
             canvas.put(0, y, clip(self.subject.name(variable), left - 1), style, Node(variable))
             canvas.put(0, y + 1, clip(f"= {self.subject.state(variable, state)}", left - 1), "dim")
-            for row, (name, table, look) in enumerate(
-                (("BP", beliefs, "series1"), ("exact", self.exact.variables, "series2"))
-            ):
+            for row, (name, table, look) in enumerate(self._sides(index)):
                 share = float(table[variable, state])
                 canvas.put(left, y + row, name, look)
                 end = canvas.put(left + 6, y + row, bar(share, canvas.width - left - 13), look)

@@ -61,8 +61,10 @@ class ContourStory(RunnersStory):
         for place in places:
             part = canvas.child(width, canvas.height)
             self._draw_map(part, index, [place])
-            self.draw_name(part, 0, 0, place)
             canvas.paste(part, place * width, 0)
+        x = 0
+        for place in places:  # A long name borrows room from its neighbours.
+            x = self.draw_name(canvas, max(x, place * width - 1), 0, place) + 1
 
     def _draw_map(self, canvas: Canvas, index: int, places: Sequence[int]) -> None:
         x, y = (Axis(ends) for ends in zip(self.surface.low, self.surface.high, strict=True))
@@ -125,4 +127,7 @@ class ContourStory(RunnersStory):
         return Move("Which optimiser needs the most moves to reach the summit?", options)
 
     def facts(self, index: int) -> dict[str, float | str]:
-        return {"across": self.weight_names[0], "up": self.weight_names[1]}
+        moves = {
+            f"moves for {name}": len(path) - 1 for name, path in zip(self.names, self.paths, strict=True)
+        }
+        return {"across": self.weight_names[0], "up": self.weight_names[1], **moves}

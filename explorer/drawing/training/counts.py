@@ -43,6 +43,11 @@ class CountsStory(RecordedStory):
         observed, expected, penalty = self.snapshots[index].terms
         return float(observed[place]), float(expected[place]), float(penalty[place])
 
+    def _as_shown(self, index: int, place: int) -> tuple[float, float, float, float]:
+        """The terms to one place, and the gradient that a reader gets from those."""
+        observed, expected, penalty = (round(term, 1) for term in self._terms(index, place))
+        return observed, expected, penalty, round(observed - expected - penalty, 1)
+
     def _gradient(self, index: int, place: int) -> float:
         observed, expected, penalty = self._terms(index, place)
         return observed - expected - penalty
@@ -59,7 +64,8 @@ class CountsStory(RecordedStory):
         canvas.put(0, 0, "feature", "dim")
         canvas.put(left + round(GOAL * room) - 4, 0, "observed▾" if room < 20 else "observed", "best")
         for y, place in enumerate(sorted(self.places[:rows]), 1):
-            canvas.put(0, y, clip(self.names[place], left - 1), target=Followed(place))
+            name = self.names[place] if left > 20 else self.names[place].replace(" : ", ":")
+            canvas.put(0, y, clip(name, left - 1), target=Followed(place))
             terms = self._terms(index, place)
             _draw_row(canvas, left, y, room, *terms)
             for column, (value, style) in enumerate(zip(terms, ("good", "accent", "series1"), strict=True)):
@@ -117,14 +123,10 @@ class CountsStory(RecordedStory):
     def facts(self, index: int) -> dict[str, float | str]:
         """Of the feature in the second row."""
         place = sorted(self.places[:ASKED])[:2][-1]
-        observed, expected, penalty = self._terms(index, place)
-        return {
-            "feature": self.names[place],
-            "observed": round(observed, 1),
-            "expected": round(expected, 1),
-            "penalty": round(penalty, 1),
-            "gradient": observed - expected - penalty,
-        }
+        figures = zip(
+            ("observed", "expected", "penalty", "gradient"), self._as_shown(index, place), strict=True
+        )
+        return {"feature": self.names[place], **dict(figures)}
 
     def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
         return (gradient_terms,), ""
@@ -135,11 +137,11 @@ class CountsStory(RecordedStory):
             return None
         options = []
         for place, gradient in gradients.items():
-            observed, expected, penalty = self._terms(index - 1, place)
+            observed, expected, penalty, shown = self._as_shown(index - 1, place)
             reason = (
                 f"Observed {observed:z,.1f}, less expected {expected:z,.1f}, less the penalty "
                 f"{penalty:z,.1f}, "
-                f"is a gradient of {gradient:+,.1f}."
+                f"is a gradient of {shown:+z,.1f}."
             )
             options.append(
                 Option(Followed(place), self.names[place], gradient == max(gradients.values()), reason)

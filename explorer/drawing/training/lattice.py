@@ -18,6 +18,8 @@ from explorer.drawing.plot import Series, draw_plot, percentage
 from explorer.drawing.text import clip, percent
 from explorer.drawing.training.recorded import RecordedStory
 
+_NARROW, _CELL = 70, 6
+
 
 class LearningLatticeStory(RecordedStory):
     legend = "░▒▓█ probability of the label  ━ the best path  e: another sentence"
@@ -46,11 +48,14 @@ class LearningLatticeStory(RecordedStory):
 
         def marks(position: int) -> dict[int, Mark]:
             return {
-                label: Mark(shade(share), percent(share) if share >= 0.005 else "", heat(share))
+                label: Mark(shade(share), f"{share:.0%}" if share >= 0.005 else "", heat(share))
                 for label, share in enumerate(self.shares[index][position].tolist())
             }
 
         sketch = Sketch(focus, marks, lambda at: path_edges(path, at), dict(enumerate(path)))
+        if canvas.width < _NARROW and len(path) > 4 and self._pitch(canvas) >= _CELL:
+            self._draw_table(canvas, index, sketch)
+            return
         height = self.lattice.height_wanted() + 1
         if canvas.height < height + 10:
             self.lattice.draw(canvas, sketch)
@@ -63,6 +68,31 @@ class LearningLatticeStory(RecordedStory):
         self._draw_rivals(lower, index, focus.position)
         canvas.paste(upper, 0, 0, scrolls=True)
         canvas.paste(lower, 0, height)
+
+    def _pitch(self, canvas: Canvas) -> int:
+        return (canvas.width - self.lattice.label_width) // len(self.paths[0])
+
+    def _draw_table(self, canvas: Canvas, index: int, sketch: Sketch) -> None:
+        """The lattice without its edges, so that a narrow screen shows every word."""
+        chain, path, gold = self.chains[index], self.paths[index], self.cases[index].gold
+        room, pitch = max(1, canvas.height - 2), self._pitch(canvas)
+        wanted = [sketch.focus.choice, *self.paths[-1], *path, *range(len(chain.labels))]
+        rows = sorted(list(dict.fromkeys(wanted))[:room])
+        if len(rows) < len(chain.labels):
+            canvas.put(0, 1, f"{len(rows)}/{len(chain.labels)}", "faint")
+        for y, label in enumerate(rows, 2):
+            canvas.put(0, y, clip(chain.labels[label], self.lattice.label_width - 1), "dim")
+        for position, best in enumerate(path):
+            x, marks = self.lattice.label_width + position * pitch, sketch.marks(position)
+            is_wrong = bool(gold and gold[position] != best)
+            style = "current underline" if position == sketch.focus.position else "bold"
+            canvas.put(x, 0, clip(chain.tokens[position], pitch - 1), style)
+            answer = clip(chain.labels[best], pitch - 1 - is_wrong) + "✗" * is_wrong
+            canvas.put(x, 1, answer, "bad bold" if is_wrong else "best")
+            for y, label in enumerate(rows, 2):
+                glyph, text, style = marks[label]
+                cell = f"{'●' if label == best else glyph}{text:>4}"
+                canvas.put(x, y, cell, style, Choice(position, label))
 
     def _draw_rivals(self, canvas: Canvas, index: int, position: int) -> None:
         numbers, chain = [snapshot.iteration.number for snapshot in self.snapshots], self.chains[index]

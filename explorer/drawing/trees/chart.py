@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
 
 from engine.core.arrays import FORBIDDEN
 from engine.core.scores import Cell, Choice
@@ -25,6 +27,7 @@ _KEY = (
     "→ ←  one end is the head of the other, and all between hang from the two",
     "◣ ◢  all the words hang from the one at the tall end",
 )
+_SHORT_KEY = "→← under an arc from end to end  ◣◢ all from the tall end"
 Marks = Mapping[Item, tuple[str, str]]
 
 
@@ -38,6 +41,11 @@ class Spanning:
 def _glyph(item: Item) -> str:
     kind, head, end = item
     return "→←◣◢"[2 * kind + (head > end)]
+
+
+def _items(left: int, right: int) -> list[Item]:
+    """Those of one span. None ends at the root."""
+    return [(kind, *ends) for kind in (ARC, HALF) for ends in ((left, right), (right, left)) if ends[1]]
 
 
 def _width(item: Item) -> int:
@@ -98,9 +106,9 @@ class ChartStory(TreeStory[EisnerRun]):
         room = max(1, canvas.height - 3 - (for_arcs if spelt_out else 0))
         tall = 2 if spelt_out and 2 * self.length <= room else 1
         widths = self._rows(marks, item, room // tall)
-        base = tall * len(widths) + max(0, room - tall * len(widths)) // 2
-        if tall > 1:
-            self._draw_key(canvas, base)
+        base = tall * len(widths) + (max(0, room - tall * len(widths)) + 1) // 2
+        if spelt_out:
+            self._draw_key(canvas, base - tall * len(widths))
         if tall > 1 and not self._shows_scores(xs):
             for part, style in zip(parts, _PART_STYLES, strict=False):
                 self._draw_descent(canvas, xs, base, item, part, style)
@@ -133,11 +141,24 @@ class ChartStory(TreeStory[EisnerRun]):
         return sorted(ranked[:room])
 
     def _shows_scores(self, xs: Mapping[int, int]) -> bool:
-        return min(xs[word + 1] - xs[word] for word in range(self.length)) >= _PITCH_FOR_SCORES
+        return self._pitch(xs) >= _PITCH_FOR_SCORES
 
-    def _draw_key(self, canvas: Canvas, base: int) -> None:
-        top = base - 2 * self.length
-        if top >= len(_KEY) + 1:
+    def _pitch(self, xs: Mapping[int, int]) -> int:
+        return min(xs[word + 1] - xs[word] for word in range(self.length))
+
+    def _figure(self, item: Item) -> str:
+        return brief(self._value(item), 4) if self._value(item) > FORBIDDEN else ""
+
+    @cached_property
+    def _row_pitch(self) -> int:
+        """The room that every span needs to show its items' scores in one row."""
+        spans = combinations(range(self.length + 1), 2)
+        return 1 + max(sum(len(self._figure(item)) + 2 for item in _items(*span)) for span in spans)
+
+    def _draw_key(self, canvas: Canvas, top: int) -> None:
+        if 0 < top <= len(_KEY):
+            canvas.put(0, 0, clip(_SHORT_KEY, canvas.width), "dim")
+        elif top:
             canvas.put(0, top - 1, "width", "faint")
             for y, line in enumerate(_KEY):
                 canvas.put(0, y, line, "dim")
@@ -157,12 +178,15 @@ class ChartStory(TreeStory[EisnerRun]):
         self, canvas: Canvas, width: int, xs: Mapping[int, int], y: int, tall: int, index: int, marks: Marks
     ) -> None:
         scored = tall > 1 and self._shows_scores(xs)
+        in_a_row = not scored and self._pitch(xs) >= _PITCH_FOR_SCORES and self._pitch(xs) >= self._row_pitch
         for left in range(self.length + 1 - width):
             right = left + width
             middle = (xs[left] + xs[right]) // 2
-            items = [
-                (kind, *ends) for kind in (ARC, HALF) for ends in ((left, right), (right, left)) if ends[1]
-            ]
+            items = _items(left, right)
+            if in_a_row:
+                size = sum(len(self._figure(item)) + 2 for item in items) - 1
+                x = middle - size // 2
+                canvas.put(x, y, " " * size, "strip")
             for slot, item in enumerate(items):
                 filled, value = self.run.step_filling(item) <= index, self._value(item)
                 plain = (_glyph(item), "dim") if value > FORBIDDEN else ("×", "faint")
@@ -170,8 +194,12 @@ class ChartStory(TreeStory[EisnerRun]):
                 target = Spanning(item) if filled else None
                 if scored:
                     x = middle - (6 if item[1] == left else 0) + (0 if left else 3)
-                    figure = brief(value, 4) if filled and value > FORBIDDEN else ""
+                    figure = self._figure(item) * filled
                     canvas.put(x, y + item[0], f"{mark} "[: 1 + (len(figure) < 4)] + figure, style, target)
+                elif in_a_row:
+                    figure = self._figure(item)
+                    canvas.put(x, y, mark + figure * filled, f"strip {style.replace('dim', '')}", target)
+                    x += len(figure) + 2
                 else:
                     canvas.put(middle - len(items) // 2 + slot, y, mark, style, target)
                     if tall > 1 and mark in "◆AB":
@@ -337,13 +365,18 @@ class ChartStory(TreeStory[EisnerRun]):
         ways = {split: score for split, score in self.run.ways(step.item).items() if score > FORBIDDEN}
         if step.phase == "backtrace" or len(ways) < 2 or self._value(step.item) == FORBIDDEN:
             return None
+        arc = [self.reading.score(*step.item[1:])] if step.item[0] == ARC else []
         top, options = max(ways.values()), []
         for split in sorted(sorted(ways, key=lambda split: -ways[split])[:4]):
             terms = " and ".join(
                 f"{self._name(part)} ({brief(self._value(part))})" for part in parts_of(*step.item, split)
             )
-            reason = f"It joins {terms}, for {brief(ways[split])}. The best split gives {brief(top)}."
-            values = " + ".join(brief(self._value(part)) for part in parts_of(*step.item, split))
+            adds = "".join(f", and adds the arc ({brief(score)})" for score in arc)
+            reason = (
+                f"It joins {terms}{adds}, for {brief(ways[split] + sum(arc))}. "
+                f"The best split gives {brief(top + sum(arc))}."
+            )
+            values = " + ".join(map(brief, [*map(self._value, parts_of(*step.item, split)), *arc]))
             label = f"{self._split_name(step.item, split)}: {values}"
             options.append(Option(Word(split), label, ways[split] == top, reason))
         return Move(f"The next item is {self._name(step.item)}. Which split builds it best?", options)

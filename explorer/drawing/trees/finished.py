@@ -120,8 +120,10 @@ class ArcsStory(TourStory):
         rows = [
             reading.row(at, head)._replace(probabilities=shares[:, at]) for head, at in arcs_of(reading.heads)
         ]
+        # On a projector the tags give up their row to the rivals.
+        tags = None if word and canvas.height < 10 else reading.tags or None
         with self.beside_grid(canvas, rows, word - 1) as sheet:
-            self.diagram.draw(sheet, arcs, word, {word: "current"} if word else {}, reading.tags or None)
+            self.diagram.draw(sheet, arcs, word, {word: "current"} if word else {}, tags)
 
     def _gold_arcs(self) -> list[Arc]:
         return [

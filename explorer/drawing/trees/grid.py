@@ -1,7 +1,7 @@
 """A heat map with a row for each dependent and a column for each head."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,16 @@ def brief(score: float, room: int = 5) -> str:
     return number(score, 0)
 
 
+@cache
+def _style(percentage: int) -> str:
+    return heat(percentage / 100).replace("faint", "dim")
+
+
+@lru_cache(maxsize=16384)
+def _cell(text: str, pitch: int, gap: bool) -> str:
+    return clip(text, pitch).rjust(pitch - gap).ljust(pitch)
+
+
 def grid_width(heads: int) -> int:
     return 10 + (_NARROWEST + 1) * heads
 
@@ -55,22 +65,23 @@ def draw_grid(canvas: Canvas, heads: Sequence[str], rows: Sequence[GridRow], row
     for place in range(max(0, canvas.top - 1), min(len(rows), canvas.top + canvas.height)):
         one, y = rows[place], top + 1 + place * tall
         with np.errstate(invalid="ignore"):
-            shares = softmax(one.scores) if one.probabilities is None else one.probabilities
+            shares = (softmax(one.scores) if one.probabilities is None else one.probabilities).tolist()
+        scores = one.scores.tolist()
         for head in columns:
-            x, score, share = left + margin + head * pitch, float(one.scores[head]), float(shares[head])
+            x, score, share = left + margin + head * pitch, scores[head], shares[head]
             if score == FORBIDDEN:
                 canvas.put(x + pitch - 2, y + tall // 2, "×", "faint")
                 continue
             chosen, gap = head == one.chosen, pitch > _NARROWEST
-            text = brief(score, pitch - 1 - gap)
-            if one.probabilities is not None:
+            if one.probabilities is None:
+                text = brief(score, pitch - 1 - gap)
+            else:
                 text = f"{share:.0%}" if share >= 0.005 else "·"
-            style = heat(share).replace("faint", "dim")
+            style = _style(int(100 * share) if share > 0 else 0)
             style = "current " * (chosen and place == row) + style
             for offset in range(tall) if tall > 1 and style != "dim" else ():
                 canvas.put(x, y + offset, " " * pitch, style)
-            cell = clip("●" * chosen + text, pitch).rjust(pitch - gap).ljust(pitch)
-            canvas.put(x, y + tall // 2, cell, style, one.choice(head))
+            canvas.put(x, y + tall // 2, _cell("●" * chosen + text, pitch, gap), style, one.choice(head))
         canvas.put(left + canvas.left, y + tall // 2, " " * margin)
         name = "▸" * (place == row) + one.name
         canvas.put_right(

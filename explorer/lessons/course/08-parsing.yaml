@@ -74,11 +74,15 @@ slides:
 
   - file: samples/tree-cycle.json
     decoder: eisner
-    until: 10
+    step: 10
     say: >
-      Eisner's algorithm builds trees from small pieces instead. It keeps the best score of each span of
-      words, as an arc from one end to the other (→ ←) or as a head with one side finished (◣ ◢). Step
-      through the narrowest spans.
+      Eisner's algorithm builds trees from small pieces instead. Above each span of words it keeps up to four
+      items, each with its best score. Here the spans of two neighbours are done.
+
+  - step: 10
+    say: >
+      An arrow is an arc from one end of the span to the other: ←10 says that "eat" as the head of "Birds"
+      scores 10. A triangle is a head, at its tall end, with all the rest of the span hanging from it.
 
   - step: 11
     say: >

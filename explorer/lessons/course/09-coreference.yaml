@@ -27,7 +27,7 @@ slides:
       Stage 2 takes the mentions in order. Each one chooses an antecedent, which is an earlier mention of
       the same thing, or else starts a new entity.
     move: 3
-    because: The bars are the model's probabilities. The panel lists the features behind the score.
+    because: The bars are the model's probabilities. Press t to see the features behind a score.
 
   - move: next
     because: Nothing in the two names matches. The link rests on their types, and on how near they are.

@@ -37,7 +37,7 @@ slides:
       "{feature}" is observed {observed} times, the model expects it {expected} times, and the penalty is
       {penalty}. What is its gradient?
     fact: gradient
-    within: 0.2
+    within: 0.05
     because: The model expects it too seldom, so the weight goes up, and with it the expected count.
 
   - say: Each row has its own scale, so go by the numbers.
@@ -47,7 +47,7 @@ slides:
     say: Two iterations later the commonest features have nearly caught up.
     move: next
 
-  - until: 14
+  - until: 7
     say: >
       Step on. The expected counts come from forward-backward, which is why training needs inference on
       every sentence at every iteration.
@@ -77,10 +77,15 @@ slides:
   - say: Steepest ascent follows the slope. The other two remember their earlier moves.
     move: next
 
-  - until: 9
+  - until: 7
     say: >
       Step on. On a ridge the slope points mostly across it, so steepest ascent zigzags. Conjugate gradient
       and L-BFGS turn along the ridge.
+
+  - step: last
+    say: >
+      Steepest ascent reaches the same summit in the end, after {moves for steepest ascent} moves. L-BFGS took
+      {moves for L-BFGS}, and conjugate gradient {moves for conjugate gradient}.
 
   - view: race
     step: first

@@ -45,8 +45,8 @@ slides:
     text: house
     decoder: junction-tree
     say: >
-      The junction tree is exact on any graph. It eliminates one variable at a time, with a table over it and
-      its neighbours. The neighbours are left joined, so the order matters.
+      The junction tree is exact on any graph. It eliminates one variable (◆) at a time, with a table over it
+      and its neighbours (●). They are left joined, so the order matters.
 
   - say: A greedy rule picks the order. One room has gone, and its neighbours are now joined.
     move: next
@@ -79,14 +79,14 @@ slides:
 
   - lab: network
     say: >
-      These papers are about language, robots or vision. Only those in [brackets] have a known topic. A
-      title alone often misleads, marked ✗. But papers tend to cite their own topic.
+      These papers are about language (L), robots (R) or vision (V). Only those in [brackets] have a known
+      topic. A title alone often misleads, marked ✗. But papers tend to cite their own topic.
 
   - view: neighbours
     set: {node: p10}
     say: The title of p10 is "Finding the edges of phrases", which sounds like {state}.
     move: next
-    because: The known labels are evidence, and it spreads along the edges.
+    because: Evidence from the known labels spreads along the edges.
 
   - view: messages
     step: 1
