@@ -243,7 +243,7 @@ async def test_home_help_and_the_palette():
         await user.press("escape")
         commands = {command.title: command for command in user.app.get_system_commands(user.screen)}
         await commands["Jump to the last step"].callback()
-        assert "step 108/108" in user.sees()
+        assert "step 72/72" in user.sees()
         commands["Decoder: beam"].callback()
         await user.settle()
         assert "[beam]" in user.sees()

@@ -70,14 +70,19 @@ def draw_panel(canvas: Canvas, panel: Panel) -> None:
     lines = _fitted(panel, width, room)
     if columns > 1 and len(lines) > canvas.height and not lines[canvas.height].part.label:
         del lines[canvas.height]
-    sizes = (abs(line.part.value or 0.0) for line in lines if line.has_bar)
-    largest = max(filter(math.isfinite, sizes), default=0.0)
+    # Features are far smaller than the scores that they make up, so their dashed bars have their own scale.
+    largest = [0.0, 0.0]
+    for line in lines:
+        if line.has_bar and math.isfinite(size := abs(line.part.value or 0.0)):
+            largest[line.depth > 1] = max(largest[line.depth > 1], size)
     for row, line in enumerate(lines):
         column, y = divmod(row, canvas.height)
         if line.part.value is None:
             canvas.put(column * (width + 2), y, line.part.label, line.part.style, line.part.target)
         else:
-            _draw_number(canvas, line, column * (width + 2), y, width, largest, panel.probabilities)
+            _draw_number(
+                canvas, line, column * (width + 2), y, width, largest[line.depth > 1], panel.probabilities
+            )
 
 
 def _draw_number(
@@ -91,7 +96,9 @@ def _draw_number(
     start = end - width // 5
     if line.has_bar and largest and math.isfinite(value) and x + width_of(label) < start and not multiply:
         whole, half = divmod(round(2 * (width // 5) * abs(value) / largest), 2)
-        canvas.put(start, y, "━" * whole + "╸" * half, "accent" if value > 0 else "bad")
+        canvas.put(
+            start, y, ("╍" if depth > 1 else "━") * whole + "╸" * half, "accent" if value > 0 else "bad"
+        )
 
 
 def _fitted(panel: Panel, width: int, room: int) -> list[_Line]:
@@ -113,7 +120,11 @@ def _lines(parts: Sequence[Part], width: int, most: int, rounds: bool, depth: in
             lines += [_Line(part._replace(label=text), depth, False) for text in wrap(part.label, width)]
             continue
         limit = most if depth else max(most, 5)
-        lines.append(_Line(part, depth, bool(depth) or not part.parts))
+        lines.append(
+            _Line(
+                part, depth, not part.label.endswith(" more") if depth > 1 else bool(depth) or not part.parts
+            )
+        )
         if part.parts and limit:
             shown = _folded(part.parts, limit)
             lines += _lines(_rounded(shown, part.value) if rounds else shown, width, most, rounds, depth + 1)

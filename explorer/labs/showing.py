@@ -86,6 +86,7 @@ class Showing:
         if self.session.takes_options:
             options = from_mapping(self.lab.options(), self.state.options)
             own = [Setting(f.name, getattr(options, f.name), describe(f), False) for f in fields(options)]
+            own.sort(key=lambda setting: setting.name == "split")
             found += [setting for setting in own if "explore" in setting.about.commands and setting.notches]
         return [setting for setting in found if self._matters(setting)]
 

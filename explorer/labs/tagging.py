@@ -50,7 +50,7 @@ def _breaks_a_rule(session: Session) -> bool:
 
 class TaggingLab(DecodingLab):
     name = task = "tag"
-    opening: ClassVar[dict[str, Any]] = {"text": _ROAD["text"]}
+    opening: ClassVar[dict[str, Any]] = {"text": "That book is mine"}
     prompt = "A sentence to tag"
     shows_probabilities = True
     examples = (
