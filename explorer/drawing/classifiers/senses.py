@@ -108,8 +108,9 @@ class SenseStory(Story):
         canvas.put(bars + 1, top, "probability now", "dim")
         for y, sense in enumerate(shown, top + 1):
             leads = sense == int(now.argmax())
+            # The number is part of the target, so that a lesson's badge stands clear of it.
+            canvas.put(1, y, clip(f"   {self.names[sense]}", bars - 2), "bold" * leads, Answer(sense))
             canvas.put(0, y, f"{'★' if leads else ' '}{sense + 1:>2}", self.styles[sense])
-            canvas.put(4, y, clip(self.names[sense], bars - 5), "bold" * leads, Answer(sense))
             draw_moving_bar(
                 canvas, bars, y, canvas.width - bars, before[sense], now[sense], self.styles[sense]
             )

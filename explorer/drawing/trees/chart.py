@@ -27,7 +27,7 @@ _KEY = (
     "→ ←  one end is the head of the other, and all between hang from the two",
     "◣ ◢  all the words hang from the one at the tall end",
 )
-_SHORT_KEY = "→← under an arc from end to end  ◣◢ all from the tall end"
+_SHORT_KEY = "→← an arc from end to end  ◣◢ all hang from the tall end"
 Marks = Mapping[Item, tuple[str, str]]
 
 
