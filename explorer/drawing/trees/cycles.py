@@ -1,9 +1,9 @@
 """Chu-Liu-Edmonds: best heads, a cycle, its contraction with adjusted scores, and the expansion."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from string import ascii_uppercase
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -265,6 +265,10 @@ class CyclesStory(TreeStory[MstRun]):
 
     def status(self, index: int) -> str:
         return plural(sum(step.phase == "contract" for step in self.run.steps[: index + 1]), "contraction")
+
+    def code(self, index: int) -> tuple[Sequence[Callable[..., Any]], str]:
+        functions, phase = super().code(index)
+        return functions, "" if phase == "done" else phase
 
     def move(self, index: int) -> Move | None:
         step = self.run.step(index)
