@@ -50,7 +50,7 @@ def heavy_modules_after(code, stdin=""):
     done = subprocess.run(
         [sys.executable, "-c", code + report], input=stdin, capture_output=True, text=True, check=True
     )
-    return set(done.stderr.split())
+    return set(done.stderr.splitlines()[-1].split())
 
 
 @pytest.mark.parametrize(

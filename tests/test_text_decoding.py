@@ -321,7 +321,9 @@ def test_a_space_too_large_is_refused_before_the_model_runs():
         decoded(TextScores(model), "exhaustive")
     assert not model.fed
     small, settings = TextScores(Bigram(4)), Settings(max_tokens=3)
-    assert problem_for(small, settings).count() == len(run_decoder(small, "exhaustive", settings)) == 40
+    assert (
+        problem_for(small, settings).count() == len(run_decoder(small, "exhaustive", settings).totals) == 40
+    )
 
 
 def test_galloping_finds_every_position_in_logarithmic_reads():

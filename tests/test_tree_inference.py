@@ -107,7 +107,7 @@ def test_general_searches_keep_to_trees_and_never_strand(decoder, multi_root):
             all_trees(len(scores), decoder, multi_root)
         )
         exhaustive = run_decoder(scores, "exhaustive", Settings(k=9, **space))
-        assert len(exhaustive) == len(truth)
+        assert len(exhaustive.totals) == len(truth)
         check_ranking(exhaustive.results, truth, 9)
         for estimate in ("cheap", "exact"):
             check_ranking(
