@@ -49,7 +49,7 @@ def test_names_are_told_from_model_files(tmp_path):
 def test_without_the_extra_the_message_gives_the_install_command(cli, monkeypatch):
     monkeypatch.setattr(hugging_face, "find_spec", lambda name: None)
     status, _, err = cli("generate", "Hello", "--model", MODEL)
-    assert status == 2 and "pip install 'decodelab[hf]'" in err
+    assert status == 2 and 'pip install ".[hf]"' in err
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,8 @@ def load_hugging_face(name: str) -> "HuggingFaceModel":
     name = name.removeprefix(PREFIX)
     if not (find_spec("transformers") and find_spec("torch")):
         raise DecodelabError(
-            f"{name} is taken for a Hugging Face model, which needs an extra: pip install 'decodelab[hf]'"
+            f"{name} is taken for a Hugging Face model, which needs the extra decodelab[hf]. "
+            'In a clone of decodelab, run: pip install ".[hf]"'
         )
     progress.report(f"Loading {name}")
     import torch
