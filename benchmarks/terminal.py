@@ -46,7 +46,7 @@ class Terminal:
     def wait_for(self, pattern: bytes) -> re.Match[bytes]:
         """Raises OSError if the program ends, or stays silent, first."""
         while not (match := re.search(pattern, self.unread)):
-            if not select.select([self.ours], [], [], 120)[0] or not (more := os.read(self.ours, 1 << 20)):
+            if not select.select([self.ours], [], [], 30)[0] or not (more := os.read(self.ours, 1 << 20)):
                 raise OSError("no frame came")
             self.unread += more
         return match
@@ -61,9 +61,9 @@ class Terminal:
 
     def step_times(self, count: int) -> list[float]:
         """Key to frame, stepping to and fro from the middle of the story."""
-        self.drain(0.7)
+        self.drain(1.0)
         os.write(self.ours, b"5")
-        self.drain(0.1)
+        self.drain(0.6)
         at, steps = (int(number.replace(b",", b"")) for number in re.findall(STEP, self.unread)[-1])
         times, direction = [], 1
         for _ in range(count if steps > 1 else 0):

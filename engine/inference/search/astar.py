@@ -8,12 +8,13 @@ and so on.
 import heapq
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.core import progress
-from engine.core.arrays import FORBIDDEN, Bools, Floats, Ints
+from engine.core.arrays import FORBIDDEN, Bools, Floats, Ints, offsets_of
 from engine.core.errors import LimitError
 from engine.core.problem import Problem
 from engine.core.run import Result, Run, Step
@@ -82,21 +83,28 @@ class AStarRun(Run):
         node = self.expansions[pop.expansion].node(pop.rank)
         return AStarStep(pop.phase, len(node.output) - 1, node, self.expanded_by[index])
 
+    @cached_property
+    def _queues(self) -> tuple[Ints, Ints, Floats]:
+        """Each pop's expansion; and every expansion's priorities, end to end, with where each starts."""
+        popped = np.array([pop.expansion for pop in self.pops], dtype=np.int64)
+        starts = offsets_of([len(one.actions) for one in self.expansions])
+        return popped, starts, np.concatenate([one.priorities for one in self.expansions])
+
     def frontier(self, index: int, most: int) -> tuple[list[Node], int]:
         """The best nodes that wait after a step, and how many wait in all."""
-        taken = Counter(pop.expansion for pop in self.pops[:index])
-        expansions = self.expansions[: self.expanded_by[index]]
-        heap = [
-            _entry(one, number, taken[number])
-            for number, one in enumerate(expansions)
-            if taken[number] < len(one.actions)
-        ]
+        (popped, starts, priorities), made = self._queues, self.expanded_by[index]
+        taken = np.bincount(popped[:index], minlength=made)
+        families = np.flatnonzero(taken < np.diff(starts[: made + 1]))
+        if len(families) > most > 0:
+            nexts = priorities[starts[families] + taken[families]]
+            families = families[nexts >= np.partition(nexts, -most)[-most]]
+        heap = [_entry(self.expansions[number], number, int(taken[number])) for number in families.tolist()]
         heapq.heapify(heap)
         nodes: list[Node] = []
         while heap and len(nodes) < most:
-            number, rank = _take(heap, expansions)
-            nodes.append(expansions[number].node(rank))
-        return nodes, sum(len(one.actions) for one in expansions) - index
+            number, rank = _take(heap, self.expansions)
+            nodes.append(self.expansions[number].node(rank))
+        return nodes, int(starts[made]) - index
 
     def figures(self) -> dict[str, Any]:
         return {"expansions": len(self.expansions)}

@@ -1,5 +1,8 @@
 """A*'s frontier: each waiting hypothesis as a bar of its score so far and its estimate of the rest."""
 
+from functools import cached_property
+from itertools import accumulate
+
 from engine.inference.search.astar import AStarRun, Node
 from explorer.drawing.aligned import prefix_text
 from explorer.drawing.canvas import Canvas, Target
@@ -14,13 +17,13 @@ _MOST_ROWS = 24
 class FrontierStory(SearchStory[AStarRun]):
     legend = "▶ taken  █ score so far  ░ estimate of the rest  ┃ their sum  + new"
 
+    @cached_property
+    def _depths(self) -> list[int]:
+        lengths = (self.run.expansions[pop.expansion].trail.length + 1 for pop in self.run.pops)
+        return [0, *accumulate(lengths, max, initial=0)]
+
     def chapter(self, index: int) -> object:
         """A chapter ends when the search first gets deeper."""
-        if not hasattr(self, "_depths"):
-            self._depths, deepest = [], 0
-            for step in range(len(self)):
-                self._depths.append(deepest)
-                deepest = max(deepest, self.run.step(step).position + bool(step))
         return self._depths[index]
 
     def draw(self, canvas: Canvas, index: int) -> None:
