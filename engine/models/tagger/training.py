@@ -25,6 +25,8 @@ __all__ = ["Example", "Shape", "Trainer"]
 MOSTLY_OUTSIDE = 0.75
 """Where spans are this rare, the likeliest labels miss too many of them for the best F1."""
 FEW_WORDS = 20_000
+# With more labels than this, most pairs are rare, and dev accuracy is still rising after the usual passes.
+MANY_LABELS = 30
 """On fewer, L-BFGS converges in about the time that a stochastic optimiser needs to get close."""
 
 
@@ -123,6 +125,8 @@ class Trainer:
             return TrainSettings(optimizer=optimizer, l2=0.1)
         # A step visits every weight, so a fixed number of them keeps a pass linear in the data.
         passes, steps, stride, l2 = (4, 128, 22, 0.3) if self._seen_pairs_only else (5, 64, 5, 0.1)
+        if self._seen_pairs_only and len(self.layout.labels) > MANY_LABELS:
+            passes *= 2
         batch = math.ceil(self.objective.examples / steps)
         passes = min(20, max(passes, round(500_000 / len(self._gold))))
         # All of a word's attributes step together, so the more it has, the less each should move.
