@@ -125,11 +125,12 @@ def decoders(work: Path, texts: list[list[str]]) -> None:
 def streams(work: Path, texts: list[list[str]]) -> None:
     print(f"{'predict':10}{'words':>9}{'time':>9}{'words/s':>10}{'peak':>8}")
     for task in ("tag", "parse", "coref", "link", "sense", "surname"):
-        for share in (10, 1):
+        # Coreference reads a file as one document, so it gets a smaller one.
+        for share in (100, 10) if task in ("coref", "link") else (10, 1):
             sentences, path = texts[: len(texts) // share], work / f"stream-{task}.txt"
-            between = "\n" if task == "surname" else " "
-            # Coreference reads a file as one document, so its memory has to grow.
-            path.write_text("".join(between.join(words) + "\n\n" for words in sentences), "utf-8")
+            if task == "surname":
+                sentences = [[word] for words in sentences for word in words if word.isalpha()]
+            path.write_text("".join(" ".join(words) + "\n\n" for words in sentences), "utf-8")
             count = sum(map(len, sentences))
             try:
                 done = run_process(decodelab("predict", task, path))

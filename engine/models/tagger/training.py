@@ -25,9 +25,9 @@ __all__ = ["Example", "Shape", "Trainer"]
 MOSTLY_OUTSIDE = 0.75
 """Where spans are this rare, the likeliest labels miss too many of them for the best F1."""
 FEW_WORDS = 20_000
-# With more labels than this, most pairs are rare, and dev accuracy is still rising after the usual passes.
-MANY_LABELS = 30
 """On fewer, L-BFGS converges in about the time that a stochastic optimiser needs to get close."""
+MANY_LABELS = 30
+"""With more, most pairs are rare, and dev accuracy is still rising after the usual passes."""
 
 
 class Example(NamedTuple):
