@@ -70,10 +70,6 @@ class Fit:
     def dev_score(self) -> float | None:
         return self.kept.dev_score if self.kept else None
 
-    @property
-    def interrupted(self) -> bool:
-        return self.stopped == "interrupted"
-
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, carrying the best weights so far for a caller that wants to keep them."""

@@ -10,6 +10,7 @@ from rich.cells import cell_len, set_cell_size, split_graphemes
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_RISES = " ▁▂▃▄▅▆▇"
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -112,3 +113,9 @@ def bar(fraction: float, width: int) -> str:
         return ""
     whole, rest = divmod(max(1, round(min(fraction, 1.0) * width * 8)), 8)
     return "█" * whole + _EIGHTHS[rest].strip()
+
+
+def upright_bar(fraction: float, height: int) -> str:
+    """A glyph for each row from the bottom up, to an eighth of a row. Even zero shows."""
+    whole, rest = divmod(max(1, round(fraction * height * 8)), 8)
+    return "█" * whole + _RISES[rest].strip()

@@ -21,7 +21,8 @@ from explorer.drawing.coref.linking import LinkingStory
 from explorer.drawing.coref.resolution import Resolution
 from explorer.drawing.coref.stages import DocumentStory
 from explorer.drawing.searches import search_views
-from explorer.labs.decoding import DecodingLab, loaded_model
+from explorer.labs.decoding import DecodingLab
+from explorer.labs.inputs import loaded_model
 from explorer.labs.lab import Example, Lab, Session, Views
 from explorer.labs.state import LabState
 

@@ -23,8 +23,6 @@ from explorer.labs.lab import Lab, Session, Views
 from explorer.labs.state import LabState
 from explorer.labs.table import LABS
 
-__all__ = ["DecodingLab", "loaded_model"]
-
 
 class DecodingLab(Lab):
     given: Sequence[Case] = ()

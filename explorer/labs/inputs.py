@@ -11,12 +11,14 @@ from engine.data.source import Source
 from engine.tasks.table import task_named
 from explorer.labs.state import LabState
 
-FILE_OPTIONS = ("encoding", "evidence")
-
 
 @lru_cache(maxsize=4)
 def loaded_model(task: str, name: str | None) -> Any:
     return task_named(task).load(name)
+
+
+def source_of(state: LabState) -> Source:
+    return Source(state.file or "", state.options.get("encoding", "utf-8"))
 
 
 def holds_scores(state: LabState) -> bool:
@@ -30,7 +32,7 @@ def stored_cases(state: LabState, task: str) -> Iterator[Case]:
     """The inputs of the state's table, score file or corpus."""
     if state.table is not None:
         return iter(score_file.cases_from(state.table))
-    source = Source(state.file or "", state.options.get("encoding", "utf-8"))
+    source = source_of(state)
     if holds_scores(state) or not task:
         evidence = state.options.get("evidence")
         return iter(

@@ -9,9 +9,8 @@ import numpy as np
 from engine.core.case import Case
 from engine.core.scores import Scores, TableScores
 from engine.data.score_file import from_array, read_content, with_answers
-from engine.data.source import Source
 from explorer.labs.decoding import DecodingLab
-from explorer.labs.inputs import holds_scores, stored_cases
+from explorer.labs.inputs import holds_scores, source_of, stored_cases
 from explorer.labs.lab import Lab
 from explorer.labs.state import LabState
 from explorer.labs.table import lab_for_kind, lab_named
@@ -36,15 +35,12 @@ def open_scores(**fields: Any) -> Opening:
     state = LabState("", **fields)
     if not holds_scores(state):
         # Its name does not say that it holds scores, so the lab would take it for a corpus.
-        source = Source(state.file or "", state.options.get("encoding", "utf-8"))
-        state = replace(state, file=None, table=read_content(source))
+        state = replace(state, file=None, table=read_content(source_of(state)))
     cases = list(stored_cases(state, ""))
     name = lab_for_kind(cases[0].scores.kind)
     if name == "tag":
         # A table that was given as probabilities is shown as it was given.
-        content = state.table or read_content(
-            Source(state.file or "", state.options.get("encoding", "utf-8"))
-        )
+        content = state.table or read_content(source_of(state))
         state = replace(state, probabilities=content.get("probabilities") is True)
     return Opening(lab_named(name), replace(state, lab=name), browse=len(cases) > 1)
 

@@ -13,7 +13,7 @@ from engine.core.settings import Settings
 from engine.data.json_text import to_json
 from engine.data.score_file import read_content
 from engine.data.source import Source
-from explorer.labs.inputs import holds_scores
+from explorer.labs.inputs import holds_scores, source_of
 from explorer.labs.showing import Showing
 from explorer.labs.state import LabState
 from explorer.labs.table import LABS
@@ -32,9 +32,7 @@ def saved_text(showing: Showing) -> str:
     """A table of scores is stored in the file. A corpus or a model is named by its full path."""
     state, free = showing.state, showing.session.unconstrained
     if state.file and holds_scores(state) and Source(state.file).suffix != ".uai":
-        state = replace(
-            state, file=None, table=read_content(Source(state.file, state.options.get("encoding", "utf-8")))
-        )
+        state = replace(state, file=None, table=read_content(source_of(state)))
     elif (
         (state.text, state.file, state.table) == (None, None, None)
         and free

@@ -159,9 +159,6 @@ class ViterbiRun(Run):
         ways: Floats = self.chart[position - 1] + self.scores.transitions_into(position)[:, label]
         return ways
 
-    def back_pointer(self, position: int, label: int) -> int:
-        return int(self.ways_in(position, label).argmax())
-
     def step_reaching(self, position: int) -> int:
         return (position + 1) * len(self.scores.labels) - 1
 

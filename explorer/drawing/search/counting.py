@@ -10,9 +10,7 @@ from explorer.drawing.explain import output_part
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.search.hypotheses import SearchStory, spread
 from explorer.drawing.story import Move, Option
-from explorer.drawing.text import bar, percent, plural
-
-_RISES = " ▁▂▃▄▅▆▇█"
+from explorer.drawing.text import bar, percent, plural, upright_bar
 
 
 class CountingStory(SearchStory[ExhaustiveRun]):
@@ -65,14 +63,12 @@ class CountingStory(SearchStory[ExhaustiveRun]):
         heights = spread([*totals, self.run.best.score])
         records = set(self.run.records.tolist())
         for at in range(first, index + 1) if tall > 0 else ():
-            eighths, x = max(1, round(heights[at - first] * tall * 8)), (at - first) * pitch
+            glyphs, x = upright_bar(heights[at - first], tall), (at - first) * pitch
             style = "current" if at == index else "best" if at in records else "dim"
-            for level in range((eighths + 7) // 8):
-                canvas.put(
-                    x, top + tall - 1 - level, _RISES[min(8, eighths - 8 * level)] * max(1, pitch - 1), style
-                )
+            for level, glyph in enumerate(glyphs):
+                canvas.put(x, top + tall - 1 - level, glyph * max(1, pitch - 1), style)
             if at in records:
-                canvas.put(x, top + tall - 1 - (eighths + 7) // 8, "★", "best")
+                canvas.put(x, top + tall - 1 - len(glyphs), "★", "best")
 
     def draw_progress(self, canvas: Canvas, index: int, y: int) -> None:
         done, every = min(index + 1, self.count), plural(self.count, self.run.scores.structure_noun)

@@ -15,11 +15,10 @@ from explorer.drawing.canvas import Canvas, Target, window
 from explorer.drawing.panel import Panel, Part
 from explorer.drawing.search.hypotheses import Held, spread
 from explorer.drawing.story import Move, Option, Story
-from explorer.drawing.text import clip, number, plural
+from explorer.drawing.text import clip, number, plural, upright_bar
 
 METHODS = ("sort", "quickselect", "heap")
 _MOST_CANDIDATES, _MOST_ROUNDS, _LOGGED = 120, 60, 6000
-_RISES = " ▁▂▃▄▅▆▇█"
 _HOW = {
     "heap": (
         "The first {k} slots are a heap with the weakest on top, at the left. "
@@ -110,10 +109,10 @@ class TopKStory(Story):
                 if done
                 else "dim"
             )
-            eighths = max(1, round(heights[slot] * tall * 8))
-            for level in range((eighths + 7) // 8):
+            glyphs = upright_bar(heights[slot], tall)
+            for level, glyph in enumerate(glyphs):
                 target = Held(slots[slot].output) if not level else None
-                canvas.put(x, tall - level, _RISES[min(8, eighths - 8 * level)] * thickness, style, target)
+                canvas.put(x, tall - level, glyph * thickness, style, target)
             if labelled:
                 canvas.put_centred(x, thickness, tall + 1, self._name(slots[slot]), style)
                 canvas.put_centred(x, thickness, tall + 2, number(slots[slot].score), style)
