@@ -8,7 +8,7 @@ from engine.core.scores import Cell
 from explorer.drawing.frame import draw_frame
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.panel import Panel, Part, cell_part
-from explorer.drawing.scene import Scene
+from explorer.drawing.scene import Hint, Scene
 from explorer.drawing.slide import SlideAnswer, SlideScene, draw_slide
 from explorer.drawing.story import Story
 from explorer.labs.lab_view import fresh_state, show
@@ -48,6 +48,24 @@ def test_a_short_inspector_gives_its_room_to_the_picture_which_never_jumps():
     (brief,), (varying,) = rooms_of(Talkative(3, 3, 3)), rooms_of(Talkative(1, 30, 2, 5, 1, 9, 3))
     assert brief[0] == varying[0] == 158
     assert brief[1] > varying[1] >= 35
+
+
+@pytest.mark.parametrize(
+    ("size", "selected", "has_keys", "waits"),
+    [
+        ((80, 24), None, True, True),
+        ((80, 24), "number", True, False),
+        ((80, 24), None, False, False),
+        ((128, 26), None, True, False),
+        ((160, 48), None, True, False),
+    ],
+)
+def test_on_a_low_screen_an_inspector_can_wait_until_it_is_asked_for(size, selected, has_keys, waits):
+    story, canvas = Talkative(3), Canvas(*size, selected)
+    story.least_inspector_rows = 0
+    draw_frame(canvas, Scene("Test", story, hints=[Hint("q", "quit", "quit")] if has_keys else ()))
+    assert ("reason 2" not in canvas.plain()) == ("i inspect" in canvas.plain()) == waits
+    assert (story.rooms == {(78, 17)}) == waits
 
 
 async def test_a_dial_that_is_seldom_wanted_waits_behind_a_key_until_it_is_turned():

@@ -16,6 +16,7 @@ SIDE_BY_SIDE, TALL = 120, 34
 # From this width on, the code fits beside the picture.
 ROOMY = 150
 BORDERED = 20
+_INSPECTOR_KEY = " i inspect "
 
 
 def draw_frame(canvas: Canvas, scene: Scene) -> None:
@@ -95,7 +96,8 @@ def _draw_panes(canvas: Canvas, scene: Scene, bottom: int) -> None:
     if is_open and not open_is_beside:
         lower = height * 4 // 9 if scene.shows_code else height - 2
     elif not is_low or open_is_beside:
-        lower = 1 + _inspector_rows(story, main, height)
+        rows = _inspector_rows(scene, main, height, is_asked_for=canvas.selected is not None)
+        lower = rows + 1 if rows else 0
     canvas.box(0, 1, main, height, "faint")
     if side:
         canvas.box(main, 1, side, height, "faint")
@@ -112,12 +114,15 @@ def _draw_panes(canvas: Canvas, scene: Scene, bottom: int) -> None:
     if is_open:
         _draw_opened(canvas, scene, story, panel, beside if open_is_beside else under)
     # The legend belongs to the picture, so it has the picture's own border if that is long enough to share.
-    legend = clip(story.legend_at(scene.index), main - 6)
+    waits = not lower and not is_low
+    legend = clip(story.legend_at(scene.index), main - 6 - (len(_INSPECTOR_KEY) if waits else 0))
     shares_border = lower > 0 and not is_open and main >= max(SIDE_BY_SIDE, width_of(legend) + 50)
     if legend:
         legend_y = bottom - 1 - lower if shares_border else bottom - 1
         canvas.put_right(main - 2, legend_y, f" {legend} ", "dim")
-    if is_low and not open_is_beside:
+    if waits:
+        canvas.put(1, bottom - 1, _INSPECTOR_KEY, "accent", Control("details"))
+    elif is_low and not open_is_beside:
         _draw_inspector(canvas, scene, panel, beside, beside.width, bottom - 1)
     elif shares_border:
         _draw_inspector(canvas, scene, panel, under, under.width - width_of(legend) - 3, bottom - 1)
@@ -125,11 +130,18 @@ def _draw_panes(canvas: Canvas, scene: Scene, bottom: int) -> None:
         _draw_inspector(canvas, scene, panel, under, under.width, under.y - 1)
 
 
-def _inspector_rows(story: Story | None, width: int, height: int) -> int:
-    if story is not None and story.has_brief_inspector and width >= 78:
+def _inspector_rows(scene: Scene, width: int, height: int, is_asked_for: bool) -> int:
+    story, usual, most = scene.story, Story.least_inspector_rows, height // 5
+    if story is None:
+        return usual
+    # A frame without keys is in an exported file, whose reader cannot ask for the inspector.
+    can_wait = bool(scene.hints) and not (is_asked_for or (scene.notice and scene.notice.panel))
+    if not story.least_inspector_rows and most <= usual and can_wait:
+        return 0
+    if story.has_brief_inspector and width >= 78:
         return 2
-    least, most = (story or Story).least_inspector_rows, height // 5
-    if story is None or most <= Story.least_inspector_rows:
+    least = story.least_inspector_rows or usual
+    if most <= usual:
         return least
     return max(least, min(story.inspector_rows if width >= SIDE_BY_SIDE else 8, most))
 

@@ -44,7 +44,7 @@ class Story(ABC):
     has_brief_inspector = False
     """Its panels are two lines of text, whatever is selected, so the picture can have the other rows."""
     least_inspector_rows = 4
-    """What its inspector gets on a low screen."""
+    """What its inspector gets on a low screen. With 0, it waits there for a selection or for its key."""
 
     shows_decoder = True
     """False if it is of another algorithm than the chosen decoder, which the top line then leaves out."""
