@@ -1,5 +1,6 @@
 """`decodelab explore` and `decodelab export`: the same state, on the screen or in a file."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -62,14 +63,16 @@ def explore(
     settings: GivenSettings,
 ) -> None:
     """Open a lab. With --file, list a corpus's inputs by their errors; a list of decoders compares them."""
-    from explorer import app
-
     opening = _opening(lab, text, file, evidence, options)
     opening = _adjusted(
         opening, decoder, item, step, settings, model=model, view=view, probabilities=probabilities
     )
     if lab in LABS:
         opening = opening._replace(state=with_remembered_size(opening.lab, opening.state))
+    # Much of loading a model is done outside the interpreter, so another core does it while Textual loads.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(opening.lab.warm_up, opening.state)
+        from explorer import app
     app.run_explorer(app.screen_for(opening, present), light)
 
 

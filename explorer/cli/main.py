@@ -3,11 +3,12 @@
 import gc
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from engine.core.lazy import load
 from explorer.cli import process
+from explorer.cli.process import BROKEN_PIPE, INTERRUPTED, USER_ERROR
 
 # Other imports wait until `main` has begun, so that an early Ctrl-C is caught.
 if TYPE_CHECKING:
@@ -28,10 +29,22 @@ COMMANDS = {
     "import": ("Turn the text dump of a CRFsuite model into a tagger.", "importing:import_dump"),
     "models": ("List the ready models, or show one's card.", "models:models"),
 }
-USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 
 
-def _build(arguments: Sequence[str]) -> typer.Typer:
+def _dispatch(arguments: Sequence[str]) -> None:
+    command = None
+    if arguments and arguments[0] in COMMANDS:
+        from explorer.cli.flags import values_of_bare_words, with_flags
+
+        command = with_flags(load(f"explorer.cli.{COMMANDS[arguments[0]][1]}"), arguments)
+        # To check any value Typer loads pydantic, which is a third of a short command's time.
+        if (values := values_of_bare_words(command, arguments[1:])) is not None:
+            command(**values)
+            return
+    _build(arguments, command)(list(arguments), prog_name="decodelab")
+
+
+def _build(arguments: Sequence[str], command: Callable[..., None] | None) -> typer.Typer:
     import typer
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -47,9 +60,8 @@ def _build(arguments: Sequence[str]) -> typer.Typer:
         if context.invoked_subcommand is None:
             load("explorer.app:open_home")()
 
-    for name, (summary, code) in COMMANDS.items():
-        if name in arguments[:1]:
-            command = load("explorer.cli.flags:with_flags")(load(f"explorer.cli.{code}"), arguments)
+    for name, (summary, _) in COMMANDS.items():
+        if command and name == arguments[0]:
             app.command(name)(command)
         else:
             app.command(name, short_help=summary)(lambda: None)
@@ -64,7 +76,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         try:
             with one_command():
-                _build(arguments)(list(arguments), prog_name="decodelab")
+                _dispatch(arguments)
         finally:
             sys.stdout.flush()
     except SystemExit as stop:

@@ -9,6 +9,8 @@ import sys
 import threading
 from types import FrameType
 
+USER_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+
 interrupted = threading.Event()
 """Set by any signal to stop. A library that is being imported can turn Ctrl-C into an error of its own."""
 

@@ -13,14 +13,14 @@ from engine.core.settings import Settings
 from engine.inference.table import run_decoder
 from engine.models.linker.model import Linker
 from engine.tasks.link import LinkOptions, LinkTask, with_knowledge_base
-from explorer.drawing.coref.linking import LinkingStory
-from explorer.drawing.coref.resolution import Resolution
-from explorer.drawing.coref.stages import DocumentStory
-from explorer.drawing.search.views import search_views
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.inputs import loaded_model
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.coref.linking import LinkingStory
+lazy from explorer.drawing.coref.resolution import Resolution
+lazy from explorer.drawing.coref.stages import DocumentStory
+lazy from explorer.drawing.search.views import search_views
 
 OPENING = "Victoria Chen runs Megabucks. She told Tom that the company needs him."
 

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from engine.analysis.compare import compare, contenders, usual_rivals
-from engine.analysis.verdict import judge
 from engine.core import limits, progress
 from engine.core.case import Case
 from engine.core.errors import DecodelabError, UnknownNameError
@@ -15,13 +13,15 @@ from engine.core.run import Run
 from engine.core.scores import TableScores
 from engine.inference.table import decoders_for, opening_decoder, run_decoder
 from engine.tasks.table import task_named
-from explorer.drawing.analysis.compare import CompareStory
-from explorer.drawing.analysis.contrast import predicted_story, verdict_story, why_not_story
 from explorer.drawing.story import Story
 from explorer.labs.inputs import holds_scores, model_of, stored_cases
 from explorer.labs.lab import Lab, Session, Views
 from explorer.labs.state import LabState
 from explorer.labs.table import LABS
+lazy from engine.analysis.compare import compare, contenders, usual_rivals
+lazy from engine.analysis.verdict import judge
+lazy from explorer.drawing.analysis.compare import CompareStory
+lazy from explorer.drawing.analysis.contrast import predicted_story, verdict_story, why_not_story
 
 
 class DecodingLab(Lab):
@@ -43,6 +43,13 @@ class DecodingLab(Lab):
         options = from_mapping(self.options(), state.options)
         text = self.opening.get("text", "") if state.text is None else state.text
         return task_named(self.task).case(model_of(state, self.task), text, options)
+
+    def warm_up(self, state: LabState) -> None:
+        # Any other model may take long, and must be able to show its progress.
+        uses_default_model = state.model is None and not state.options and not holds_scores(state)
+        if uses_default_model and self.task and task_named(self.task).default_model:
+            # A model builds its tables when it is first used.
+            self.typed_case(replace(state, text=None))
 
     def open(self, state: LabState) -> Session:
         free = _with_answer(self._scored(state), state.answer)

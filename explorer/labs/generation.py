@@ -21,23 +21,23 @@ from engine.inference.table import DECODERS, run_decoder
 from engine.inference.text.contrastive import ContrastiveRun
 from engine.inference.text.sampling import SampleRun
 from engine.inference.text.speculative import SpeculativeRun
-from explorer.drawing.generation.beam_text import BeamTextStory
-from explorer.drawing.generation.contrastive import ContrastiveStory
-from explorer.drawing.generation.distribution import DistributionStory
-from explorer.drawing.generation.framed_prompt import FramedPromptStory
-from explorer.drawing.generation.label_bias import LabelBiasStory
-from explorer.drawing.generation.masked_mass import MaskedMassStory
-from explorer.drawing.generation.nucleus import NucleusStory
-from explorer.drawing.generation.side_by_side import SideBySideStory
-from explorer.drawing.generation.speculative import SpeculativeStory
-from explorer.drawing.generation.surprise import ContinuationStory, SurpriseStory
-from explorer.drawing.generation.widths import WidthsStory
 from explorer.drawing.primitives.text import clip
 from explorer.drawing.scene import Notice
-from explorer.drawing.search.views import search_views
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.lab import LabExample, Session, TypedQuestion, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.generation.beam_text import BeamTextStory
+lazy from explorer.drawing.generation.contrastive import ContrastiveStory
+lazy from explorer.drawing.generation.distribution import DistributionStory
+lazy from explorer.drawing.generation.framed_prompt import FramedPromptStory
+lazy from explorer.drawing.generation.label_bias import LabelBiasStory
+lazy from explorer.drawing.generation.masked_mass import MaskedMassStory
+lazy from explorer.drawing.generation.nucleus import NucleusStory
+lazy from explorer.drawing.generation.side_by_side import SideBySideStory
+lazy from explorer.drawing.generation.speculative import SpeculativeStory
+lazy from explorer.drawing.generation.surprise import ContinuationStory, SurpriseStory
+lazy from explorer.drawing.generation.widths import WidthsStory
+lazy from explorer.drawing.search.views import search_views
 
 WHY_NOT_THIS = "why not this"
 

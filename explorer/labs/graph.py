@@ -18,17 +18,17 @@ from engine.inference.graph.bp import BeliefRun, bp
 from engine.inference.graph.junction_tree import JunctionTreeRun, exact_beliefs, fits, junction_tree
 from engine.tasks.network import NetworkDetail
 from engine.tasks.task import TaskOptions
-from explorer.drawing.graphs.context import GraphContext, Introduction
-from explorer.drawing.graphs.elimination import EliminationStory
-from explorer.drawing.graphs.exact_comparison import ExactComparisonStory
-from explorer.drawing.graphs.messages import MessagesStory
-from explorer.drawing.graphs.neighbourhood import NeighbourhoodStory
-from explorer.drawing.search.views import search_views
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.graph_samples import INTRODUCTIONS, SAMPLES
 from explorer.labs.inputs import stored_cases
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.graphs.context import GraphContext, Introduction
+lazy from explorer.drawing.graphs.elimination import EliminationStory
+lazy from explorer.drawing.graphs.exact_comparison import ExactComparisonStory
+lazy from explorer.drawing.graphs.messages import MessagesStory
+lazy from explorer.drawing.graphs.neighbourhood import NeighbourhoodStory
+lazy from explorer.drawing.search.views import search_views
 
 AROUND = "neighbours"
 TEXTBOOK = Settings(product="sum", damping=0.0, iterations=50)

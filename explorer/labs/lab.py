@@ -99,6 +99,9 @@ class Lab(ABC):
         """Changes to the state that make another model look at what this one picked by itself."""
         return {}
 
+    def warm_up(self, state: LabState) -> None:  # noqa: B027
+        """Do ahead of time what `open` is sure to need, if that is quick. Errors are left for `open`."""
+
     def stop(self) -> None:  # noqa: B027
         """The user has pressed Esc to stop the work, which matters if it goes on outside `open`."""
 

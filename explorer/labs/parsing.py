@@ -11,18 +11,18 @@ from engine.inference.tree.eisner import EisnerRun
 from engine.inference.tree.greedy_heads import GreedyHeadsRun
 from engine.inference.tree.mst import MstRun
 from engine.inference.tree.shape import find_cycles, is_projective, roots_of
-from explorer.drawing.search.views import search_views
-from explorer.drawing.trees.best_heads import BestHeadsStory
-from explorer.drawing.trees.cycles.story import ChuLiuEdmondsStory
-from explorer.drawing.trees.eisner.story import ChartStory
-from explorer.drawing.trees.finished import ArcMarginalsStory, ArcsStory, OutlineStory, ScoresStory
-from explorer.drawing.trees.k_best import FEWEST_TREES, KBestTreesStory
-from explorer.drawing.trees.partial import PartialTreeStory
-from explorer.drawing.trees.sentence import ParsedSentence
-from explorer.drawing.trees.transitions.story import ArcStandardStory
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.search.views import search_views
+lazy from explorer.drawing.trees.best_heads import BestHeadsStory
+lazy from explorer.drawing.trees.cycles.story import ChuLiuEdmondsStory
+lazy from explorer.drawing.trees.eisner.story import ChartStory
+lazy from explorer.drawing.trees.finished import ArcMarginalsStory, ArcsStory, OutlineStory, ScoresStory
+lazy from explorer.drawing.trees.k_best import FEWEST_TREES, KBestTreesStory
+lazy from explorer.drawing.trees.partial import PartialTreeStory
+lazy from explorer.drawing.trees.sentence import ParsedSentence
+lazy from explorer.drawing.trees.transitions.story import ArcStandardStory
 
 TELESCOPE = "I saw the person on the hill with a telescope"
 OPENING = "Visiting relatives can be boring"

@@ -4,46 +4,40 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from engine.analysis.verdict import Blame, judge
 from engine.core.case import AllowedMoves, Case
 from engine.core.chain_scores import ChainScores
 from engine.core.hmm_scores import HMMScores
 from engine.core.run import Run
 from engine.core.settings import Settings
-from engine.inference.chain.forward_backward import ForwardBackwardRun, forward_backward
 from engine.inference.chain.viterbi import ViterbiRun, viterbi
-from engine.inference.search.astar import AStarRun
-from engine.inference.search.beam_run import BeamRun
-from engine.inference.search.exhaustive import ExhaustiveRun
-from engine.inference.search.greedy import WalkRun
-from engine.inference.search.independent import IndependentRun
 from engine.inference.table import run_decoder
-from explorer.drawing.chains.astar import AStarTrellis
-from explorer.drawing.chains.baum_welch import BaumWelchStory
-from explorer.drawing.chains.beam import BeamTrellis
-from explorer.drawing.chains.exhaustive import ExhaustiveTrellis
-from explorer.drawing.chains.forward_backward import ForwardBackwardStory, LabelMarginalsStory
 from explorer.drawing.chains.glossary import MEANINGS
-from explorer.drawing.chains.greedy import GreedyTrellis
-from explorer.drawing.chains.independent import IndependentTrellis
-from explorer.drawing.chains.k_best import KBestPathsStory
-from explorer.drawing.chains.rules import violations
-from explorer.drawing.chains.search_story import SearchOnTrellis
-from explorer.drawing.chains.tables_story import TablesStory
-from explorer.drawing.chains.viterbi import ViterbiStory
-from explorer.drawing.search.views import search_views
 from explorer.drawing.story import Story
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from engine.analysis.verdict import Blame, judge
+lazy from engine.inference.chain.forward_backward import ForwardBackwardRun, forward_backward
+lazy from engine.inference.search.astar import AStarRun
+lazy from engine.inference.search.beam_run import BeamRun
+lazy from engine.inference.search.exhaustive import ExhaustiveRun
+lazy from engine.inference.search.greedy import WalkRun
+lazy from engine.inference.search.independent import IndependentRun
+lazy from explorer.drawing.chains.astar import AStarTrellis
+lazy from explorer.drawing.chains.baum_welch import BaumWelchStory
+lazy from explorer.drawing.chains.beam import BeamTrellis
+lazy from explorer.drawing.chains.exhaustive import ExhaustiveTrellis
+lazy from explorer.drawing.chains.forward_backward import ForwardBackwardStory, LabelMarginalsStory
+lazy from explorer.drawing.chains.greedy import GreedyTrellis
+lazy from explorer.drawing.chains.independent import IndependentTrellis
+lazy from explorer.drawing.chains.k_best import KBestPathsStory
+lazy from explorer.drawing.chains.rules import violations
+lazy from explorer.drawing.chains.search_story import SearchOnTrellis
+lazy from explorer.drawing.chains.tables_story import TablesStory
+lazy from explorer.drawing.chains.viterbi import ViterbiStory
+lazy from explorer.drawing.search.views import search_views
 
 PATHS_LISTED = 10
-_SEARCHES: dict[type[Run], type[SearchOnTrellis[Any]]] = {
-    WalkRun: GreedyTrellis,
-    BeamRun: BeamTrellis,
-    AStarRun: AStarTrellis,
-    ExhaustiveRun: ExhaustiveTrellis,
-}
 _CUT = {"text": "This cut looks deep", "answer": ("DET", "NOUN", "VERB", "ADJ")}
 
 
@@ -140,7 +134,13 @@ class TaggingLab(DecodingLab):
                 return ForwardBackwardStory(case, run, **scale)
             if isinstance(run, IndependentRun):
                 return IndependentTrellis(case, run, **scale)
-            return _SEARCHES[type(run)](case, run, next(iter(general.values()))(), **scale)
+            searches: dict[type[Run], type[SearchOnTrellis[Any]]] = {
+                WalkRun: GreedyTrellis,
+                BeamRun: BeamTrellis,
+                AStarRun: AStarTrellis,
+                ExhaustiveRun: ExhaustiveTrellis,
+            }
+            return searches[type(run)](case, run, next(iter(general.values()))(), **scale)
 
         def k_best() -> Story:
             settings = replace(run.settings, k=max(PATHS_LISTED, run.settings.k))

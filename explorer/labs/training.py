@@ -25,17 +25,17 @@ from engine.models.tagger.model import Tagger
 from engine.tasks.tag import TagOptions, TagTask
 from engine.tasks.task import TaskOptions, Training
 from explorer.drawing.story import Story
-from explorer.drawing.training.contours import ContourStory
-from explorer.drawing.training.counts import CountsStory
-from explorer.drawing.training.curves import CurvesStory
-from explorer.drawing.training.features import FeaturesStory
-from explorer.drawing.training.lattice import LearningLatticeStory
-from explorer.drawing.training.race import RaceStory
-from explorer.drawing.training.sentence import WatchedSentence
-from explorer.drawing.training.sweep import SweepStory
-from explorer.drawing.training.transitions import TransitionsStory
 from explorer.labs.lab import Lab, LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.training.contours import ContourStory
+lazy from explorer.drawing.training.counts import CountsStory
+lazy from explorer.drawing.training.curves import CurvesStory
+lazy from explorer.drawing.training.features import FeaturesStory
+lazy from explorer.drawing.training.lattice import LearningLatticeStory
+lazy from explorer.drawing.training.race import RaceStory
+lazy from explorer.drawing.training.sentence import WatchedSentence
+lazy from explorer.drawing.training.sweep import SweepStory
+lazy from explorer.drawing.training.transitions import TransitionsStory
 
 SAMPLE, SAMPLE_DEV = "samples/tagged-train.conllu", "samples/tagged-dev.conllu"
 SAMPLE_TEMPLATES = "samples/small-templates.txt"

@@ -1,8 +1,7 @@
 """A list of words with facts about each, such as the classes that a dictionary gives it."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
-from itertools import repeat
 from typing import Self
 
 import numpy as np
@@ -17,17 +16,19 @@ UNLISTED = "-"
 
 class WordList:
     def __init__(self, words: list[str], entries: Ints, facts: Sequence[Sequence[str]]) -> None:
-        """Many words have the same facts, so `entries` gives the row of `facts` for each word."""
+        """`words` is sorted. Many have the same facts, so `entries` gives the row of `facts` for each."""
         self.words, self.entries, self.facts = words, entries, facts
         self.fields = len(facts[0])
 
-    @cached_property
-    def _facts_of(self) -> dict[str, Sequence[str]]:
-        return dict(zip(self.words, map(self.facts.__getitem__, self.entries.tolist()), strict=True))
-
     def look_up(self, lower_case: Sequence[str]) -> list[Sequence[str]]:
         """The fields of each of some words."""
-        return list(map(self._facts_of.get, lower_case, repeat([UNLISTED] * self.fields)))
+        # Building a dict of the whole list takes longer than bisecting for every word of a treebank.
+        words, unlisted = self.words, [UNLISTED] * self.fields
+        places = [bisect_left(words, word, hi=len(words) - 1) for word in lower_case]
+        return [
+            self.facts[entry] if words[place] == word else unlisted
+            for word, place, entry in zip(lower_case, places, self.entries.take(places).tolist(), strict=True)
+        ]
 
     def to_file(self) -> ModelFile:
         entries = self.entries.astype(np.min_scalar_type(len(self.facts)))

@@ -8,12 +8,12 @@ from engine.inference.search.astar import AStarRun
 from engine.inference.search.beam_run import BeamRun
 from engine.inference.search.exhaustive import ExhaustiveRun
 from engine.inference.search.greedy import WalkRun
-from explorer.drawing.search.beam_story import BeamTreeStory
-from explorer.drawing.search.exhaustive import ExhaustiveStory
-from explorer.drawing.search.frontier import FrontierStory
-from explorer.drawing.search.greedy import GreedyStory
-from explorer.drawing.search.top_k import TopKStory
 from explorer.drawing.story import Story
+lazy from explorer.drawing.search.beam_story import BeamTreeStory
+lazy from explorer.drawing.search.exhaustive import ExhaustiveStory
+lazy from explorer.drawing.search.frontier import FrontierStory
+lazy from explorer.drawing.search.greedy import GreedyStory
+lazy from explorer.drawing.search.top_k import TopKStory
 
 
 def search_views(case: Case, run: Run, probabilities: bool = False) -> dict[str, Callable[[], Story]]:
