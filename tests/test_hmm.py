@@ -27,7 +27,7 @@ def test_the_ice_cream_model_gives_the_textbooks_numbers():
     assert alpha[:2] == pytest.approx(np.array([[0.32, 0.02], [0.0404, 0.069]]))
     assert np.exp(engine.marginals(scores).log_partition) == pytest.approx(0.028562)
     ((path, score),) = engine.decode(scores)
-    assert path == ["H", "C", "H"] and np.exp(score) == pytest.approx(0.32 * 0.2 * 0.2)
+    assert path == ["hot", "cold", "hot"] and np.exp(score) == pytest.approx(0.32 * 0.2 * 0.2)
 
 
 def random_model(random, states, symbols):
@@ -106,7 +106,7 @@ def test_a_mistake_is_named(cli, tmp_path, changes, cause):
 
 def test_numbers_serve_as_symbols(tmp_path):
     scores = engine.read_scores(written(tmp_path, symbols=[1, 2, 3], tokens=[3, 1, 3]))
-    assert engine.decode(scores)[0].output == ["H", "C", "H"]
+    assert engine.decode(scores)[0].output == ["hot", "cold", "hot"]
 
 
 def test_baum_welch_refuses_other_scores_and_impossible_observations(cli, tmp_path):

@@ -183,7 +183,7 @@ def test_a_table_of_weights_multiplies_along_a_path(tmp_path):
 
 def test_a_hidden_markov_model_opens_in_probabilities(tmp_path):
     path = tmp_path / "lesson.yaml"
-    path.write_text(START.replace("fruit-flies", "ice-cream").replace("Hello", "'{cell H at 1} of {z}'"))
+    path.write_text(START.replace("fruit-flies", "ice-cream").replace("Hello", "'{cell hot at 1} of {z}'"))
     assert LessonRunner(find_lesson(str(path))).prepare(0).say == "0.32 of 0.0286"
 
 

@@ -84,7 +84,7 @@ def test_sweep_keeps_the_best_on_dev(cli, tmp_path):
     best = max(figures["trials"], key=lambda trial: trial["dev_score"])
     assert (figures["l2"], accuracy(cli, tmp_path / "m")) == (best["l2"], best["dev_score"])
     out = cli(*arguments)[1]
-    assert "★ kept" in out and "penalty, falling" in out
+    assert "★ kept" in out and "accuracy on held-out data" in out
 
 
 def watching(play):
@@ -140,7 +140,7 @@ async def test_every_picture_by_keys(size):
         ("observed", "pulls its weight up", "Only the penalty keeps the counts apart"),
         ("passes over the data", "start from the same weights", "within 0.1% of the optimum: L-BFGS"),
         ("★", "just two weights", "Moves to the summit"),
-        ("penalty, falling", "holds the weights near 0", "The sweep keeps"),
+        ("on its training data", "holds the weights near 0", "The sweep keeps"),
         ('the word "the"', "No feature has any weight", "The heaviest"),
         ("the next tag", "Every transition weighs 0", "most favours DET then NOUN"),
         ("jazz", "equally likely", "7 of the 7 labels are right"),
@@ -255,8 +255,14 @@ def test_the_contour_map_is_the_real_objective():
     objective = Experiments(TrainingOptions()).training.objective
     pair = FewWeights(objective, overlapping_pair(objective))
     surface = map_race(pair, 1.0)[1]
-    corner = Penalised(pair, 1.0, 0.0).value(np.array([surface.high[0], surface.low[1]]))
+    corner = Penalised(pair, 1.0, 0.0).value(surface.ridge.weights((surface.high[0], surface.low[1])))
     assert surface.grid(5, 7)[0, -1] == pytest.approx(corner, abs=0.01)
+
+
+def test_steepest_ascent_crosses_the_ridge_at_every_move():
+    steepest = show(LAB, fresh_state(LAB, view="contours")).story.paths[0]
+    along, across = steepest[:10].T
+    assert (np.diff(along) > 0).all() and (across[1:] * across[:-1] < 0).all()
 
 
 def test_a_plot_puts_points_by_its_axes():

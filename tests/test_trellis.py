@@ -99,12 +99,12 @@ def test_every_step_of_a_table_with_forbidden_moves_is_drawn_and_asked(decoder, 
 @pytest.mark.parametrize("size", SIZES)
 async def test_in_probabilities_the_recurrences_are_the_textbooks(size):
     async with open_lab("tag", size, file="samples/ice-cream.json", probabilities=True, step=2) as user:
-        assert "v(H) = max(0.192, 0.01) × 0.2 emission = 0.0384" in user.sees()
+        assert "v(hot) = max(0.192, 0.01) × 0.2 emission = 0.0384" in user.sees()
         assert re.search(r"0\.32.* × 0\.6 (transition )?= 0\.192", user.sees())
         await user.press("d")
         await user.choose("forward-backward")
         await user.press("home", "right", "right")
-        assert "α(H) = (0.192 + 0.01) × 0.2 emission = 0.0404" in user.sees()
+        assert "α(hot) = (0.192 + 0.01) × 0.2 emission = 0.0404" in user.sees()
         await user.press("end")
         assert "P(observations) = 0.0286" in user.sees() and "Z" not in user.sees()
 
@@ -157,18 +157,19 @@ async def test_exhaustive_search_keeps_the_best_in_view():
         assert not re.search("[\u2801-\u28ff]", user.sees().partition("├")[0])
         await user.press("right", "right", "right")
         assert "4 of 1,024 paths" in user.sees() and "◆ D" in user.sees() and "● N" in user.sees()
+        assert re.search(r"✗ V +\d", user.sees()) and re.search(r"✗ P +\d", user.sees())
         assert "does not beat" in user.sees() and not re.search("[\u2801-\u28ff]", user.sees())
 
 
 async def test_a_beam_counts_the_survivors_that_share_a_cell():
     async with open_lab("tag", file=FRUIT, decoder="beam", settings=Settings(beam=2), view="lattice") as user:
-        await user.press("end")
-        assert re.search(r"● ?N +2 paths", user.sees()) and re.search("✗ ?V", user.sees())
+        await user.press("end", "left")
+        assert re.search(r"● ?N +2 kept", user.sees()) and re.search("✗ ?V", user.sees())
 
 
 async def test_an_hmm_has_one_table_of_emissions():
     async with open_lab("tag", file="samples/ice-cream.json", probabilities=True, view="scores") as user:
-        assert re.search(r"H +0\.2 +0\.4 +0\.4", user.sees()) and "<end>" not in user.sees()
+        assert re.search(r"hot +0\.2 +0\.4 +0\.4", user.sees()) and "<end>" not in user.sees()
 
 
 async def test_every_label_of_a_real_models_tables_can_be_selected():
@@ -196,8 +197,35 @@ async def test_a_small_screen_names_the_numbers_on_viterbis_wires():
         assert "transition" in wires and "emission" in wires
 
 
-@pytest.mark.parametrize("decoder, gist", [("beam", "below the cut: "), ("astar", "next in the queue: ")])
-async def test_a_small_screen_has_the_gist_of_the_worksheet_and_a_large_one_the_sheet(decoder, gist):
+async def test_a_small_screen_has_the_gist_of_the_queue_and_a_large_one_the_sheet():
     for size, has_gist in [((80, 24), True), ((160, 48), False)]:
-        async with open_lab("tag", size, **REAL, decoder=decoder, view="lattice", step=3) as user:
-            assert (gist in user.sees()) == has_gist
+        async with open_lab("tag", size, **REAL, decoder="astar", view="lattice", step=3) as user:
+            assert ("next in the queue: " in user.sees()) == has_gist
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_a_beam_ranks_its_paths_about_a_cut(size):
+    async with open_lab("tag", size, **REAL, decoder="beam", view="lattice", step=3) as user:
+        kept, lost = (
+            [float(score) for score in re.findall(rf"(-?\d+\.\d\d) +\S+ {mark}", user.sees())]
+            for mark in ("●", "✗")
+        )
+        assert len(kept) == 4 and lost and kept + lost == sorted(kept + lost, reverse=True)
+        assert "cannot come back" in user.sees()
+
+
+async def test_the_inspector_waits_for_a_selection_or_its_key():
+    async with open_lab("tag", **REAL, decoder="beam", view="lattice", step=3) as user:
+        assert "i inspect" in user.sees() and "├" not in [row[0] for row in user.sees().splitlines()]
+        await user.press("down")
+        assert "├" in [row[0] for row in user.sees().splitlines()] and "✗ pruned: " in user.sees()
+        await user.press("escape", "i")
+        assert "in full: how it searches" in user.sees()
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_an_hmm_names_its_states_and_what_was_seen(size):
+    state = {"file": "samples/ice-cream.json", "decoder": "forward-backward", "probabilities": True}
+    async with open_lab("tag", size, **state, step=3) as user:
+        assert re.search(r"ice creams: 3 +ice creams: 1 +ice creams: 3", user.sees())
+        assert all(text in user.sees() for text in ("hot → cold", "cold gives 1", "0.138 × 0.5", "time 3"))

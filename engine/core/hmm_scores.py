@@ -44,7 +44,8 @@ class HMMScores(ChainScores):
     """A path scores log P(path, observations), so log Z is log P(observations).
 
     The arguments are probabilities, with the axes `transitions[previous, current]` and
-    `emissions[state, symbol]`. `tokens` are the observed symbols.
+    `emissions[state, symbol]`. `tokens` are the observed symbols. `observed` says in a word or two what
+    the symbols are, for the pictures.
     """
 
     position_noun = "observation"
@@ -59,7 +60,11 @@ class HMMScores(ChainScores):
         symbols: Sequence[str],
         tokens: Sequence[str],
         end: ArrayLike | None = None,
+        observed: str = "",
     ) -> None:
+        if not isinstance(observed, str):
+            raise DecodelabError("'observed' must be a word or two, such as \"ice creams\".")
+        self.observed = observed
         states, self.symbols = _names(states, "states"), _names(symbols, "symbols")
         if len(set(self.symbols)) < len(self.symbols):
             raise DecodelabError("'symbols' names a symbol twice.")
@@ -100,7 +105,8 @@ class HMMScores(ChainScores):
 
     def file_content(self) -> dict[str, Any]:
         names = {"states": self.labels, "symbols": self.symbols, "tokens": self.tokens}
-        return {"kind": "hmm", **{key: list(value) for key, value in names.items()}, **self.model.content()}
+        content = {"kind": "hmm", **{key: list(value) for key, value in names.items()}}
+        return content | self.model.content() | ({"observed": self.observed} if self.observed else {})
 
 
 def _names(given: Any, what: str) -> tuple[str, ...]:

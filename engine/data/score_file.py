@@ -39,7 +39,7 @@ _KINDS = {
     "hmm": _Kind(
         "engine.core.hmm_scores:HMMScores",
         ("symbols", "states", "tokens", "start", "transitions", "emissions"),
-        ("end",),
+        ("end", "observed"),
     ),
     "lm": _Kind("engine.data.lm_table:read_lm_table", ("next",)),
 }

@@ -1,10 +1,12 @@
 """The optimisers side by side: on a whole model, and on one of two weights, where their paths can be seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
+from numpy.typing import ArrayLike
 
 from engine.core import progress
 from engine.core.arrays import Floats, Ints
@@ -20,8 +22,11 @@ CANDIDATES = 30
 """The two weights are picked from those of this many of the commonest features."""
 OVERLAP = 0.9
 """The correlation that their features should have."""
-START = (-1.0, 2.0)
-"""Where the race on two weights starts, from the optimum: far along the ridge, and to one side."""
+START = (-2.0, 0.2)
+"""Where the race on two weights starts, from the optimum: far along the ridge, and a little to one side."""
+_NUDGE = 0.01
+_MARGINS = (0.16, 0.1)
+"""Of the map around the paths, along the ridge and across it, as a share of what they cover."""
 
 
 class Trajectory(NamedTuple):
@@ -74,30 +79,59 @@ class FewWeights(Objective):
         return self.whole.weight_name(int(self.chosen[index]))
 
 
+class Ridge(NamedTuple):
+    """A place on it is how far along the ridge, and how far across, a pair of weights is from the optimum."""
+
+    optimum: Floats
+    directions: Floats
+    """[weight, along or across]"""
+
+    @classmethod
+    def at(cls, pair: Objective, optimum: Floats) -> Ridge:
+        """It runs the way in which the objective bends least."""
+        directions = np.linalg.eigh(_curvature(pair, optimum, _NUDGE)).eigenvectors
+        return cls(optimum, directions * np.where(directions[0] < 0, -1, 1) * (1, -1))
+
+    def weights(self, place: ArrayLike) -> Floats:
+        return self.optimum + self.directions @ np.asarray(place)
+
+    def places(self, path: Sequence[Floats]) -> Floats:
+        return (np.array(path) - self.optimum) @ self.directions
+
+
 @dataclass(frozen=True, eq=False)
 class Surface:
     """The penalised objective of two weights over a rectangle. It is smooth, so a few values fix the rest."""
 
+    ridge: Ridge
     low: Floats
     high: Floats
     coefficients: Floats
 
     @classmethod
-    def measure(cls, penalised: Penalised, low: Floats, high: Floats) -> Surface:
+    def measure(cls, penalised: Penalised, ridge: Ridge, low: Floats, high: Floats) -> Surface:
         nodes = chebyshev.chebpts1(NODES)
         xs, ys = low[:, None] + (high - low)[:, None] * (nodes + 1) / 2
         values = np.empty((NODES, NODES))
         for row, y in enumerate(ys):
             progress.report("Mapping the objective", row, NODES)
-            values[row] = [penalised.value(np.array([x, y])) for x in xs]
+            values[row] = [penalised.value(ridge.weights((x, y))) for x in xs]
         inverse = np.linalg.inv(chebyshev.chebvander(nodes, NODES - 1))
-        return cls(low, high, inverse @ values @ inverse.T)
+        return cls(ridge, low, high, inverse @ values @ inverse.T)
 
     def grid(self, rows: int, columns: int) -> Floats:
-        """[row, column], from the corner where both weights are lowest. The first weight runs along a row."""
+        """[row, column], from the lowest corner. A row runs along the ridge."""
         up, across = (chebyshev.chebvander(np.linspace(-1, 1, count), NODES - 1) for count in (rows, columns))
         values: Floats = up @ self.coefficients @ across.T
         return values
+
+
+def _curvature(objective: Objective, weights: Floats, step: float) -> Floats:
+    """The Hessian, by differences of the gradient."""
+    gradient = objective.loss(weights)[1]
+    changes = np.array([objective.loss(weights + step * unit)[1] - gradient for unit in np.eye(len(weights))])
+    hessian: Floats = (changes + changes.T) / (2 * step)
+    return hessian
 
 
 def overlapping_pair(objective: Objective) -> Ints:
@@ -105,20 +139,19 @@ def overlapping_pair(objective: Objective) -> Ints:
     zero = np.zeros_like(objective.initial(np.random.default_rng(0)))
     common = np.argsort(-objective.observed(zero), kind="stable")[:CANDIDATES]
     few = FewWeights(objective, common)
-    gradient = few.loss(np.zeros(few.size))[1]
-    hessian = np.array([few.loss(unit)[1] - gradient for unit in np.eye(few.size)])
+    hessian = _curvature(few, np.zeros(few.size), 1.0)
     deviation = np.sqrt(np.abs(hessian.diagonal())) + 1e-9
-    overlap = np.triu((hessian + hessian.T) / 2 / np.outer(deviation, deviation), 1)
+    overlap = np.triu(hessian / np.outer(deviation, deviation), 1)
     chosen: Ints = common[list(divmod(int(np.abs(overlap - OVERLAP).argmin()), few.size))]
     return chosen
 
 
 def map_race(pair: Objective, l2: float) -> tuple[dict[str, Trajectory], Surface]:
     """The race on two weights, and the objective over the area that it covers."""
-    settings = TrainSettings(l2=l2, max_iterations=40, tolerance=1e-7)
-    optimum = fit(pair, settings).weights
-    trajectories = race(pair, settings, optimum + START, paths=True)
-    visited = np.concatenate([trajectory.path for trajectory in trajectories.values()])
-    # A square, so that right angles stay right angles as far as the screen allows.
-    middle, half = (visited.min(axis=0) + visited.max(axis=0)) / 2, 0.62 * np.ptp(visited, axis=0).max()
-    return trajectories, Surface.measure(Penalised(pair, l2, 0.0), middle - half, middle + half)
+    settings = TrainSettings(l2=l2, max_iterations=60, tolerance=1e-7)
+    ridge = Ridge.at(pair, fit(pair, settings).weights)
+    trajectories = race(pair, settings, ridge.weights(START), paths=True)
+    visited = np.concatenate([ridge.places(trajectory.path) for trajectory in trajectories.values()])
+    low, high = visited.min(axis=0), visited.max(axis=0)
+    margin = (high - low) * _MARGINS
+    return trajectories, Surface.measure(Penalised(pair, l2, 0.0), ridge, low - margin, high + margin)

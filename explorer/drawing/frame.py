@@ -140,10 +140,9 @@ def _inspector_rows(scene: Scene, width: int, height: int, is_asked_for: bool) -
         return 0
     if story.has_brief_inspector and width >= 78:
         return 2
-    least = story.least_inspector_rows or usual
     if most <= usual:
-        return least
-    return max(least, min(story.inspector_rows if width >= SIDE_BY_SIDE else 8, most))
+        return story.least_inspector_rows or usual
+    return max(2, story.least_inspector_rows, min(story.inspector_rows if width >= SIDE_BY_SIDE else 8, most))
 
 
 def _draw_inspector(

@@ -29,8 +29,8 @@ class BaumWelchStory(Story):
     """Step 0 has the given tables. Then each iteration has an E step and an M step."""
 
     shows_decoder = False
-    has_brief_inspector = True
-    legend = "a taller bar is a likelier state · a wider piece is a likelier outcome"
+    has_brief_inspector, least_inspector_rows = True, 0
+    legend = "taller: a likelier state  wider: a likelier outcome"
 
     def __init__(self, scores: HMMScores) -> None:
         self.scores = scores

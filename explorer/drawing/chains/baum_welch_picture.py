@@ -1,6 +1,7 @@
 """Baum-Welch's picture: the states believed at each observation, the tables as bars, and the likelihood."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.plot import Series, draw_plot
 from explorer.drawing.primitives.text import clip, percent, upright_bar, width_of
 
-_MOST_STATES, _MOST_FIGURES, _HEADING_WIDTH = 4, 8, 54
+_MOST_STATES, _MOST_FIGURES, _HEADING_WIDTH, _ROUNDS_PLOTTED = 4, 12, 54, 4
 
 
 class Distribution(NamedTuple):
@@ -61,33 +62,39 @@ class BaumWelchFrame(NamedTuple):
 
 
 def draw_frame(canvas: Canvas, frame: BaumWelchFrame) -> None:
-    is_roomy = canvas.height >= 24
+    is_roomy = canvas.height >= 30
     is_maximising = frame.focus is not None
     is_expecting = frame.posteriors is not None and not is_maximising
     left, top = min(18, max(width_of(row.name) for row in frame.rows)) + 4, 0
     if canvas.height > 11:
         canvas.put_centred(0, canvas.width, 0, _headline(frame), "bold")
-        top = 2 if is_roomy else 1
+        top = 2 if canvas.height > 16 else 1
     _heading(canvas, 0, top, "1  Guess the hidden state behind each observation (E step)", is_expecting)
-    top = _draw_posteriors(canvas, frame, left, top + 1, max(4, canvas.height // 4))
-    top += 1 if canvas.height > 12 else 0
+    top = _draw_posteriors(canvas, frame, left, top + (2 if is_roomy else 1), max(4, canvas.height * 2 // 7))
+    top += 1 if canvas.height > 14 else 0
 
     has_plot = is_roomy and canvas.width >= 110
-    width = canvas.width * 7 // 10 if has_plot else canvas.width
+    width = canvas.width * 3 // 4 if has_plot else canvas.width
     _heading(canvas, 0, top, "2  Recount the tables from those guesses (M step)", is_maximising)
-    tables = canvas.child(width - 2, canvas.height - top - 1, scrolls=True)
-    _draw_tables(tables, frame, left)
-    canvas.paste(tables, 0, top + 1)
+    fit_y, top = top, top + (2 if canvas.height > 16 else 1)
+    tables = canvas.child(width - 2, canvas.height - top, scrolls=True)
+    _draw_tables(tables, frame, left, thickness=3 if is_roomy else 1)
+    canvas.paste(tables, 0, top)
     if has_plot:
-        plot = canvas.child(canvas.width - width - 1, canvas.height - top - 1)
-        curve = Series("", range(len(frame.log_likelihoods)), frame.log_likelihoods, look=2)
-        title = "the fit rises each round (log-likelihood)"
-        draw_plot(plot, [curve], title=title, x_label="round", marker=frame.iterations_done, hide_future=True)
-        canvas.paste(plot, width, top)
+        plot = canvas.child(canvas.width - width - 3, canvas.height - top - 2)
+        _draw_fit(plot, frame)
+        canvas.paste(plot, width + 2, top + 1)
     else:
         fit = f"log-likelihood {frame.log_likelihoods[frame.iterations_done]:.1f}"
         if len(fit) + _HEADING_WIDTH <= canvas.width:
-            canvas.put_right(canvas.width - 1, top, fit, "dim")
+            canvas.put_right(canvas.width - 1, fit_y, fit, "dim")
+
+
+def _draw_fit(canvas: Canvas, frame: BaumWelchFrame) -> None:
+    """The rounds so far, and a few to come."""
+    shown = frame.log_likelihoods[: max(_ROUNDS_PLOTTED, frame.iterations_done) + 1]
+    curve, title = Series("", range(len(shown)), shown, look=2), "the fit rises (log-likelihood)"
+    draw_plot(canvas, [curve], title=title, x_label="round", marker=frame.iterations_done, hide_future=True)
 
 
 def _headline(frame: BaumWelchFrame) -> str:
@@ -108,58 +115,61 @@ def _draw_posteriors(canvas: Canvas, frame: BaumWelchFrame, left: int, top: int,
     tokens, states, focus = frame.scores.tokens, frame.scores.labels[:_MOST_STATES], frame.focus
     narrowest = min(8, max(map(width_of, tokens))) + 1
     pitch = max(narrowest, min(12, (canvas.width - left) // len(tokens)))
-    shown = min(len(tokens), (canvas.width - left - 1) // pitch + 1)
+    columns = range(left, canvas.width, pitch)[: len(tokens)]
     height = max(1, (room if canvas.height > 11 else 0) // len(states))
-    lit = [at for at in range(shown) if focus and frame.scores.observations[at] == focus.symbol]
+    lit = [at for at in range(len(columns)) if focus and frame.scores.observations[at] == focus.symbol]
     canvas.put(2, top, "observed", "bold")
-    for place in range(shown):
-        canvas.put_centred(
-            left + place * pitch, pitch - 1, top, tokens[place], "current" if place in lit else ""
-        )
-    if shown < len(tokens):
+    for place, x in enumerate(columns):
+        canvas.put_centred(x, pitch - 1, top, tokens[place], "current" if place in lit else "")
+    if len(columns) < len(tokens):
         canvas.put(canvas.width - 1, top, "…", "dim")
+    has_figures = canvas.height > 11 and pitch > 4 and len(columns) <= _MOST_FIGURES
+    counted, bottom = min(focus.state, len(states) - 1) if focus else len(states) - 1, top
     for number, state in enumerate(states):
-        bottom = top + (number + 1) * height
-        style = palette.series(number)
-        if focus:
-            style = "dim" if focus.state == number else "faint"
+        bottom += height
         canvas.put(2, bottom, clip(f"{state}?", left - 3), "bold")
-        for place in range(shown):
-            x = left + place * pitch
+        for place, x in enumerate(columns):
             if frame.posteriors is None:
                 canvas.put_centred(x, pitch - 1, bottom, "?", "dim")
                 continue
-            belief = float(frame.posteriors[place, number])
-            is_lit = focus is not None and focus.state == number and place in lit
+            belief, style = float(frame.posteriors[place, number]), _bar_style(focus, number, place in lit)
             for rise, glyph in enumerate(upright_bar(belief, height)):
-                canvas.put(x, bottom - rise, glyph * (pitch - 1), "current" if is_lit else style)
-            if is_lit and belief * height > 1 and pitch > 4 and len(lit) <= _MOST_FIGURES:
-                canvas.put_centred(x, pitch - 1, bottom, f"{belief:.2f}", "marker")
-    return top + len(states) * height + 1
+                canvas.put(x, bottom - rise, glyph * (pitch - 1), style)
+            if has_figures and number == counted:
+                canvas.put_centred(x, pitch - 1, bottom + 1, f"{belief:.2f}", style)
+        if has_figures and number == counted:
+            bottom += 1
+    return bottom + 1
 
 
-def _draw_tables(canvas: Canvas, frame: BaumWelchFrame, left: int) -> None:
-    """Each bar has a free row over it. With little room, the emissions are the ones in view."""
-    thickness = 3 if canvas.height >= 4 * len(frame.rows) else 1
-    pitch, rows, focus = thickness + 1, frame.rows, frame.focus
+def _bar_style(focus: Recount | None, state: int, is_lit: bool) -> str:
+    if focus is None:
+        return palette.series(state)
+    if focus.state != state:
+        return "faint"
+    return "current" if is_lit else "dim"
+
+
+def _draw_tables(canvas: Canvas, frame: BaumWelchFrame, left: int, thickness: int) -> None:
+    """The emissions come first, and are the thick bars. With little room, they are the ones in view."""
+    rows, focus = frame.rows, frame.focus
     first_emission = len(rows) - len(frame.scores.labels)
     order = [*range(first_emission, len(rows)), *range(first_emission)]
-    chosen = next((at for at, row in enumerate(rows) if row.name == canvas.selected), None)
-    if chosen is None:
-        chosen = focus.row if focus else first_emission
-    if focus and canvas.selected is None:
+    if focus:
         # The row that the step is about comes first, next to the bars that it is counted from.
-        order.sort(key=lambda number: number != chosen)
-    in_view = max(1, canvas.height // pitch)
-    first = max(0, order.index(chosen) - in_view + 1)
-    for place, number in enumerate(order):
-        y = (place - first) * pitch + 1
-        style = "current" if focus and focus.row == number else ""
-        canvas.put(2, y + thickness // 2, clip(rows[number].name, left - 3), style, rows[number].name)
-        if first <= place < first + in_view:
-            _draw_distribution(canvas, frame, number, left, y, thickness)
-    if first + in_view < len(rows):
-        canvas.put(left, in_view * pitch, "↓ the other tables are recounted in the same way", "dim")
+        order.sort(key=lambda number: number != focus.row)
+    # Each bar has a free row over it.
+    heights = [1 + (thickness if number >= first_emission else 1) for number in order]
+    tops = [0, *accumulate(heights)]
+    chosen = next((at for at, number in enumerate(order) if rows[number].name == canvas.selected), 0)
+    scrolled = next(top for top in tops if tops[chosen + 1] - top <= max(canvas.height, heights[chosen]))
+    for number, top, height in zip(order, tops, heights, strict=False):
+        y, style = top - scrolled + 1, "current" if focus and focus.row == number else ""
+        canvas.put(2, y + (height - 1) // 2, clip(rows[number].name, left - 3), style, rows[number].name)
+        if y > 0 and y + height - 1 <= canvas.height:
+            _draw_distribution(canvas, frame, number, left, y, height - 1)
+        elif 0 < y <= canvas.height:
+            canvas.put(left, y - 1, "↓ the other tables are recounted in the same way", "dim")
 
 
 def _draw_distribution(
@@ -173,6 +183,8 @@ def _draw_distribution(
         x, width = left + edges[place], edges[place + 1] - edges[place]
         style, share = palette.tint(row.first_colour + place), percent(float(row.probabilities[place]))
         labels = [f"{outcome} {share}", outcome]
+        if focus and focus.row != number:
+            style = "strip dim"
         if focus and (focus.row, focus.symbol) == (number, place):
             labels.insert(0, f"{outcome} {percent(focus.before)} → {share}")
             style = "marker"

@@ -1,30 +1,35 @@
 """A beam on the trellis: the few cells at each word that its survivors go through."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from engine.core.arrays import FORBIDDEN
 from engine.core.scores import Choice, Output
 from engine.inference.search.beam_run import BeamCandidate, BeamRun, BeamStep
-from explorer.drawing.chains.recurrence import WayRow, Working, listing
+from explorer.drawing.chains.recurrence import RANKING_HEIGHT, WayRow, Working, listing
 from explorer.drawing.chains.search_story import SearchOnTrellis
-from explorer.drawing.chains.trellis_content import Gauge, LabelNode, TrellisContent, TrellisLink, path_link
+from explorer.drawing.chains.tables import is_folded
+from explorer.drawing.chains.trellis_content import Gauge, LabelNode, TrellisContent, TrellisLink
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import plural
 from explorer.drawing.search.ranked_rows import trail
 
-_MOST_LINKS, _ROWS, _NAMED, _PATH_WIDTH, _GAP = 40, 5, 3, 30, 7
+_MOST_LINKS, _NAMED, _PATH_WIDTH, _GAP = 40, 3, 24, 9
 _RULE = "a cell shows the best path that ends in it"
 
 
 class BeamTrellis(SearchOnTrellis[BeamRun]):
-    legend = "█ score  ○ candidate  ● kept  ✗ pruned  ━ the leading path"
-    least_inspector_rows = 2
+    least_inspector_rows = 0
     method = (
         "At each word, every kept path is extended by every label. "
         "Only the best few stay in the beam; the rest are gone for good."
     )
+
+    def legend_at(self, index: int) -> str:
+        if self.run.step(index).phase in ("prune", "finish"):
+            return "━ a path in the beam  ▆ its score"
+        return "━ a path in the beam  ○ where it could go next  ▆ score"
 
     @cached_property
     def _rankings(self) -> dict[int, list[BeamCandidate]]:
@@ -44,64 +49,64 @@ class BeamTrellis(SearchOnTrellis[BeamRun]):
         found = self._best_in(cell) if cell.position <= self.run.step(index).round else None
         return found.output if found else None
 
-    def _labels(self, position: int) -> list[int]:
-        ranked = self._ranked(position) if position < len(self.run.rounds) else []
-        needed = [*self.run.best.output[position : position + 1], *(one.output[-1] for one in ranked)]
-        return self.kept_labels(position, needed, self.chain.emissions[position])
-
-    @cached_property
-    def _figure_width(self) -> int:
-        ends = [*self.run.rounds[0].candidates, *self.run.rounds[-1].candidates]
-        return self.scale.widest(np.array([one.score for one in ends]))
+    def _labels(self, position: int, here: int) -> list[int]:
+        """Of many labels, those in the search are ranked as the beam ranks them."""
+        ranked = [one.output[-1] for one in self._ranked(position)] if position <= here else []
+        labels = self.kept_labels(position, ranked, self.chain.emissions[position])
+        if is_folded(self.chain):
+            return [label for label in dict.fromkeys([*ranked, *labels]) if label in labels]
+        return labels
 
     def draw(self, canvas: Canvas, index: int) -> None:
         step = self.run.step(index)
         here = step.round
         decided = here + 1 if step.phase in ("prune", "finish") else here
-        leader = self._ranked(decided - 1)[0].output if decided else ()
+        paths = [one.output for one in self._ranked(decided - 1) if one.survives] if decided else []
         if step.phase == "finish":
-            leader = self.run.best.output
-
-        kept_in = [one.output[-1] for one in self._ranked(here) if one.survives and decided > here]
-        is_crowded = len(set(kept_in)) < len(kept_in)
+            paths = [self.run.best.output]
 
         def node(at: Choice) -> LabelNode:
             one = self._best_in(at) if at.position <= here else None
             if one is None:
                 return LabelNode()
-            length = self.scale.length(one.score, self._ranked(at.position)[0].score)
-            count = kept_in.count(at.choice) if at.position == here else 0
-            gauge = Gauge(self.shown(one.score), length, symbol=f"{count} paths" if count > 1 else "")
             if at.position >= decided:
-                return LabelNode("○", "", [gauge._replace(style="accent")])
-            if leader[at.position] == at.choice:
-                return LabelNode("●", "best", [gauge])
-            return LabelNode("●", "accent", [gauge]) if one.survives else LabelNode("✗", "dim", [gauge])
+                return LabelNode("○", "", [Gauge(self.shown(one.score), style="accent")])
+            count = sum(path[at.position] == at.choice for path in paths)
+            if not count:
+                return LabelNode("✗", "dim", [Gauge("pruned")] if at.position == here else [])
+            figure = f"{count} kept" if count > 1 else "kept"
+            return LabelNode("●", "best", [Gauge(figure)] if at.position == here else [])
 
         def links(position: int) -> list[TrellisLink]:
             if position > here:
                 return []
-            is_open = position >= decided
-            shown = [one for one in self._ranked(position)[:_MOST_LINKS] if is_open or one.survives]
-            style = "current" if is_open else "accent"
-            moves = dict.fromkeys(one.output[-2:] for one in shown if one.output != leader[: position + 1])
-            return [TrellisLink(before, label, style) for before, label in moves] + path_link(
-                leader, position
-            )
+            if position >= decided:
+                moves = dict.fromkeys(one.output[-2:] for one in self._ranked(position)[:_MOST_LINKS])
+                return [TrellisLink(before, label, "accent") for before, label in moves]
+            moves = dict.fromkeys(path[position - 1 : position + 1] for path in paths[:_MOST_LINKS])
+            kept = [TrellisLink(before, label, "best", heavy=True) for before, label in moves]
+            return kept + (self._dead_ends(here, paths) if position == here else [])
 
+        scores = np.array([one.score for one in self._ranked(here)])
         content = TrellisContent(
             self._headline(step),
-            Choice(here, leader[here] if len(leader) > here else -1),
-            self._labels,
+            Choice(here, paths[0][here] if decided > here else -1),
+            cache(lambda position: self._labels(position, here)),
             node,
             links,
-            self._figure_width,
-            symbol_width=len(f"{len(kept_in)} paths ") if is_crowded else 0,
-            has_bars=True,
+            max(len("pruned"), len(f"{len(paths)} kept"), self.scale.widest(scores)),
             wanted_gap=_GAP,
-            answer=dict(enumerate(leader)),
+            answer=dict(enumerate(paths[0])) if step.phase == "finish" else None,
+            opens_all=False,
         )
         self.draw_trellis(canvas, content, self._working(here, decided > here))
+
+    def _dead_ends(self, position: int, kept: list[Output]) -> list[TrellisLink]:
+        """The best way into each cell that no kept path goes through."""
+        alive = {path[position] for path in kept}
+        cells = (Choice(position, label) for label in self._labels(position, position) if label not in alive)
+        ways = (self._best_in(cell) for cell in cells)
+        return [TrellisLink(way.output[-2], way.output[-1], "dim", solid=True) for way in ways if way]
 
     def _headline(self, step: BeamStep) -> str:
         held, word = self.run.rounds[step.round], self.word(step.round)
@@ -112,29 +117,30 @@ class BeamTrellis(SearchOnTrellis[BeamRun]):
         return f"{plural(held.size, 'path')} reach {word}. Which will the beam keep?"
 
     def _working(self, position: int, is_decided: bool) -> Working:
-        ranked, rows = self._ranked(position), []
+        ranked = self._ranked(position)
         kept = [one for one in ranked if one.survives]
-        listed = ranked[:_ROWS]
-        if _ROWS <= len(kept) < len(ranked):
-            listed = [*kept[: _ROWS - 2], kept[-1], ranked[len(kept)]]
-        for one in listed:
+        lost = ranked[len(kept) :]
+
+        def row(one: BeamCandidate, remark: str = "", style: str = "") -> WayRow:
             texts = [trail(self.chain, one.output, _PATH_WIDTH), self.shown(one.score)]
-            row = WayRow(texts, self.scale.length(one.score, ranked[0].score))
-            if is_decided and one.survives:
-                row = row._replace(remark="● kept", style="best" if one is ranked[0] else "accent")
-            elif is_decided:
-                row = row._replace(remark=f"✗ {one.status.name.lower()}", style="dim")
-            rows.append(row)
-        if not is_decided or kept[-1].score == FORBIDDEN:
-            return Working(_RULE, [], ["path", "score"], rows)
+            return WayRow(texts, self.scale.length(one.score, ranked[0].score), remark, style)
 
         def terms(paths: list[BeamCandidate]) -> list[str]:
-            ends = [" ".join(self.chain.labels[label] for label in one.output[-2:]) for one in paths]
-            start = "…" if position > 1 else ""
-            return [f"{start}{end} {self.shown(one.score)}" for end, one in zip(ends, paths, strict=True)]
+            return [" ".join(row(one).texts) for one in paths]
 
-        lost = ranked[len(kept) :]
-        forms = listing("● kept: ", terms(kept[:_NAMED]), len(kept))
+        if not is_decided or kept[-1].score == FORBIDDEN:
+            best = sorted(ranked, key=lambda one: -one.score)[:RANKING_HEIGHT]
+            return Working(_RULE, ways=[row(one) for one in best], is_ranking=True)
+        room = RANKING_HEIGHT - 2 if lost else RANKING_HEIGHT
+        rows = [row(one, "● kept", "best") for one in kept[:room]]
+        if len(kept) > room:
+            rows[-1] = row(kept[-1], f"● last of {len(kept):,} kept", "best")
+        if lost:
+            rows.append(WayRow([], 0.0, f"the other {len(lost):,} cannot come back", "dim"))
+            rows += [row(one, f"✗ {one.status.name.lower()}", "dim") for one in lost[:RANKING_HEIGHT]]
         return Working(
-            _RULE, forms, ["path", "score"], rows, listing("✗ below the cut: ", terms(lost[:2]), len(lost))
+            forms=listing("● kept: ", terms(kept[:_NAMED]), len(kept)),
+            ways=rows[:RANKING_HEIGHT],
+            summary=listing("✗ pruned: ", terms(lost[:2]), len(lost)),
+            is_ranking=True,
         )

@@ -5,20 +5,20 @@ from dataclasses import replace
 from engine.core.arrays import FORBIDDEN
 from engine.core.run import Result, first_difference
 from engine.inference.search.exhaustive import ExhaustiveRun
-from explorer.drawing.chains.paths import paths_content
+from explorer.drawing.chains.paths import TRAIL_STYLES, paths_content
 from explorer.drawing.chains.recurrence import WayRow, Working
 from explorer.drawing.chains.search_story import SearchOnTrellis
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import plural
 from explorer.drawing.search.ranked_rows import trail
 
-_TRAILS, _PATH_WIDTH = 3, 30
+_TRAILS, _PATH_WIDTH = len(TRAIL_STYLES), 30
 _SHORTEST = 0.1
 
 
 class ExhaustiveTrellis(SearchOnTrellis[ExhaustiveRun]):
-    legend = "◆ being tried  ● best so far  ⇧→ skips to the next best"
-    least_inspector_rows = 2
+    legend = "◆ being tried  ✗ tried just before  ● best so far"
+    kept_when_folded, least_inspector_rows = 5, 0
     method = (
         "It scores every path from end to end, and remembers the best. "
         "That cannot miss, but each further word multiplies the work."
@@ -37,8 +37,8 @@ class ExhaustiveTrellis(SearchOnTrellis[ExhaustiveRun]):
         headline = f"Trying every path in turn: {index + 1:,} of {plural(count, 'path')}"
         if not index:
             headline = f"Which of {plural(count, 'path')} is best? Try them all, one by one"
-        content = paths_content(self, headline, turned, tried.output, best.output)
-        content = replace(content, answer_style="current")
+        content = paths_content(self, headline, turned, tried.output, best.output, earlier)
+        content = replace(content, answer=None)
         self.draw_trellis(canvas, content, self._working(index, tried, step.leader, earlier))
 
     def _working(self, index: int, tried: Result, leader: Result, earlier: list[Result]) -> Working:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import FORBIDDEN, Ints, softmax
+from engine.core.case import Case
 from engine.core.hmm_scores import HMMScores
 from engine.core.scores import Cell, Choice
 from engine.inference.chain.forward_backward import ForwardBackwardRun
@@ -31,7 +32,14 @@ _NARROW = 90
 class ForwardBackwardStory(CellByCellStory[ForwardBackwardRun]):
     kept_when_folded = 3
 
+    def __init__(self, case: Case, run: ForwardBackwardRun, *, probabilities: bool = False) -> None:
+        super().__init__(case, run, probabilities=probabilities)
+        if isinstance(self.chain, HMMScores):
+            self.least_inspector_rows = 0
+
     def legend_at(self, index: int) -> str:
+        if isinstance(self.chain, HMMScores):
+            return "boxes: hidden states  ▼ what was seen  ◆ now"
         if self.step(index).phase == "forward":
             return "◆ now  α all paths up to a cell  bar: share of its column  ━ a large term"
         return "◆ now  α weight of all paths up to a cell  β of all paths on from it"
@@ -71,7 +79,7 @@ class ForwardBackwardStory(CellByCellStory[ForwardBackwardRun]):
     def _headline(self, phase: str, cell: Choice) -> str:
         if phase == "forward" and isinstance(self.chain, HMMScores):
             seen = clip_start(", ".join(self.chain.tokens[: cell.position + 1]), 16)
-            return f"Forward →  α: the chance to see {seen} and be in state {self.name(*cell)}"
+            return f"Forward: α is the chance of seeing {seen} and being {self.name(*cell)}"
         if phase == "forward":
             return f"Forward →  α adds up all paths from the start to {self.name(*cell)}"
         if phase == "marginal":

@@ -7,7 +7,7 @@ from engine.core.arrays import FORBIDDEN, Floats
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import bar, clip, width_of
 
-WORKSHEET_HEIGHT = 9
+WORKSHEET_HEIGHT, RANKING_HEIGHT = 9, 6
 WAYS_LISTED = 4
 _BAR, _REMARK = 24, 20
 
@@ -33,6 +33,8 @@ class Working(NamedTuple):
     ways: Sequence[WayRow] = ()
     summary: Sequence[str] = ()
     """The gist of the ways in ever shorter forms. It takes the rule's place where they have no room."""
+    is_ranking: bool = False
+    """The ways say it all. Where they fit they stand alone, and one without texts is a cut across them."""
 
 
 def slim_bar(length: float, width: int) -> str:
@@ -59,6 +61,10 @@ def listing(before: str, terms: Sequence[str], count: int) -> list[str]:
 
 
 def draw_working(canvas: Canvas, working: Working) -> None:
+    if working.is_ranking and canvas.height >= RANKING_HEIGHT:
+        pitch = 2 if canvas.height >= 2 * RANKING_HEIGHT else 1
+        _draw_ways(canvas, working.ways, 0, pitch)
+        return
     y = 0
     has_sheet = canvas.height >= WORKSHEET_HEIGHT
     has_summary = bool(working.summary) and not has_sheet and canvas.height > 1
@@ -70,22 +76,26 @@ def draw_working(canvas: Canvas, working: Working) -> None:
     if has_summary:
         canvas.put_centred(0, canvas.width, 1, _fitting(working.summary, canvas.width))
     if has_sheet and working.ways:
-        _draw_ways(canvas, working, 3)
+        _draw_ways(canvas, [WayRow(working.headings, 0.0, style="dim"), *working.ways], 3)
 
 
 def _fitting(forms: Sequence[str], width: int) -> str:
     return next((one for one in forms if width_of(one) <= width), forms[-1])
 
 
-def _draw_ways(canvas: Canvas, working: Working, top: int) -> None:
-    rows = [WayRow(working.headings, 0.0, style="dim"), *working.ways]
+def _draw_ways(canvas: Canvas, rows: Sequence[WayRow], top: int, pitch: int = 1) -> None:
     widths = [
         3 + max(width_of(row.texts[column]) for row in rows if column < len(row.texts))
-        for column in range(len(working.headings))
+        for column in range(len(rows[0].texts))
     ]
-    length = min(_BAR, canvas.width - sum(widths) - _REMARK)
+    length = min(_BAR * pitch, canvas.width - sum(widths) - _REMARK)
     left = max(0, (canvas.width - sum(widths) - max(0, length) - _REMARK) // 2)
-    for y, (texts, share, remark, style, solid) in enumerate(rows, top):
+    for place, (texts, share, remark, style, solid) in enumerate(rows):
+        y = top + place * pitch
+        if not texts:
+            width = sum(widths) + max(0, length) + _REMARK
+            canvas.put(left, y, f" {remark} ".center(width, "┄"), style)
+            continue
         x = left
         for text, width in zip(texts, widths, strict=False):
             x += width

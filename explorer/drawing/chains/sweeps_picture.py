@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from engine.core.arrays import FORBIDDEN, softmax
+import numpy as np
+
+from engine.core.arrays import FORBIDDEN, Floats, softmax
+from engine.core.hmm_scores import HMMScores
 from engine.core.scores import Choice
 from engine.inference.chain.forward_backward import ForwardBackwardRun
 from explorer.drawing.chains.arithmetic import whole_percent
@@ -40,8 +43,7 @@ class SweepsPicture:
             gauges, result = [alpha, beta], self._share(at) if state == "marginal" else None
             if state == "forward":
                 gauges[1:] = [beta._replace(figure="?", style="faint")] if sweeps.knows_z else []
-                sums = self.run.alpha[at.position]
-                result = Gauge("", float(softmax(sums)[at.choice]), _FORWARD)
+                result = Gauge("", self._alpha_bar(at), _FORWARD)
             if at == cell and not asking:
                 return LabelNode("◆", "current", gauges, result=result)
             return LabelNode(" ", "", gauges, result=result)
@@ -65,9 +67,16 @@ class SweepsPicture:
             fans,
             gauge_count=2,
             symbol_width=len(f"{self.scale.log}α "),
+            answer=None if isinstance(self.chain, HMMScores) else {},
             note=self._z() if sweeps.knows_z else "",
             note_style="bold",
         )
+
+    def _alpha_bar(self, cell: Choice) -> float:
+        """An HMM's α are chances, and share one scale. Any other's grow too fast for that."""
+        if isinstance(self.chain, HMMScores):
+            return math.exp(self.run.alpha[cell] - self.run.alpha[0].max())
+        return float(softmax(self.run.alpha[cell.position])[cell.choice])
 
     def narrow_marginal(self, headline: str, sweeps: Sweeps, cell: Choice) -> TrellisContent:
         """With little room, only the cell in focus has its α and β, on its ways in and out."""
@@ -116,7 +125,27 @@ class SweepsPicture:
                 "",
             ]
         captions = ("transition", "emission") if is_forward else ("", "")
-        return [Fan(cell, position, spokes, at_hub, backwards=not is_forward, captions=captions)]
+        fan = Fan(cell, position, spokes, at_hub, backwards=not is_forward, captions=captions)
+        return [self._in_its_own_words(fan, terms) if isinstance(self.chain, HMMScores) else fan]
+
+    def _in_its_own_words(self, fan: Fan, terms: Floats) -> Fan:
+        """An HMM's states and symbols have names, which say more than "transition" and "emission"."""
+        names, scale, state = self.chain.labels, self.scale, self.chain.labels[fan.hub.choice]
+        if fan.backwards:
+            spokes = [one._replace(caption=f"{state} → {names[one.label]}") for one in fan.spokes]
+            return fan._replace(spokes=spokes)
+        spokes = [
+            one._replace(caption=f"{names[one.label]} → {state}", notes=[one.notes[1], *one.notes[1:]])
+            for one in fan.spokes
+        ]
+        total = scale.shown(float(np.logaddexp.reduce(terms.sum(axis=1))))
+        product = f"{total} {scale.applied(self.chain.emissions[fan.hub])}"
+        return fan._replace(
+            spokes=spokes,
+            notes=[f"sum {product}", f"sum {product}", product, ""],
+            joint="+",
+            captions=("", f"{state} gives {self.chain.tokens[fan.hub.position]}"),
+        )
 
     def _both_ways(self, cell: Choice) -> list[Fan]:
         """The ways to a cell, and the ways on from it."""

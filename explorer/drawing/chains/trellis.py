@@ -7,17 +7,17 @@ from engine.core.case import Case
 from engine.core.chain_scores import ChainScores
 from engine.core.hmm_scores import HMMScores
 from engine.core.scores import Choice
-from explorer.drawing.chains.recurrence import WORKSHEET_HEIGHT, Working, draw_working
+from explorer.drawing.chains.recurrence import RANKING_HEIGHT, WORKSHEET_HEIGHT, Working, draw_working
 from explorer.drawing.chains.rules import breaks_rule, chain_of
 from explorer.drawing.chains.tables import draw_tables, fits_on_paper, tables_height, tables_width
 from explorer.drawing.chains.trellis_content import LabelNode, TrellisContent
-from explorer.drawing.chains.trellis_layout import TrellisColumns, TrellisRows
+from explorer.drawing.chains.trellis_layout import TrellisColumns, TrellisRows, observation
 from explorer.drawing.chains.trellis_links import Gap
 from explorer.drawing.chains.trellis_nodes import NodePainter
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.text import clip, plural, width_of
 
-_WORKSHEET_WIDTH = 76
+_WORKSHEET_WIDTH, _TALL = 76, 36
 
 
 def cell_of(chain: ChainScores, target: Target | None) -> Choice | None:
@@ -43,15 +43,16 @@ class Trellis:
         self.chain = chain = chain_of(case)
         self.focus = cell_of(chain, canvas.selected) or content.focus
         self.content = content = replace(content, opened={*content.opened, self.focus.position})
-        self.rows = TrellisRows(canvas.width, canvas.height, content, *self._heights_wanted())
-        self.columns = TrellisColumns(canvas.width, chain, content, self.rows.is_boxed)
-        height = self.rows.bottom if self.rows.footer is None else self.rows.footer + 1
-        self.body = canvas.child(canvas.width, height, scrolls=True)
+        self.rows = TrellisRows(canvas.width, canvas.height, chain, content, *self._heights_wanted())
+        self.columns = TrellisColumns(canvas.width, chain, content, self.rows)
+        self.body = canvas.child(canvas.width, self.rows.end, scrolls=True)
 
     def _heights_wanted(self) -> tuple[int, int]:
         """By the working's lines, and by what may go under them."""
         if self.working is None:
             return 0, 0
+        if self.working.is_ranking:
+            return 2, (2 * RANKING_HEIGHT if self.canvas.height >= _TALL else RANKING_HEIGHT) - 2
         return 2, WORKSHEET_HEIGHT - 2 if self.working.ways or self._tables_width() else 0
 
     def _tables_width(self) -> int:
@@ -73,6 +74,7 @@ class Trellis:
                 continue
             self._draw_word(position)
             self._draw_answer(position)
+            self._draw_observation(position)
             for label, y in places[position].items():
                 cell = Choice(position, label)
                 node = self.content.node(cell)
@@ -92,7 +94,7 @@ class Trellis:
         if beside and rows.working_height >= tables_height(self.chain):
             width -= beside
             tables = canvas.child(beside, rows.working_height)
-            uses_ways_in = any(fan.hub == self.focus and fan.captions[0] for fan in self.content.fans)
+            uses_ways_in = any(fan.hub == self.focus and fan.captions[1] for fan in self.content.fans)
             draw_tables(tables, self.chain, self.focus, self.probabilities, marks_ways_in=uses_ways_in)
             canvas.paste(tables, width, rows.working)
         lower = canvas.child(width, rows.working_height)
@@ -136,16 +138,28 @@ class Trellis:
             note = " ⚑pinned" if any(wishes) else " ⊘ban"
         word = self.chain.tokens[position]
         if isinstance(self.chain, HMMScores):
-            forms = (f"time {position + 1}: saw {word}", f"t{position + 1}: saw {word}", f"saw {word}")
-            word = next((form for form in forms if width_of(form + note) <= room), word)
+            forms = [f"time {position + 1}"] if self.rows.observed else [f"saw {word}", word]
+            word = next((form for form in forms if width_of(form + note) <= room), forms[-1])
         word = clip(word, room - len(note[:2]))
         style = "current underline" if position == self.focus.position else "bold"
         end = self._put_over(position, self.rows.words, word, style)
         fits = end + len(note) <= self.columns.x_of(position) + room
         self.body.put(end, self.rows.words, note if fits else note[:2], "pinned")
 
+    def _draw_observation(self, position: int) -> None:
+        """What a hidden state gave, at the end of an arrow from its column."""
+        if not isinstance(self.chain, HMMScores) or not self.rows.observed:
+            return
+        *shaft, head, y = self.rows.observed[:4]
+        is_used = position == self.focus.position
+        for row in shaft:
+            self._put_over(position, row, "│", "current" if is_used else "dim")
+        self._put_over(position, head, "▼", "current" if is_used else "dim")
+        text = clip(observation(self.chain, position), self._room_over(position))
+        self._put_over(position, y, text, "current" if is_used else "bold")
+
     def _draw_answer(self, position: int) -> None:
-        answer, gold, labels = self.content.answer, self.case.gold, self.chain.labels
+        answer, gold, labels = self.content.answer or {}, self.case.gold, self.chain.labels
         label, previous, room = answer.get(position), answer.get(position - 1), self._room_over(position)
         if label is None or self.rows.answer is None:
             return

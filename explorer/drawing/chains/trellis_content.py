@@ -38,6 +38,8 @@ class Spoke(NamedTuple):
     heavy: bool = False
     notes: Sequence[str] = ()
     """Written on it, in ever shorter forms."""
+    caption: str = ""
+    """Written over it, where the row is free."""
 
 
 class Fan(NamedTuple):
@@ -54,6 +56,8 @@ class Fan(NamedTuple):
     """Whether its arrow points left."""
     captions: tuple[str, str] = ("", "")
     """What the spokes' notes and its own are, for when their forms are too short to say."""
+    joint: str = ""
+    """The sign where its spokes join."""
 
     @property
     def gap(self) -> int:
@@ -101,11 +105,13 @@ class TrellisContent:
     symbol_width: int = 0
     has_bars: bool = False
     """Whether the word in focus is drawn as a bar chart."""
-    answer: Mapping[int, int] = field(default_factory=dict)
-    """The label to write under each word."""
+    answer: Mapping[int, int] | None = field(default_factory=dict)
+    """The label to write under each word. With None, no row is kept for them."""
     answer_style: str = "best"
     note: str = ""
     """Under the nodes, on the right."""
     note_style: str = "bold"
+    opens_all: bool = True
+    """False if no other word's nodes have anything to show."""
     wanted_gap: int = 0
     """The width that its links need between two words, to be told apart."""

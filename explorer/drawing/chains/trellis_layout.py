@@ -8,7 +8,7 @@ from engine.core.chain_scores import ChainScores
 from engine.core.hmm_scores import HMMScores
 from explorer.drawing.chains.tables import fits_on_paper
 from explorer.drawing.chains.trellis_content import Fan, TrellisContent
-from explorer.drawing.primitives.text import width_of
+from explorer.drawing.primitives.text import clip, width_of
 
 SHARE_WIDTH = len("100%")
 _LONGEST_NAME, _LONGEST_WORD, _NARROWEST_WITH_BOXES = 11, 14, 90
@@ -26,11 +26,20 @@ def box_height(content: TrellisContent) -> int:
 class TrellisRows:
     """The row at which each part starts. A part that has no room gets None."""
 
-    def __init__(self, width: int, height: int, content: TrellisContent, lines: int, sheet: int) -> None:
+    def __init__(
+        self, width: int, height: int, chain: ChainScores, content: TrellisContent, lines: int, sheet: int
+    ) -> None:
         """The working under the nodes wants `lines` rows, and `sheet` more if there is room."""
         wanted = len(content.labels(0))
         self.is_boxed = width >= _NARROWEST_WITH_BOXES and height >= 8 + wanted * box_height(content)
         self.tall = box_height(content) if self.is_boxed else content.gauge_count
+        self.is_textbook = isinstance(chain, HMMScores) and height >= 6 + wanted * (content.gauge_count + 2)
+        """An HMM as books draw it: a box for each state, named on its edge, over what was observed."""
+        self.inset = 0
+        """The blank rows above and below the numbers in such a box."""
+        if self.is_textbook:
+            self.inset = 1 if height >= 24 + wanted * (content.gauge_count + 4) else 0
+            self.tall = content.gauge_count + 2 + 2 * self.inset
         self.slots = max(1, min(wanted, (height - 1) // self.tall))
         self._spare = height - 1 - self.slots * self.tall
 
@@ -38,16 +47,20 @@ class TrellisRows:
         line = min(1, lines)
         self.working_height = self._take(line)
         headline = self._take(1)
+        observed = self._take(2 + 3 * self.inset) if self.is_textbook else 0
         footer = self._take(1) if content.note else 0
         answer = self._take(1) if content.answer else 0
         between = self._take_between(1)
-        answer = answer or self._take(1)
+        if content.answer is not None:
+            answer = answer or self._take(1)
         self.working_height += self._take(lines - line)
         footer = footer or self._take(1)
         self.working_height += self._take(sheet)
-        over_working, under_headline = self._take(line), self._take(1)
+        over_working = 0 if self.is_textbook else self._take(line)
+        under_headline = self._take(1)
         under_words = self._take(1) if self.is_boxed else 0
         between += self._take_between(3 if self.is_boxed else 1)
+        over_working += self._take(2 * self.inset)
 
         top = self._spare // 2
         self.headline = top if headline else None
@@ -55,8 +68,10 @@ class TrellisRows:
         self.answer = self.words + 1 if answer else None
         self.nodes, self.spacing = self.words + 1 + answer + under_words, self.tall + between
         self.bottom = self.nodes + (self.slots - 1) * self.spacing + self.tall
-        self.footer = self.bottom if footer else None
-        self.working = self.bottom + footer + over_working
+        self.observed = range(self.bottom, self.bottom + observed)
+        self.footer = self.observed.stop if footer else None
+        self.end = self.observed.stop + footer
+        self.working = self.end + over_working
 
     def _take(self, rows: int) -> int:
         """All of these rows, or none."""
@@ -70,6 +85,11 @@ class TrellisRows:
         each = max(0, min(most, self._spare // gaps)) if gaps else 0
         self._spare -= each * gaps
         return each
+
+
+def observation(chain: HMMScores, position: int) -> str:
+    token = chain.tokens[position]
+    return f"{clip(chain.observed, _LONGEST_WORD)}: {token}" if chain.observed else f"saw {token}"
 
 
 def note_in(notes: Sequence[str], brevity: int) -> str:
@@ -97,19 +117,25 @@ class Plan(NamedTuple):
 class TrellisColumns:
     """The width of each word's nodes and of each gap. The words that a step uses get the most."""
 
-    def __init__(self, width: int, chain: ChainScores, content: TrellisContent, boxed: bool) -> None:
+    def __init__(self, width: int, chain: ChainScores, content: TrellisContent, rows: TrellisRows) -> None:
         self.content, self.words = content, len(chain)
         self.name_width = min(_LONGEST_NAME, max(map(width_of, chain.labels)))
         if content.gauge_count > 1:
             self.name_width = max(self.name_width, SHARE_WIDTH)
-        self.padding = 3 if boxed else 0
+        self.padding = 3 if rows.is_boxed else 0
         """On each side of a node's text."""
         self._closed = 1 + self.name_width + 2 * self.padding
         self._numbers = 1 + content.symbol_width + content.figure_width
         self._last_word = min(width_of(chain.tokens[-1]), _LONGEST_WORD)
-        if isinstance(chain, HMMScores) and fits_on_paper(chain):
-            self._last_word += len("t1: saw ")
         self._word_pitch = 1 + min(_LONGEST_WORD, max(map(width_of, chain.tokens)))
+        if isinstance(chain, HMMScores) and rows.is_textbook:
+            self.padding, least = (3, _USUAL_BAR) if rows.is_boxed else (2, 0)
+            self._closed = 2 * self.padding + max(least, self.name_width + 3, self._numbers - 1)
+            self._numbers = 0
+            self._last_word += width_of(observation(chain, -1)) - width_of(chain.tokens[-1])
+            self._word_pitch += width_of(observation(chain, -1)) - width_of(chain.tokens[-1])
+        elif isinstance(chain, HMMScores) and fits_on_paper(chain):
+            self._last_word += len("saw ")
         forms = [len(one.notes) for fan in content.fans for one in fan.spokes] + [
             len(fan.notes) for fan in content.fans
         ]
@@ -139,9 +165,9 @@ class TrellisColumns:
         wish(brevity=max(0, briefest - 2))
         wish(gap=max(self.plan.gap, self.content.wanted_gap))
         wish(bar=_USUAL_BAR - 4)
-        wish(opens_all=can_open_all)
+        wish(opens_all=can_open_all and self.content.opens_all)
         wish(gap=max(self.plan.gap, _USUAL_GAP - 1))
-        wish(after_glyph=1)
+        wish(after_glyph=1 if self._numbers else 0)
         wish(bar=_USUAL_BAR)
         for brevity in reversed(range(self.plan.brevity)):
             wish(brevity=brevity)

@@ -12,6 +12,15 @@ from explorer.drawing.primitives.text import width_of
 _TOO_NARROW_FOR_BOTH = 3
 
 
+def _leaving_order(links: Sequence[tuple[int, int]]) -> list[int]:
+    """The rows that links turn out of. A link must have left its row before another turns into it."""
+    turning = [(start, end) for start, end in links if start != end]
+    entered = {end for _, end in turning}
+    # Of those that go down the lowest leaves first, and of those that go up the highest.
+    turning.sort(key=lambda link: (link[0] not in entered, -link[0] if link[1] > link[0] else link[0]))
+    return list(dict.fromkeys(start for start, _ in turning))
+
+
 @dataclass(frozen=True)
 class Gap:
     canvas: Canvas
@@ -36,18 +45,32 @@ class Gap:
         for link in light:
             if link.backwards:
                 self.canvas.put(self.left, self.before[link.previous], "◂", link.style)
-        for link in shown:
-            if link.solid:
-                start, end = self.before[link.previous], self.after[link.label]
-                self._draw_line(start, self.left + width // 4, end, link.style, heavy=False)
-        for link in links:
-            if link.heavy and (link.previous in self.before or link.label in self.after):
-                start, end = self.before.get(link.previous, self.fold), self.after.get(link.label, self.fold)
-                self._draw_line(start, (self.left + self.right) // 2, end, link.style, heavy=True)
-                if link.backwards:
-                    self.canvas.put(self.left, start, "◀", link.style)
-                else:
-                    self.canvas.put(self.right, end, "✗" if link.style == "bad" else "▶", link.style)
+        heavy = [
+            one for one in links if one.heavy and (one.previous in self.before or one.label in self.after)
+        ]
+        self._draw_solid([one for one in shown if one.solid] + heavy)
+
+    def _draw_solid(self, links: Sequence[TrellisLink]) -> None:
+        """The links that leave a node share a lane, in which they turn up or down."""
+        ends = [
+            (self.before.get(one.previous, self.fold), self.after.get(one.label, self.fold)) for one in links
+        ]
+        starts = _leaving_order(ends)
+        lanes = {
+            start: self.left + (self.right - self.left) * place // (len(starts) + 1)
+            for place, start in enumerate(starts, 1)
+        }
+        for link, (start, end) in zip(links, ends, strict=True):
+            self._draw_line(start, lanes.get(start, self.left), end, link.style, link.heavy)
+        for link, (start, end) in zip(links, ends, strict=True):
+            if link.heavy and abs(start - end) > 1 and (end, end) in ends:
+                # It joins a straight link, and the two would not say which way it goes.
+                arrow, row = ("▲", end + 1) if end < start else ("▼", end - 1)
+                self.canvas.put(lanes[start], row, arrow, link.style)
+            if link.heavy and link.backwards:
+                self.canvas.put(self.left, start, "◀", link.style)
+            elif link.heavy:
+                self.canvas.put(self.right, end, "✗" if link.style == "bad" else "▶", link.style)
 
     def draw_fan(self, fan: Fan, brevity: int) -> None:
         """Each spoke has a row to itself, for its note, until it joins the others near the hub."""
@@ -67,10 +90,13 @@ class Gap:
             canvas.put(
                 self.left + 1 if is_inward else lane + 1, ends[spoke.label], text and f" {text} ", spoke.style
             )
+            self._caption(self.left + 2 if is_inward else lane + 2, ends[spoke.label] - 1, spoke.caption)
             if not is_inward and not fan.backwards:
                 head = "▶" if spoke.heavy else "▸"
                 canvas.put(self.right, ends[spoke.label], "✗" if spoke.style == "bad" else head, spoke.style)
         canvas.put(lane + 2 if is_inward else self.left + 1, hub, note and f" {note} ", style)
+        if fan.joint and len(spokes) > 1:
+            canvas.put(lane - 1, hub, f" {fan.joint} ", f"{style} selected")
         if fan.backwards:
             canvas.put(self.left, hub, "◀", style)
         if is_inward:
@@ -78,13 +104,14 @@ class Gap:
         if fan.captions[0] not in note_in(spokes[-1].notes, brevity):
             self._caption(self.left + 1, min(ends.values()) - 1, fan.captions[0])
         if note and fan.captions[1] not in note:
-            self._caption(lane + 2 if is_inward else self.left + 1, hub - 1, fan.captions[1], style)
+            # It names the note's last number.
+            x = max(lane + 2, self.right - 1 - width_of(fan.captions[1])) if is_inward else self.left + 1
+            self._caption(x, hub - 1, fan.captions[1], style)
 
     def _caption(self, x: int, y: int, text: str, style: str = "dim") -> None:
         """It is left out if it would cover or run into anything."""
-        if x + len(text) <= self.right + 1 and all(
-            self.canvas.is_blank(x + at, y) for at in range(-1, len(text))
-        ):
+        width = width_of(text)
+        if x + width <= self.right + 1 and all(self.canvas.is_blank(x + at, y) for at in range(-1, width)):
             self.canvas.put(x, y, text, style)
 
     def _draw_line(self, start: int, lane: int, end: int, style: str, heavy: bool) -> None:

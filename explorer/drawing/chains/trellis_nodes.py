@@ -28,6 +28,9 @@ class NodePainter:
         canvas, columns, position = self.canvas, self.columns, cell.position
         x, width, lines = columns.x_of(position), columns.width_at(position), self.rows.tall
         inset, look = columns.padding, self._look(node, position)
+        if self.rows.is_textbook:
+            self._draw_state(y, cell, name, node)
+            return
         if self.rows.is_boxed:
             self._draw_box(x, y, width, node)
             x, y, width, lines, inset = x + 1, y + 1, width - 2, lines - 2, inset - 1
@@ -48,6 +51,24 @@ class NodePainter:
                 self._draw_gauge(x + columns.name_width + 1, end, y + line, gauge, look)
         if node.result:
             self._draw_result(x, end, y + lines - 1, node.result, look)
+
+    def _draw_state(self, y: int, cell: Choice, name: str, node: LabelNode) -> None:
+        """Its name is on its upper edge, and what its numbers come to on its lower."""
+        canvas, columns, look = self.canvas, self.columns, self._look(node, cell.position)
+        x, width = columns.x_of(cell.position), columns.width_at(cell.position)
+        self._draw_box(x, y, width, node._replace(remark=node.remark if self.rows.is_boxed else ""))
+        for row in range(y + 1, y + self.rows.tall - 1):
+            canvas.put(x + 1, row, " " * (width - 2), look)
+        title = f"{node.glyph} {clip(name, columns.name_width)}".strip()
+        canvas.put_centred(x + 1, width - 2, y, f" {title} ", node.style or "bold", cell)
+        start, end, top = x + columns.padding, x + width - columns.padding, y + 1 + self.rows.inset
+        for row, gauge in enumerate(node.gauges, top):
+            self._draw_gauge(start, end, row, gauge, look)
+        if node.result and node.result.figure:
+            style = f"{node.result.style} bold"
+            canvas.put_centred(x + 1, width - 2, y + self.rows.tall - 1, f" {node.result.figure} ", style)
+        elif node.result and len(node.gauges) == 1:
+            canvas.put(start, top + 1, bar(node.result.length, end - start), f"{look} {node.result.style}")
 
     def _look(self, node: LabelNode, position: int) -> str:
         """The style of a node's text and ground."""

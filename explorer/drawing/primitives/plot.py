@@ -17,9 +17,6 @@ from explorer.drawing.primitives.text import clip, width_of
 
 GLYPHS = "●▲■◆▼✚✖★"
 _BLANK = 0x2800
-_QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
-# The Braille dots in each quarter of a cell: upper left, upper right, lower left, lower right.
-_QUARTER_DOTS = (0x03, 0x18, 0x44, 0xA0)
 Format = Callable[[float], str]
 
 
@@ -135,8 +132,7 @@ class Plot:
     def row(self, y: float) -> int:
         return self.top + int(self._down(y)) // 4
 
-    def curve(self, xs: ArrayLike, ys: ArrayLike, style: str, solid: bool = False) -> None:
-        """In Braille dots or, if `solid`, in coarser quarter blocks."""
+    def curve(self, xs: ArrayLike, ys: ArrayLike, style: str) -> None:
         dots = np.stack([self._across(xs), self._down(ys)], axis=1)
         dots = dots[np.isfinite(dots).all(axis=1)].clip(0, [2 * self.width - 1, 4 * self.height - 1])
         moved = np.diff(dots, axis=0, prepend=-1).any(axis=1)
@@ -146,7 +142,7 @@ class Plot:
                 cell = (x1 // 2 + across, y1 // 4 + down)
                 cells[cell] = cells.get(cell, 0) | bits
         for (column, row), bits in cells.items():
-            self._put(column, row, _quarters(bits) if solid else chr(_BLANK + bits), style)
+            self._put(column, row, chr(_BLANK + bits), style)
 
     def fill(self, cells: Sequence[Sequence[tuple[str, str]]]) -> None:
         """Cover the area between the axes with rows of (glyph, background). Curves keep the backgrounds."""
@@ -163,10 +159,6 @@ class Plot:
     def point(self, x: float, y: float, glyph: str, style: str) -> None:
         if abs(self.x.share(x) - 0.5) <= 0.5 + 1e-9 and abs(self.y.share(y) - 0.5) <= 0.5 + 1e-9:
             self._put(self.column(x) - self.left, self.row(y) - self.top, glyph, style)
-
-
-def _quarters(bits: int) -> str:
-    return _QUARTERS[sum(1 << place for place, dots in enumerate(_QUARTER_DOTS) if bits & dots)]
 
 
 @lru_cache(maxsize=4096)

@@ -5,39 +5,39 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.learning.race import Surface, Trajectory
-from explorer.drawing.primitives import palette
 from explorer.drawing.primitives.canvas import Canvas, Target
-from explorer.drawing.primitives.panel import Panel
+from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.plot import GLYPHS, Axis, Plot
-from explorer.drawing.primitives.text import clip, plural
+from explorer.drawing.primitives.text import plural
 from explorer.drawing.story import Move, MoveOption
 from explorer.drawing.training.race import METHODS, OptimiserAt, OptimisersStory
 from explorer.drawing.training.recorded import under_headline
 
-LEVELS = (0.04, 0.22, 1.0)
+LEVELS = (0.02, 0.12, 0.4)
 """How far below the summit the contours lie, where the start is at 1."""
-SHADES = ("heat2", "heat1", "strip", "")
+SHADES = ("heat3", "heat2", "heat1", "strip")
 ARRIVED = 0.02
-"""A path ends this close to the summit, in both weights."""
+"""A path ends this close to the summit, along the ridge and across it."""
+_SIDE, _ROOMY, _FEW_MOVES = 21, 120, 6
 
 
 class ContourStory(OptimisersStory):
-    legend = "a point is a pair of weights  bluer: fits better  ●▲■ after each move"
-    has_brief_inspector = True
+    legend = "each place is a pair of weights  bluer: they fit better"
+    least_inspector_rows = 0
 
     def __init__(
         self, trajectories: dict[str, Trajectory], surface: Surface, weight_names: Sequence[str]
     ) -> None:
         super().__init__(trajectories)
         self.surface, self.weight_names = surface, weight_names
-        self.summit = min(self.trajectories, key=lambda trajectory: trajectory.history[-1].objective).path[-1]
         self.paths, self.arrived = [], []
         for trajectory in self.trajectories:
-            near = np.flatnonzero(np.abs(np.array(trajectory.path) - self.summit).max(axis=1) < ARRIVED)
-            self.paths.append(np.array(trajectory.path[: near[0] + 1] if len(near) else trajectory.path))
+            path = surface.ridge.places(trajectory.path)
+            near = np.flatnonzero(np.abs(path).max(axis=1) < ARRIVED)
+            self.paths.append(path[: near[0] + 1] if len(near) else path)
             self.arrived.append(bool(len(near)))
             if len(near):  # It is nearer than a cell is wide, and must not seem to miss.
-                self.paths[-1][-1] = self.summit
+                self.paths[-1][-1] = 0
         self._grounds: dict[tuple[int, int], list[list[tuple[str, str]]]] = {}
 
     def __len__(self) -> int:
@@ -48,13 +48,7 @@ class ContourStory(OptimisersStory):
         if size not in self._grounds:
             descent = self.trajectories[0].history[0].objective - self.optimum or 1.0
             bands = np.searchsorted(LEVELS, (self.surface.grid(*size)[::-1] - self.optimum) / descent)
-            around = np.pad(bands, 1, "edge")
-            beside = [around[1:-1, 2:], around[1:-1, :-2], around[2:, 1:-1], around[:-2, 1:-1]]
-            on_line = bands < np.max(beside, axis=0)
-            self._grounds[size] = [
-                [("·" if line else " ", SHADES[band]) for line, band in zip(*row, strict=True)]
-                for row in zip(on_line.tolist(), bands.tolist(), strict=True)
-            ]
+            self._grounds[size] = [[(" ", SHADES[band]) for band in row] for row in bands.tolist()]
         return self._grounds[size]
 
     def objectives(self, index: int) -> list[float]:
@@ -69,64 +63,64 @@ class ContourStory(OptimisersStory):
 
     def draw(self, canvas: Canvas, index: int) -> None:
         with under_headline(canvas, "Three optimisers climb the same hill, seen from above") as body:
-            width = (body.width - 1) // len(self.paths)
-            for place, path in enumerate(self.paths):
-                x, moves = 2 + place * width, plural(min(index, len(path) - 1), "move")
-                self.draw_name(body, x, 0, place)
-                if self.arrived[place] and index >= len(path) - 1:
-                    body.put(x + 2, 1, clip(f"at the top in {moves}", width - 2), "bold")
-                elif index:
-                    body.put(x + 2, 1, clip(f"climbing: {moves}", width - 2))
-                part = body.child(width - 1, body.height - 2)
-                self._draw_map(part, index, place)
-                body.paste(part, x, 2)
+            pitch = max(1, (body.height + 1) // len(self.paths))
+            gap = 1 if pitch > 4 else 0
+            top = (body.height + gap + 1 - pitch * len(self.paths)) // 2
+            side = _SIDE if body.width < _ROOMY else _SIDE + 6
+            for place in range(len(self.paths)):
+                lane, y = body.child(body.width - side - 1, pitch - gap), top + place * pitch
+                self._draw_map(lane, index, place)
+                body.paste(lane, side, y)
+                self._draw_standing(body, y + max(0, (lane.height - 2) // 2), index, place)
+
+    def _draw_standing(self, canvas: Canvas, y: int, index: int, place: int) -> None:
+        moves = plural(min(index, len(self.paths[place]) - 1), "move")
+        self.draw_name(canvas, 0, y, place, self._style(index, place))
+        if index:
+            canvas.put(2, y + 1, f"top in {moves}" if self._is_done(index, place) else f"{moves} so far")
+
+    def _is_done(self, index: int, place: int) -> bool:
+        return self.arrived[place] and index >= len(self.paths[place]) - 1
+
+    def _style(self, index: int, place: int) -> str:
+        return "best" if self._is_done(index, place) else "current"
 
     def _draw_map(self, canvas: Canvas, index: int, place: int) -> None:
         x, y = (Axis(ends) for ends in zip(self.surface.low, self.surface.high, strict=True))
-        is_roomy = canvas.width > 44 and canvas.height > 16
-        plot = Plot(canvas, x, y, f"weight of {self.weight_names[0]}", has_axes=is_roomy)
-        ground = self._ground(plot)
-        # On a small map the dots of the contours would be mistaken for those of the path.
-        plot.fill(ground if is_roomy else [[(" ", shade) for _, shade in row] for row in ground])
-        path, style = self.paths[place][: index + 1], f"{palette.series(place)} bold"
-        if is_roomy:
-            canvas.put(0, 0, clip(f"↑ weight of {self.weight_names[1]}", canvas.width), "dim")
-            plot.curve(path[:, 0], path[:, 1], style)
-        else:
-            plot.curve(path[:, 0], path[:, 1], style, solid=True)
-        for across, up in path[1:]:
-            if np.abs((across, up) - self.summit).max() >= ARRIVED:
-                plot.point(across, up, GLYPHS[place], style)
-        for (across, up), glyph, style in ((path[0], "○ start", "bold"), (self.summit, "★ top", "bold")):
-            plot.point(across, up, glyph, style)
+        plot = Plot(canvas, x, y, has_axes=False)
+        plot.fill(self._ground(plot))
+        path, style = self.paths[place][: index + 1], self._style(index, place)
+        plot.curve(path[:, 0], path[:, 1], style)
+        # On a low map, marks at every turn of a zigzag would hide it.
+        if canvas.height > 2 * len(self.paths) or len(path) <= _FEW_MOVES:
+            for along, across in path[1:]:
+                plot.point(along, across, GLYPHS[place], style)
+        plot.point(*path[-1], GLYPHS[place], style)
+        plot.point(0, 0, "★ top", "bold")
+        plot.point(*path[0], "○", "bold")
+        canvas.put_right(plot.column(path[0, 0]), plot.row(path[0, 1]), "start ", "strip bold")
 
     def narrate(self, index: int) -> str:
         if not index:
             return (
-                "A CRF with just two weights. Each band holds weights of like penalised likelihood, "
-                "and all three optimisers climb from ○ to ★."
+                "A CRF with just two weights. Its likelihood is a narrow ridge, drawn wider here, "
+                "and all three optimisers climb it from ○ to ★."
             )
         if index == 1:
             return "All three first go straight uphill. On a long ridge that misses the summit."
-        done = [
-            (len(path) - 1, name)
-            for name, path, arrived in zip(self.names, self.paths, self.arrived, strict=True)
-            if arrived and len(path) <= index + 1
-        ]
-        if not done:
+        places = (place for place in range(len(self.paths)) if self._is_done(index, place))
+        done = [(len(self.paths[place]) - 1, self.names[place]) for place in places]
+        if index < len(self.paths[0]) - 1 or not done:
             return (
-                "Steepest ascent crosses the ridge again and again. "
-                "The others use earlier moves to follow the ridge."
+                "Steepest ascent goes straight uphill, so it zigzags across the ridge. "
+                "The others use their earlier moves to turn along it."
             )
-        told = ", ".join(f"{name} {steps}" for steps, name in sorted(done))
-        climbing = [name for name in self.names if name not in [name for _, name in done]]
-        sentence = f"Moves to the summit: {told}."
-        if climbing:
-            sentence += f" Still climbing: {' and '.join(climbing)}."
-        return sentence
+        return f"Moves to the summit: {', '.join(f'{name} {steps}' for steps, name in sorted(done))}."
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
-        return self.standings(f"after {plural(index, 'move')}", index, selected)
+        panel = self.standings(f"after {plural(index, 'move')}", index, selected)
+        weights = Part(f"The two weights are those of {' and of '.join(self.weight_names)}.")
+        return panel._replace(parts=[*panel.parts, Part("", details=[weights])])
 
     def move(self, index: int) -> Move | None:
         if index != 1:

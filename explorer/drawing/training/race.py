@@ -42,12 +42,12 @@ class OptimisersStory(Story):
         self.names, self.trajectories = list(trajectories), list(trajectories.values())
         self.optimum = min(trajectory.history[-1].objective for trajectory in self.trajectories)
 
-    def draw_name(self, canvas: Canvas, x: int, y: int, place: int) -> int:
+    def draw_name(self, canvas: Canvas, x: int, y: int, place: int, style: str = "") -> int:
         return canvas.put(
             x,
             y,
             clip(f"{GLYPHS[place]} {self.names[place]}", canvas.width - x - 1),
-            palette.series(place),
+            style or palette.series(place),
             OptimiserAt(place),
         )
 

@@ -1,40 +1,31 @@
 """Training and dev scores as the penalty falls."""
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from engine.learning.sweep import Sweep, Trial, sweep
-from explorer.drawing.primitives.canvas import Canvas, Target, window
+from explorer.drawing.primitives.canvas import Area, Canvas, Target, window
 from explorer.drawing.primitives.panel import Panel, Part
-from explorer.drawing.primitives.plot import GLYPHS, Axis, Series, compact, draw_plot, percentage
 from explorer.drawing.story import Move, MoveOption, Story
 from explorer.drawing.training.recorded import under_headline
 
-_ROOM_FOR_CURVES = 24
-_LABEL_WIDTH, _FIGURE_WIDTH = 10, 7
-
-
-def _across(trial: Trial) -> float:
-    """The penalty falls from left to right."""
-    return -math.log10(trial.l2)
+_LABEL_WIDTH, _FIGURE_WIDTH, _MARK_WIDTH = 11, 8, 11
+_TALLEST_BAR, _ROOMY = 3, 120
 
 
 class SweepStory(Story):
     """A step for each penalty, and one for the choice."""
 
-    legend = "the gap between the two scores is what was only memorised"
-    has_brief_inspector = True
+    legend = "held-out: never trained on  ░ was only memorised"
+    has_brief_inspector, least_inspector_rows = True, 0
 
     def __init__(self, result: Sweep, score_name: str) -> None:
         self.trials, self.chosen, self.score_name = result.trials, result.chosen, score_name
         self.fractions = all(0 <= trial.dev_score <= 1 for trial in self.trials)
+        self.highest = max(max(one.dev_score, one.train_score or 0.0) for one in self.trials) or 1.0
 
     def __len__(self) -> int:
         return len(self.trials) + 1
-
-    def legend_at(self, index: int) -> str:
-        return f"{self.legend}  ★ kept" if index == len(self.trials) else self.legend
 
     def shown(self, score: float) -> str:
         return f"{score:.1%}" if self.fractions else f"{score:.4g}"
@@ -44,52 +35,9 @@ class SweepStory(Story):
 
     def draw(self, canvas: Canvas, index: int) -> None:
         with under_headline(canvas, "How strong should the penalty on large weights be?") as body:
-            if canvas.height >= _ROOM_FOR_CURVES:
-                self._draw_curves(body, index)
-            else:
-                self._draw_rows(body, index, self._trial(index))
-
-    def _draw_rows(self, canvas: Canvas, index: int, focus: Trial | None) -> None:
-        """A row for each penalty, with the scores along it: low curves could not tell them apart."""
-        end = canvas.put(2, 0, "penalty, falling ▾", "dim") + 3
-        end = canvas.put(end, 0, f"{GLYPHS[0]} held-out {self.score_name}", "series0") + 3
-        if self.chosen.train_score is not None:
-            end = canvas.put(end, 0, "▒ memorised", "dim") + 3
-            canvas.put(end, 0, f"{GLYPHS[1]} training", "series1")
-        pitch = 2 if canvas.height >= 2 * len(self.trials) else 1
-        top = 2 if canvas.height > pitch * (len(self.trials) - 1) + 2 else 1
-        current, room = self.trials.index(self._trial(index)), max(1, canvas.height - top)
-        best = max(self.trials[: index + 1], key=lambda one: one.dev_score)
-        if index == len(self.trials):
-            best = self.chosen
-        first = window(current, len(self.trials), room)
-        scores = [score for one in self.trials for score in (one.dev_score, one.train_score)]
-        axis, left = Axis([score for score in scores if score is not None]), _LABEL_WIDTH + _FIGURE_WIDTH + 2
-        length = canvas.width - left - _FIGURE_WIDTH - 2
-        for place, trial in list(enumerate(self.trials))[first : first + room]:
-            y, is_current = top + (place - first) * pitch, trial is focus
-            style = "current" if is_current else "bold"
-            canvas.put(2, y, f"{trial.l2:g}", style if place <= index else "dim", trial)
-            if place > index:
-                canvas.put(_LABEL_WIDTH, y, "not tried yet", "faint")
-                continue
-            dev = left + round(float(axis.share(trial.dev_score)) * length)
-            canvas.put(_LABEL_WIDTH, y, "─" * (dev - _LABEL_WIDTH), "faint")
-            if trial.train_score is not None:
-                train = max(dev + 1, left + round(float(axis.share(trial.train_score)) * length))
-                gap = train - dev - 1
-                canvas.put(dev + 1, y, "▒" * gap, "faint")
-                canvas.put(train, y, f"{GLYPHS[1]} {self.shown(trial.train_score)}", "series1")
-            figure = f" {self.shown(trial.dev_score)} {GLYPHS[0]}"
-            start = canvas.put_right(dev + 1, y, figure, "current" if is_current else "series0")
-            if focus is not None and trial is best:
-                mark = " ★ kept " if index == len(self.trials) else " ★ best so far "
-                # Beside a low score there is more room on the right.
-                x = _LABEL_WIDTH if _LABEL_WIDTH + len(mark) <= start else canvas.width - len(mark)
-                canvas.put(x, y, mark, "best")
+            self._draw_rows(body, index, self._trial(index))
 
     def draw_question(self, canvas: Canvas, index: int) -> None:
-        """Always in rows, where each penalty has a place for its number."""
         with under_headline(canvas, "Each penalty has been tried") as body:
             self._draw_rows(body, index - 1, None)
 
@@ -97,40 +45,53 @@ class SweepStory(Story):
         with under_headline(canvas, "The penalty that is best on held-out data is kept") as body:
             self._draw_rows(body, index, self.chosen)
 
-    def _draw_curves(self, canvas: Canvas, index: int) -> None:
-        xs, seen = [_across(trial) for trial in self.trials], self.trials[: index + 1]
-        series = [Series("on held-out (dev) data", xs, [trial.dev_score for trial in self.trials], 0)]
-        if self.chosen.train_score is not None:
-            series.append(
-                Series("on the training data", xs, [trial.train_score or 0.0 for trial in self.trials], 1)
+    def _draw_rows(self, canvas: Canvas, index: int, focus: Trial | None) -> None:
+        """A bar from zero for each penalty: its held-out score, and then the rest of its training score."""
+        count = len(self.trials)
+        room = (canvas.height - 1) // count
+        tall = _TALLEST_BAR if room > _TALLEST_BAR else 1
+        pitch = max(1, min(room, tall + 1 + tall // 2))
+        top = max(1, min(3, canvas.height - pitch * (count - 1) - tall - 1))
+        left = _LABEL_WIDTH if canvas.width < _ROOMY else 2 * _LABEL_WIDTH
+        length = canvas.width - left - _FIGURE_WIDTH - _MARK_WIDTH
+        self._draw_headings(canvas, max(0, top - 2), left, length)
+        best = self.chosen if index == count else max(self.trials[: index + 1], key=lambda one: one.dev_score)
+        fitting = max(1, canvas.height - top)
+        first = window(self.trials.index(self._trial(index)), count, fitting)
+        for place, trial in list(enumerate(self.trials))[first : first + fitting]:
+            y = top + (place - first) * pitch
+            middle, style = y + tall // 2, "bold" if place <= index else "dim"
+            canvas.put_right(left - 3, middle, f"{trial.l2:g}", "current" if trial is focus else style, trial)
+            if place > index:
+                canvas.put(left, middle, "not tried yet ".ljust(length, "┄"), "faint")
+                continue
+            self._draw_bar(
+                canvas, Area(left, y, length, tall), trial, "current" if trial is focus else "accent"
             )
-        plot = draw_plot(
-            canvas,
-            series,
-            title=self.score_name,
-            x_label="penalty, falling ▸",
-            marker=_across(seen[-1]) if index < len(self.trials) else None,
-            hide_future=True,
-            x_format=lambda x: f"{10**-x:g}",
-            y_format=percentage if self.fractions else compact,
-        )
-        for trial in seen:
-            column, row = plot.column(_across(trial)), plot.row(trial.dev_score)
-            if trial.train_score is not None:
-                for between in range(plot.row(trial.train_score) + 1, row):
-                    canvas.put(column, between, "│", "bad")
-                if trial is self._trial(index) and row - plot.row(trial.train_score) > 1:
-                    canvas.put_right(column, row - 1, "only memorised ▸ ", "bad")
-            kept = trial is self.chosen and index == len(self.trials)
-            canvas.put(column, row, "★" if kept else GLYPHS[0], "current" if kept else "series0", trial)
-            if plot.width >= 8 * len(self.trials):
-                text = self.shown(trial.dev_score)
-                x = max(plot.left, min(column, canvas.width - len(text)))
-                style = "current" if trial is self._trial(index) else "dim"
-                if row + 1 < plot.top + plot.height:
-                    canvas.put(x, row + 1, text, style)
-                else:
-                    canvas.put(x + 3, row, text, style)
+            if focus is not None and trial is best:
+                mark = "★ kept" if index == count else "★ best yet"
+                canvas.put(left + length + _FIGURE_WIDTH, middle, mark, "best")
+
+    def _draw_headings(self, canvas: Canvas, y: int, left: int, length: int) -> None:
+        canvas.put_right(left - 2, y, "penalty", "bold")
+        end = canvas.put(left, y, f"█ {self.score_name} on held-out data", "accent")
+        if self.chosen.train_score is not None:
+            heading = "░ on its training data"
+            canvas.put(max(end + 2, left + length + _FIGURE_WIDTH - len(heading)), y, heading, "series1")
+
+    def _draw_bar(self, canvas: Canvas, place: Area, trial: Trial, style: str) -> None:
+        def cells(score: float) -> int:
+            return round(place.width * max(0.0, score) / self.highest)
+
+        held_out, middle = cells(trial.dev_score), place.y + place.height // 2
+        memorised = max(0, cells(trial.train_score or 0.0) - held_out)
+        for y in range(place.y, place.y + place.height):
+            canvas.put(canvas.put(place.x, y, "█" * held_out, style), y, "░" * memorised, "series1")
+        figure = f" {self.shown(trial.dev_score)} "
+        end = canvas.put(max(place.x, place.x + held_out - len(figure)), middle, figure, f"{style} selected")
+        if trial.train_score is not None:
+            end = max(end, place.x + held_out + memorised)
+            canvas.put(end + 1, middle, self.shown(trial.train_score), "series1")
 
     def narrate(self, index: int) -> str:
         trial, name = self._trial(index), self.score_name

@@ -10,7 +10,7 @@ reading:
   - eisenstein 7
 slides:
   - say: |
-      Someone noted how many ice creams they ate on three days: 3, then 1, then 3. Was each day hot (H) or cold (C)?
+      Someone noted how many ice creams they ate on three days: 3, then 1, then 3. Was each day hot or cold?
 
       The weather is a **hidden state**, and the ice creams are the **observations**. A **hidden Markov model**, or HMM, assumes two things.
       - Today's state depends only on yesterday's: the **Markov assumption**.
@@ -29,8 +29,8 @@ slides:
       first day.
 
   - say: The chance of some weather *and* the ice creams is a product, as a path's weight was.
-    ask: What is it for H C, with 3 and then 1 eaten? Multiply start, emission, transition and emission.
-    fact: cell C at 2 of viterbi
+    ask: What is it for hot and then cold, with 3 and then 1 eaten? Multiply start, emission, transition and emission.
+    fact: cell cold at 2 of viterbi
     within: 0.001
     because: 0.8 to start hot, 0.4 to eat 3, 0.4 to turn cold, and 0.5 to eat 1.
 
@@ -39,13 +39,13 @@ slides:
     say: >
       An HMM is asked three questions. The first is **likelihood**: how probable is this diary, whatever the
       weather? That is a sum over all paths, so the forward algorithm answers it. Each column is a day t,
-      headed by what was eaten, o_{t}.
+      over what was eaten, o_{t}.
 
       α_{t}(j) = Σ_{i} α_{t-1}(i) × a_{ij} × b_{j}(o_{t})
 
-  - say: Next is C on day 2. C follows H with 0.4, and C with 0.5. On a cold day, 1 ice cream has 0.5.
+  - say: Next is cold on day 2. Cold follows hot with 0.4, and cold with 0.5. On a cold day, 1 ice cream has 0.5.
     ask: What is its α?
-    fact: alpha C at 2
+    fact: alpha cold at 2
     within: 0.001
     because: (0.32 × 0.4 + 0.02 × 0.5) × 0.5. It is the chance of eating 3 and then 1, with day 2 cold.
 
@@ -65,7 +65,7 @@ slides:
   - move: next
 
   - move: next
-    because: H is likelier to follow H, but C was the better cell to come from.
+    because: Hot is likelier to follow hot, but cold was the better cell to come from.
 
   - step: last
     say: >
