@@ -67,7 +67,7 @@ def test_each_phase_lights_the_lines_that_do_it(decoder, lines):
 @pytest.mark.parametrize(
     ("decoder", "phase", "code"),
     [
-        ("viterbi", "fill", "pointers[label] ="),
+        ("viterbi", "fill", "keep_best(column, pointers"),
         ("astar", "expand", "priority ="),
         ("beam", "expand", "scores ="),
     ],

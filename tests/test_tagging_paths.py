@@ -41,9 +41,9 @@ def random_tagger(templates=None):
     return replace(model, recall_bias=0.7)
 
 
-@pytest.mark.parametrize("labels", [1, 3, 11])
-def test_sentences_abreast_get_what_they_get_in_turn(labels, monkeypatch):
-    monkeypatch.setattr(abreast, "_SCORES_AT_ONCE", 60 * labels)
+@pytest.mark.parametrize("labels", [1, 3, 11, 255])
+def test_sentences_abreast_get_what_they_get_in_turn(both_kernel_modes, labels, monkeypatch):
+    monkeypatch.setattr(abreast, "_WAYS_AT_ONCE", 12 * labels**2)
     random = np.random.default_rng(labels)
     offsets = np.cumsum([0, *random.integers(0, 9, 40)])
     # Small whole numbers make many ties.

@@ -21,7 +21,8 @@ WORTH_COMPILING = 1_500_000
 mode = os.environ.get("DECODELAB_KERNELS", "auto") if find_spec("numba") else "interpret"
 
 _compiling = threading.RLock()
-_unregistered_helpers: list[tuple[Callable[..., Any], dict[str, Any]]] = []
+_unregistered_helpers: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
+"""Each function, what is compiled for it, and Numba's options."""
 _repeats = ContextVar("repeats", default=1)
 
 
@@ -68,12 +69,15 @@ class Kernel[**Arguments, Returned]:
         with _compiling:
             if self._compiled is None:
                 import numba
-                from numba.extending import register_jitable
+                from numba.extending import overload
 
                 shared = {"nogil": True, "error_model": "numpy"}
                 while _unregistered_helpers:
-                    function, options = _unregistered_helpers.pop()
-                    register_jitable(**shared, **options)(function)
+                    function, body, options = _unregistered_helpers.pop()
+                    inline, options = options.pop("inline", "never"), shared | options
+                    overload(function, options, strict=False, inline=inline)(
+                        lambda *_, _body=body, **__: _body
+                    )
                 # Numba reads the folder when it is given the function. The program's own setting is put back.
                 users_own, folder = numba.config.CACHE_DIR, _cache_folder()
                 numba.config.CACHE_DIR = folder
@@ -113,11 +117,16 @@ def kernel[**Arguments, Returned](
     return lambda function: Kernel(function, work, options)
 
 
-def helper[Function: Callable[..., Any]](**options: Any) -> Callable[[Function], Function]:
-    """Mark a function that kernels call. Keep it in their file: Numba's cache watches no other."""
+def helper[Function: Callable[..., Any]](
+    compiled_as: Callable[..., Any] | None = None, **options: Any
+) -> Callable[[Function], Function]:
+    """Mark a function that kernels call. Keep it in their file: Numba's cache watches no other.
+
+    `compiled_as` does for one number what the function does for an array.
+    """
 
     def mark(function: Function) -> Function:
-        _unregistered_helpers.append((function, options))
+        _unregistered_helpers.append((function, compiled_as or function, options))
         return function
 
     return mark

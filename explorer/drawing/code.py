@@ -116,11 +116,11 @@ def _around_lit(rows: list[CodeRow], height: int) -> list[CodeRow]:
 
 
 def _innermost(block: list[CodeRow], height: int) -> list[CodeRow]:
-    """Of a block that is too tall, its marker and the rows that lead up to its most deeply nested line."""
+    """Of a block that is too tall, its marker and the rows that lead up to the last of its deepest lines."""
     marker = list(takewhile(lambda row: row.is_comment, block))
     code, room = block[len(marker) :], height - len(marker) - 1
-    deepest = max(range(len(code)), key=lambda number: code[number].indent, default=0)
-    if room < 2 or deepest <= room:
+    deepest = max(reversed(range(len(code))), key=lambda number: code[number].indent, default=0)
+    if room < 2 or deepest <= room or code[deepest].indent == code[0].indent:
         return block[:height]
     gap = CodeRow(" " * code[0].indent + "…", is_lit=True, is_comment=False)
     return [*marker, gap, *code[deepest + 1 - room : deepest + 1]]

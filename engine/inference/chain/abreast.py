@@ -1,44 +1,55 @@
-"""Viterbi on many sentences abreast, in array operations.
+"""Lays sentences side by side, so that NumPy can run `best_path` on hundreds at once.
 
-It gives just what `viterbi.decode_batch` gives, and needs no compiler, which takes longer to load than a
-treebank takes to tag. On a few sentences it is many times slower.
+That needs no compiler, which takes longer to load than a treebank takes to tag.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from engine.core.arrays import Floats, Ints
-from engine.inference.chain.blocks import SentenceBlock, blocks_of
+from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.inference.chain.viterbi import best_path
 
 FEWEST_SENTENCES = 16
-_SCORES_AT_ONCE = 600_000
+_WAYS_AT_ONCE = 150_000
+"""About this many fit in the processor's cache."""
+_MOST_PADDING = 25_000
+"""In ways for each position. Working through more would take longer than another group's calls."""
 
 
 def decode_abreast(
     emissions: Floats, transitions: Floats, start: Floats, end: Floats, offsets: Ints
 ) -> tuple[Ints, Floats]:
-    """`transitions` is one table, [previous, label]."""
-    path, totals = np.zeros(len(emissions), np.int64), np.zeros(len(offsets) - 1)
-    for block in blocks_of(offsets, np.flatnonzero(np.diff(offsets)), len(start), _SCORES_AT_ONCE):
-        charts = _charts(block, emissions, transitions, start)
-        labels = np.zeros(block.sentences, np.intp)
-        going_on = 0
-        for position, chart in reversed(list(enumerate(charts))):
-            # Finding a backpointer again for one label costs less than keeping them for all.
-            chart[:, :going_on] += transitions.take(labels[:going_on], axis=1)
-            if going_on < (count := chart.shape[1]):
-                chart[:, going_on:] += end[:, None]
-                totals[block.line_sentences[going_on:count]] = chart[:, going_on:].max(axis=0)
-            first, going_on = block.firsts[position], count
-            path[block.line_words[first : first + count]] = labels[:count] = chart.argmax(axis=0)
-    return path, totals
+    """What `decode_batch` gives. `transitions` is one table, [previous, label].
+
+    Sentences are padded to one length with words that only an added label, STOP, can have.
+    """
+    words, stop = emissions.shape
+    table = np.full((words + 1, stop + 1), FORBIDDEN, emissions.dtype)
+    table[:words, :stop], table[words, stop] = emissions, 0
+    moves = np.full((1, stop + 1, stop + 1, 1), FORBIDDEN, transitions.dtype)
+    moves[0, :stop, :stop, 0], moves[0, :stop, stop, 0], moves[0, stop, stop] = transitions, end, 0
+    only_stop, starts = table[words, :, None], np.pad(start, (0, 1))[:, None]
+
+    labels, totals, lengths = np.zeros(words + 1, np.int64), np.zeros(len(offsets) - 1), np.diff(offsets)
+    for group in _groups(lengths, stop):
+        positions = np.arange(lengths[group[0]] + 1)[:, None]
+        rows = np.where(positions < lengths[group], offsets[group] + positions, words)
+        scores = table.take(rows, axis=0).swapaxes(1, 2)
+        chart, path = np.empty(scores.shape, table.dtype), np.zeros_like(rows)
+        pointers = np.zeros(scores.shape, np.min_scalar_type(stop + 1))
+        totals[group] = best_path(scores, moves, starts, only_stop, chart, pointers, path)
+        labels[rows] = path
+    return labels[:words], totals
 
 
-def _charts(block: SentenceBlock, emissions: Floats, transitions: Floats, start: Floats) -> list[Floats]:
-    """For each position, [label, sentence]: the top score of any prefix that ends there."""
-    charts: list[Floats] = []
-    best_way_in = start[:, None]
-    for words in np.split(block.line_words, block.firsts[1:-1]):
-        if charts:
-            best_way_in = np.maximum.reduce(charts[-1][:, None, : len(words)] + transitions[:, :, None])
-        charts.append(np.add(best_way_in, emissions.take(words, axis=0).T, order="C"))
-    return charts
+def _groups(lengths: Ints, labels: int) -> Iterator[Ints]:
+    """The sentences that have words, longest first, in groups of like length."""
+    waiting = np.argsort(-lengths)[: np.count_nonzero(lengths)]
+    while len(waiting):
+        longest = lengths[waiting[0]]
+        padding = np.cumsum(longest - lengths[waiting]) * labels**2
+        alike = padding.searchsorted(_MOST_PADDING * longest, side="right")
+        count = min(alike, _WAYS_AT_ONCE // labels**2 + 1)
+        yield waiting[:count]
+        waiting = waiting[count:]

@@ -2,10 +2,16 @@
 
 `transitions` is a stack of [previous, label] tables: one for all words, or one leading out of each word.
 Of equal scores the lower label wins.
+
+Compiled, `best_path` takes one number at a time. As it stands, NumPy takes all the labels at once, and a cell
+may be a vector with a number for each of many sentences. The three small helpers let one text do both.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +25,44 @@ from engine.inference.chain.problem import no_path
 
 # Compiled loops handle this many bytes of scores in one instruction, and any that are left over one by one.
 VECTOR_BYTES = 32
+# NumPy's calls for one word take as long as this many turns of a loop, however few the labels.
+_TURNS_IN_ARRAY_STEP = 80
 
 
-# The helpers allocate nothing, so Numba need not count references in them (`_nrt=False`).
-@helper(_nrt=False)
+@helper(compiled_as=lambda labels, axis=None: range(labels))
+@cache
+def each(labels: int, axis: int | None = None) -> Iterable[Any]:
+    """`range(labels)` in one turn. Indices along axes 0 and 1 pair every label with every other."""
+    if axis is None:
+        return (slice(labels),)
+    return (np.arange(labels)[:, None] if axis == 0 else np.arange(labels),)
+
+
+def keep_if_better(column: Floats, pointers: Ints, label: int, way: float, previous: int) -> None:
+    # Fill: a better way in takes the cell, and its backpointer.
+    best, pointer = column[label], pointers[label]
+    column[label] = way if way > best else best
+    pointers[label] = previous if way > best else pointer
+
+
+# These allocate nothing, so Numba need not count references in them (`_nrt=False`).
+@helper(compiled_as=keep_if_better, _nrt=False, forceinline=True)
+def keep_best(column: Floats, pointers: Ints, labels: Ints, ways: Floats, previous: Ints) -> None:
+    """The max and argmax of `ways` over its first axis."""
+    column[: len(labels)] = best = np.maximum.reduce(ways)
+    # `ways.argmax(axis=0)` gives the same, but it transposes, and takes twenty times as long.
+    countdown = np.arange(len(ways), 0, -1, dtype=pointers.dtype).reshape(-1, *(1,) * best.ndim)
+    winners = (ways == best).view(np.uint8)
+    pointers[: len(labels)] = len(ways) - np.maximum.reduce(countdown * winners)
+
+
+@helper(compiled_as=lambda column, label: column[label], _nrt=False)
+def cell(column: Any, label: Any) -> Any:
+    """`column[label]`, where each sentence may have a label of its own."""
+    return column[label, np.arange(len(label))] if column.ndim > 1 else column[label]
+
+
+@helper()
 def best_path(
     emissions: Floats,
     transitions: Floats,
@@ -31,12 +71,12 @@ def best_path(
     viterbi: Floats,
     backpointer: Ints,
     path: Ints,
-) -> float:
+) -> Any:
     """`viterbi[i, label]` is the top score of any prefix that gives word i this label. O(words × labels²)."""
-    words, labels = emissions.shape
+    words, labels = emissions.shape[:2]
 
     # Start: the first word has no predecessor.
-    for label in range(labels):
+    for label in each(labels):
         viterbi[0, label] = start[label] + emissions[0, label]
 
     # Fill: each cell keeps its best way in, and a backpointer along it.
@@ -44,25 +84,23 @@ def best_path(
         transition = transitions[i - 1] if len(transitions) > 1 else transitions[0]
         column, pointers = viterbi[i], backpointer[i]
         column.fill(FORBIDDEN)
-        for previous in range(labels):
-            so_far, moves = viterbi[i - 1, previous], transition[previous]
-            for label in range(len(moves)):
-                if so_far + moves[label] > column[label]:
-                    column[label], pointers[label] = so_far + moves[label], previous
-        for label in range(labels):
+        for previous in each(labels, axis=0):
+            so_far = viterbi[i - 1, previous]
+            for label in each(len(column), axis=1):
+                way = so_far + transition[previous, label]
+                keep_best(column, pointers, label, way, previous)
+        for label in each(labels):
             column[label] += emissions[i, label]
 
     # Backtrace: from the best last label, follow the backpointers.
-    best_score = FORBIDDEN
-    for label in range(labels):
-        if viterbi[words - 1, label] + end[label] > best_score:
-            best_score, path[-1] = viterbi[words - 1, label] + end[label], label
+    totals = viterbi[words - 1, :labels] + end
+    path[-1] = totals.argmax(axis=0)
     for i in range(words - 1, 0, -1):
-        path[i - 1] = backpointer[i, path[i]]
-    return best_score
+        path[i - 1] = cell(backpointer[i], path[i])
+    return cell(totals, path[-1])
 
 
-@kernel(lambda emissions, *_: emissions.size * emissions.shape[1])
+@kernel(lambda emissions, *_: len(emissions) * max(emissions.shape[1] ** 2, _TURNS_IN_ARRAY_STEP))
 def best_paths(
     emissions: Floats,
     transitions: Floats,
@@ -72,19 +110,18 @@ def best_paths(
     viterbi: Floats,
     backpointer: Ints,
     paths: Ints,
-) -> Floats:
-    """Fill `paths` for sentences that lie end to end, and give each one's score.
+    totals: Floats,
+) -> None:
+    """Fill `paths` for sentences that lie end to end, and `totals` with each one's score.
 
     The sentences take turns in `viterbi` and `backpointer`, which need only be as long as the longest.
     """
-    totals = np.zeros(len(offsets) - 1)
     for sentence in range(len(totals)):
         first, last = offsets[sentence], offsets[sentence + 1]
         if first < last:
             own = transitions if len(transitions) == 1 else transitions[first:last]
             path = paths[first:last]
             totals[sentence] = best_path(emissions[first:last], own, start, end, viterbi, backpointer, path)
-    return totals
 
 
 @kernel(lambda emissions, transitions, start, end, k: emissions.size * emissions.shape[1] * k)
@@ -170,8 +207,9 @@ def decode_padded(
     """The same, for a caller that keeps its `padded_transitions` from call to call."""
     shape = (longest, transitions.shape[2])
     viterbi, backpointer = np.zeros(shape, emissions.dtype), np.zeros(shape, np.int32)
-    paths = np.zeros(len(emissions), np.int64)
-    return paths, best_paths(emissions, transitions, start, end, offsets, viterbi, backpointer, paths)
+    paths, totals = np.zeros(len(emissions), np.int64), np.zeros(len(offsets) - 1)
+    best_paths(emissions, transitions, start, end, offsets, viterbi, backpointer, paths, totals)
+    return paths, totals
 
 
 def ranked_paths(emissions: Floats, transitions: Floats, start: Floats, end: Floats, k: int) -> list[Result]:
@@ -239,9 +277,9 @@ def viterbi(chain: ChainScores, settings: Settings, record: bool) -> ViterbiRun:
     length, labels = chain.emissions.shape
     tables = (np.ascontiguousarray(chain.emissions), stacked_transitions(chain), chain.start, chain.end)
     chart, backpointer = np.empty((length, labels)), np.zeros((length, labels), dtype=np.int32)
-    path = np.zeros(length, dtype=np.int64)
-    total = float(best_paths(*tables, np.array([0, length]), chart, backpointer, path)[0])
-    if total == FORBIDDEN:
+    path, totals = np.zeros(length, dtype=np.int64), np.zeros(1)
+    best_paths(*tables, np.array([0, length]), chart, backpointer, path, totals)
+    if (total := totals.item()) == FORBIDDEN:
         raise no_path(chain)
     results = [Result(tuple(path.tolist()), total)]
     if settings.k > 1:
@@ -250,4 +288,4 @@ def viterbi(chain: ChainScores, settings: Settings, record: bool) -> ViterbiRun:
     return ViterbiRun(chain, settings, results, work, chart, backpointer)
 
 
-ViterbiRun.source = (best_path, k_best_paths, k_best_ways)
+ViterbiRun.source = (best_path, keep_if_better, k_best_paths, k_best_ways)

@@ -23,12 +23,12 @@ class WordList:
     def look_up(self, lower_case: Sequence[str]) -> list[Sequence[str]]:
         """The fields of each of some words."""
         # Building a dict of the whole list takes longer than bisecting for every word of a treebank.
-        words, unlisted = self.words, [UNLISTED] * self.fields
-        places = [bisect_left(words, word, hi=len(words) - 1) for word in lower_case]
-        return [
-            self.facts[entry] if words[place] == word else unlisted
-            for word, place, entry in zip(lower_case, places, self.entries.take(places).tolist(), strict=True)
-        ]
+        words, last, unlisted = self.words, len(self.words) - 1, [UNLISTED] * self.fields
+        found = []
+        for word in lower_case:
+            place = bisect_left(words, word, 0, last)
+            found.append(self.facts[self.entries.item(place)] if words[place] == word else unlisted)
+        return found
 
     def to_file(self) -> ModelFile:
         entries = self.entries.astype(np.min_scalar_type(len(self.facts)))
