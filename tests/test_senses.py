@@ -66,7 +66,7 @@ def test_words_in_like_company_get_like_vectors():
 def test_train_predict_and_eval(cli, tmp_path, extra):
     model, answers = tmp_path / "m", tmp_path / "answers.key"
     status, out, _ = cli("train", "sense", TRAIN, "-o", model, "--dimensions", 20, "--json", *extra)
-    assert status == 0 and json.loads(out)["optimizer"] == "cg"
+    assert status == 0 and json.loads(out)["optimizer"] == "lbfgs"
     assert json.loads(cli("eval", "sense", TEST, "--model", model, "--json")[1])["accuracy"] == 1
     answers.write_text(cli("predict", "sense", TEST, "--model", model)[1].replace("bass.13 fish\n", ""))
     figures = json.loads(cli("eval", "sense", TEST, "--predicted", answers, "--json")[1])

@@ -53,8 +53,10 @@ class CandidateObjective(Objective):
             right = right[rows]
         scores = self.scores(weights, rows)
         expected, log_all = grouped_softmax(scores, offsets)
-        observed, log_right = grouped_softmax(np.where(right, scores, FORBIDDEN), offsets)
-        return float((log_all - log_right).sum(dtype=np.float64)), self.features(expected - observed, rows)
+        places = np.flatnonzero(right)
+        observed, log_right = grouped_softmax(scores[places], np.searchsorted(places, offsets))
+        expected[places] -= observed
+        return float((log_all - log_right).sum(dtype=np.float64)), self.features(expected, rows)
 
     def observed(self, weights: Floats) -> Floats:
         scores = np.where(self.right, self.scores(weights, None), FORBIDDEN)

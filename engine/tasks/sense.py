@@ -205,7 +205,7 @@ def training_on(
 
     return Training(
         trainer.objective,
-        TrainSettings("cg", l2=0.3, max_iterations=50, tolerance=1e-3),
+        trainer.defaults,
         lambda weights: trainer.model(weights).to_file(),
         dev_score if held_out else None,
         trainer.objective.accuracy,
@@ -231,7 +231,7 @@ def _trainer(
             passages, inventory, encoder, wordnet, options.dimensions or DIMENSIONS, options.prior_weight
         )
     glosses = gloss_texts(wordnet) if wordnet else []
-    texts = [list(map(str.lower, passage.words)) for passage in passages]
+    texts = [passage.words for passage in passages]
     lexicon = lexicon_of(texts + glosses, given, options.dimensions, options.vocabulary, seed)
     meanings = gloss_vectors(wordnet, glosses, lexicon, inventory.ambiguous_keys) if wordnet else None
     most_collocations = options.max_collocations if options.collocations else 0

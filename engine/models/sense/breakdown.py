@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Floats
-from engine.data.senses import SenseInstance
+from engine.data.senses import SenseInstance, SensePassage
 from engine.models.sense.collocations import TEMPLATES, distances_of, features_of
 from engine.models.sense.context import DISTANCES, REACH, Windows, lengths
 from engine.models.sense.model import SenseModel, context_vectors
@@ -27,7 +27,7 @@ class SenseBreakdown(ContextSteps):
     def __init__(self, model: SenseModel, words: Sequence[str], use: SenseInstance) -> None:
         super().__init__(model, words, use)
         self.model, lemma = model, self.lemma
-        windows = Windows.around([(words, [use])])
+        windows = Windows.around([SensePassage(list(words), [use])])
         nearest_first = np.argsort(abs(DISTANCES), kind="stable").tolist()
         columns = [column for column in nearest_first if windows.numbers[0, column]]
         self.places = [int(DISTANCES[at] + (use.end - 1 if at > REACH else use.start)) for at in columns]

@@ -1,16 +1,16 @@
 """The words around a use, and the vector that sums them up."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core import progress
-from engine.core.arrays import Floats, Ints
-from engine.data.senses import SenseInstance
+from engine.core.arrays import Floats, Ints, offsets_of
+from engine.data.senses import SensePassage
 from engine.data.vectors import WordVectors
 
 REACH = 30
@@ -40,24 +40,40 @@ BLOCKS = (
 )
 
 
-class Windows(NamedTuple):
+class NumberedPassages(NamedTuple):
     words: list[str]
     """Each distinct word, in lower case. The first is empty, and stands beyond a passage's ends."""
+    numbers: Ints
+    """The passages end to end, as places in `words`."""
+    starts: Ints
+    """[passage]: where its words begin."""
+
+    @classmethod
+    def of(cls, passages: Sequence[Sequence[str]], gap: int) -> NumberedPassages:
+        """`gap` empty words go before, between and after the passages."""
+        written: dict[str, int] = defaultdict(count().__next__)
+        blanks, starts = [""] * gap, gap + offsets_of([len(words) + gap for words in passages])
+        parts = chain([blanks], *((words, blanks) for words in passages))
+        text = np.fromiter(map(written.__getitem__, chain.from_iterable(parts)), np.int32, starts[-1])
+        lower: dict[str, int] = defaultdict(count().__next__)
+        lowered = np.fromiter(map(lower.__getitem__, map(str.lower, written)), np.int32)
+        return cls(list(lower), lowered[text], starts[:-1])
+
+
+class Windows(NamedTuple):
+    words: list[str]
+    """As in `NumberedPassages`."""
     numbers: Ints
     """[use, column]: places in `words`."""
 
     @classmethod
-    def around(cls, passages: Iterable[tuple[Sequence[str], Sequence[SenseInstance]]]) -> Windows:
-        numbering: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-        text, starts, ends = [0] * REACH, [], []
-        for words, uses in passages:
-            starts += [len(text) + use.start for use in uses]
-            ends += [len(text) + use.end for use in uses]
-            text += map(numbering.__getitem__, map(str.lower, words))
-            text += [0] * REACH
-        first, last = np.array(starts, dtype=np.int32)[:, None], np.array(ends, dtype=np.int32)[:, None] - 1
-        places = np.where(DISTANCES > 0, last, first) + DISTANCES.astype(np.int32)
-        return cls(list(numbering), np.array(text, dtype=np.int32)[places])
+    def around(cls, passages: Sequence[SensePassage]) -> Windows:
+        text = NumberedPassages.of([passage.words for passage in passages], REACH)
+        placed = list(zip(text.starts.tolist(), passages, strict=True))
+        first = np.array([at + use.start for at, passage in placed for use in passage.uses], np.int32)
+        last = np.array([at + use.end - 1 for at, passage in placed for use in passage.uses], np.int32)
+        places = np.where(DISTANCES > 0, last[:, None], first[:, None]) + DISTANCES.astype(np.int32)
+        return cls(text.words, text.numbers.take(places))
 
     def only(self, uses: Ints) -> Windows:
         return Windows(self.words, self.numbers[uses])
@@ -85,7 +101,8 @@ class SenseLexicon:
             if start % 8192 == 64:
                 progress.report("Summing up contexts", start, len(sums))
             numbers = windows.numbers[start : start + 64]
-            sums[start : start + 64] = unit(_shares(powers, numbers) @ table[numbers])
+            np.matmul(_shares(powers, numbers), table.take(numbers, axis=0), out=sums[start : start + 64])
+        sums /= lengths(sums)
         return sums
 
     def _powers(self, words: Sequence[str]) -> Floats:
@@ -96,7 +113,7 @@ _BY_DISTANCE = np.stack([block.by_distance for block in BLOCKS])
 
 
 def _shares(powers: Floats, numbers: Ints) -> Floats:
-    shares: Floats = powers[numbers].mT * _BY_DISTANCE
+    shares: Floats = powers.take(numbers, axis=0).mT * _BY_DISTANCE
     return shares
 
 

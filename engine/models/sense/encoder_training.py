@@ -19,6 +19,7 @@ from engine.data.senses import SensePassage, lemma_of_key, split_lemma
 from engine.data.tokenise import tokenise
 from engine.data.wordnet import WordNet
 from engine.learning.candidates import DenseCandidates
+from engine.learning.settings import TrainSettings
 from engine.models.encoder.model import Encoder
 from engine.models.encoder.scaling import Scaling
 from engine.models.sense.encoder_model import EncoderSenseModel, standardised, use_vectors
@@ -55,6 +56,8 @@ class SenseParts(NamedTuple):
 
 
 class EncoderSenseTrainer:
+    defaults = TrainSettings("cg", l2=0.3, max_iterations=50, tolerance=1e-3)
+
     def __init__(
         self,
         passages: Sequence[SensePassage],

@@ -1,7 +1,6 @@
 """Word vectors and rarities for a training text, and the vectors of WordNet's glosses."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 from typing import Any
@@ -11,12 +10,12 @@ import numpy as np
 from engine.core.arrays import Floats, offsets_of
 from engine.data.vectors import WordVectors
 from engine.data.wordnet import WordNet
-from engine.models.sense.context import COMMON, SenseLexicon, unit
+from engine.models.sense.context import COMMON, NumberedPassages, SenseLexicon, unit
 from engine.models.sense.ppmi import REACH, ppmi_vectors
 
 _GLOSS_WORD = re.compile(r"\w+(?:-\w+)*|'s|[,.]")
 DIMENSIONS = 200
-# A smaller text does as well with half the dimensions, and trains twice as fast.
+# A smaller text does as well with half the dimensions and a rougher SVD, and trains much faster.
 _LARGE_TEXT = 500_000
 RELATED = 0.7
 """How much the glosses of related synsets count together, against a synset's own."""
@@ -30,21 +29,23 @@ def gloss_texts(wordnet: WordNet) -> list[list[str]]:
 def lexicon_of(
     texts: Sequence[Sequence[str]], given: WordVectors | None, dimensions: int | None, most: int, seed: int
 ) -> SenseLexicon:
-    """Vectors for the `most` commonest words of lower-case texts: the given ones, or else built from them."""
-    counts = Counter(chain.from_iterable(texts))
-    total = counts.total()
-    # One sighting says little of a word, but a very small text has nothing better.
-    words = [word for word, count in counts.most_common(most) if count > 1 or total < 20_000]
+    """Vectors for the `most` commonest words of the texts: the given ones, or else built from them."""
+    text = NumberedPassages.of(texts, REACH)
+    counts = dict(zip(text.words[1:], np.bincount(text.numbers)[1:].tolist(), strict=True))
+    total = sum(counts.values())
     if given is None:
-        numbers, gap = defaultdict(lambda: -1, {word: row for row, word in enumerate(words)}), [""] * REACH
-        text = map(numbers.__getitem__, chain.from_iterable(chain(one, gap) for one in texts))
-        dimensions = dimensions or (DIMENSIONS if total >= _LARGE_TEXT else DIMENSIONS // 2)
-        table = ppmi_vectors(np.fromiter(text, np.int32), len(words), dimensions, seed)
+        # One sighting says little of a word, but a very small text has nothing better.
+        seen = (word for word, count in counts.items() if count > 1 or total < 20_000)
+        words = sorted(seen, key=counts.__getitem__, reverse=True)[:most]
+        row_of = {word: row for row, word in enumerate(words)}
+        rows = np.array([row_of.get(word, -1) for word in text.words], np.int32)
+        usual, iterations = (DIMENSIONS, 3) if total >= _LARGE_TEXT else (DIMENSIONS // 2, 1)
+        table = ppmi_vectors(rows[text.numbers], len(words), dimensions or usual, iterations, seed)
     else:
         known = [word for word, row in zip(counts, given.rows(list(counts)), strict=True) if row >= 0]
         words = list(dict.fromkeys(chain(known, map(str.lower, given.words[:most]))))
         table = given.lookup(words)
-    shares = np.array([counts[word] / total for word in words], np.float32)
+    shares = np.array([counts.get(word, 0) / total for word in words], np.float32)
     rarity = COMMON / (COMMON + shares)
     table = unit(table)
     # What all words have in common tells no two contexts apart.

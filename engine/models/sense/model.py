@@ -82,7 +82,7 @@ class SenseModel(SenseScorer):
     def sense_scores(
         self, passages: Sequence[SensePassage], asked: Ints, lemmas: Sequence[str]
     ) -> list[Floats]:
-        windows = Windows.around((passage.words, passage.uses) for passage in passages).only(asked)
+        windows = Windows.around(passages).only(asked)
         senses, offsets = candidates_of(self.inventory, lemmas)
         scores = np.zeros(len(senses))
         if len(self.collocation_weights):

@@ -19,13 +19,14 @@ class SenseObjective(CandidateObjective):
         offsets: Ints,
         right: Bools,
         names: list[str],
+        scale_power: float,
     ) -> None:
         """`collocations` is a sparse [candidate, weight] matrix or None. `sense_rows` is by candidate too."""
         from scipy.sparse import csr_array
 
         if collocations is None:
             collocations = csr_array((len(right), 0), dtype=np.float32)
-        self.dimensions, self.names = contexts.shape[1], names
+        self.dimensions, self.names, self.scale_power = contexts.shape[1], names, scale_power
         super().__init__(self.dimensions + collocations.shape[1], offsets, right)
         self.contexts, self.senses, self.collocations = contexts, senses, collocations
         self.pairs = np.column_stack([np.repeat(np.arange(self.examples), np.diff(offsets)), sense_rows])
@@ -48,11 +49,11 @@ class SenseObjective(CandidateObjective):
         return np.zeros(self.size, self.contexts.dtype)
 
     def scales(self) -> Floats:
-        """About one over the root of the curvature, which differs a thousandfold between weights."""
+        """A power of the rough curvature, which differs a thousandfold between weights."""
         use, sense = self.pairs[self.right][:: 1 + self.examples // 5000].T
         dense = ((self.contexts[use] * self.senses[sense]) ** 2).mean(axis=0) * self.examples
         sparse = self.right.astype(np.float32) @ self.collocations.power(2)
-        scales: Floats = (1 + 0.1 * np.concatenate([dense, sparse])) ** -0.5
+        scales: Floats = (1 + 0.1 * np.concatenate([dense, sparse])) ** self.scale_power
         return scales
 
     def weight_name(self, index: int) -> str:

@@ -15,23 +15,30 @@ REACH = 10
 TOPIC_WORDS = 10_000
 NEIGHBOUR_WORDS = 1_000
 SMOOTHING = 0.75
-POWER_ITERATIONS = 3
 
 
-def ppmi_vectors(text: Ints, words: int, dimensions: int, seed: int = 0) -> Floats:
+def ppmi_vectors(text: Ints, words: int, dimensions: int, power_iterations: int = 3, seed: int = 0) -> Floats:
     """[word, dimension], for a text of word numbers, the commonest first. A negative number is no word."""
     progress.report("Building word vectors")
-    return _left_singular_vectors(_positive_pmi(_cooccurrences(text, words)), dimensions, seed)
+    return _left_singular_vectors(
+        _positive_pmi(_cooccurrences(text, words)), dimensions, power_iterations, seed
+    )
 
 
 def _cooccurrences(text: Ints, words: int) -> Any:
-    from scipy.sparse import coo_array, hstack
+    from scipy.sparse import csr_array, hstack
+
+    bits = words.bit_length()
+    pair_type = np.uint32 if bits <= 16 else np.uint64
 
     def pairs(distance: int) -> Any:
         first, second = text[:-distance], text[distance:]
-        both = (first >= 0) & (second >= 0)
-        ones = np.ones(both.sum(), np.float32)
-        return coo_array((ones, (first[both], second[both])), shape=(words, words)).tocsr()
+        # NumPy sorts a pair as one number several times faster than SciPy sums a matrix's duplicates.
+        numbered = (first.astype(pair_type) << bits | second.astype(pair_type))[(first | second) >= 0]
+        cells, counts = np.unique(numbered, return_counts=True)
+        starts = np.searchsorted(cells >> bits, np.arange(words + 1, dtype=pair_type)).astype(np.int32)
+        columns = (cells & (1 << bits) - 1).astype(np.int32)
+        return csr_array((counts.astype(np.float32), columns, starts), shape=(words, words))
 
     near = following = pairs(1)
     for distance in range(2, REACH + 1):
@@ -49,12 +56,12 @@ def _positive_pmi(counts: Any) -> Any:
     return counts.tocsr()
 
 
-def _left_singular_vectors(matrix: Any, count: int, seed: int) -> Floats:
+def _left_singular_vectors(matrix: Any, count: int, power_iterations: int, seed: int) -> Floats:
     """Randomised SVD (Halko, Martinsson and Tropp, 2011). A small matrix leaves the last columns zero."""
     rank = min(count + 20, matrix.shape[0])
     basis = np.random.default_rng(seed).standard_normal((matrix.shape[0], rank), dtype=np.float32)
-    for number in range(POWER_ITERATIONS):
-        progress.report("Building word vectors", number, POWER_ITERATIONS)
+    for number in range(power_iterations):
+        progress.report("Building word vectors", number, power_iterations)
         basis = _orthonormal(matrix @ (matrix.T @ basis))
     projected = matrix.T @ basis
     strengths, rotation = np.linalg.eigh((projected.T @ projected).astype(np.float64))

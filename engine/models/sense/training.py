@@ -11,6 +11,7 @@ import numpy as np
 from engine.core import progress
 from engine.core.arrays import Floats, Ints
 from engine.data.senses import SensePassage
+from engine.learning.settings import TrainSettings
 from engine.models.sense.collocation_counts import SHARED_NAMES, CollocationCounts
 from engine.models.sense.collocations import Collocations, features_of
 from engine.models.sense.context import BLOCKS, SenseLexicon, Windows
@@ -29,6 +30,11 @@ SHRINKAGE = 2.0
 """A sense's mean is taken as if it had this many more contexts, all zero."""
 GAIN = 0.12
 """Scales the sense vectors, so that one penalty suits both their weights and the collocations'."""
+_LARGE_CORPUS = 20_000
+# Settings, and the power of the curvature that scales each weight's steps. The quick way converges in a third
+# of the passes. The other leaves the weights of the priors short, which suits a corpus of all words better.
+_QUICK_FIT = TrainSettings("lbfgs", l2=0.3, max_iterations=25, tolerance=1e-3), -0.25
+_CAUTIOUS_FIT = TrainSettings("cg", l2=0.3, max_iterations=50, tolerance=1e-3), -0.5
 
 
 class SenseTrainer:
@@ -47,7 +53,7 @@ class SenseTrainer:
         self.prior_weight = prior_weight
         examples = sense_examples(passages, inventory)
         chosen, lemmas, folds, first_slots, senses, right, offsets = examples
-        windows = Windows.around((passage.words, passage.uses) for passage in passages).only(chosen)
+        windows = Windows.around(passages).only(chosen)
         self.answers = examples.answers
         self.contexts = context_vectors(lexicon.contexts(windows), glosses is not None)
 
@@ -73,7 +79,8 @@ class SenseTrainer:
             )
         names = dimension_names(lexicon.vectors.dimensions, glosses is not None) + SHARED_NAMES
         sparse = self.counts.matrix if self.counts else None
-        self.objective = SenseObjective(self.contexts, held_out, rows, sparse, offsets, right, names)
+        self.defaults, power = _QUICK_FIT if len(chosen) < _LARGE_CORPUS else _CAUTIOUS_FIT
+        self.objective = SenseObjective(self.contexts, held_out, rows, sparse, offsets, right, names, power)
         self._final: QuantisedTable | None = None
 
     def model(self, weights: Floats) -> SenseModel:
