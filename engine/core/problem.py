@@ -37,6 +37,10 @@ class Problem[States](ABC):
     def advance(self, states: States, parents: Ints, actions: Ints) -> States:
         """The batch whose state i is `states[parents[i]]` after `actions[i]`. Leaves `states` usable."""
 
+    def follow(self, state: States, action: int) -> States:
+        """`advance` for a lone walk from the start. It never goes back, so `state` may be spoilt."""
+        return self.advance(state, np.array([0]), np.array([action]))
+
     def finishes(self, states: States, steps: int) -> Bools | bool:
         """[state, action], or one answer for all: the move completes a structure.
 

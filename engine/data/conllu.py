@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 
+from engine.data.compact_sentence import CompactSentence
 from engine.data.sentence import Sentence
 from engine.data.source import Source
 from engine.data.unsplit_sentence import UnsplitSentence
@@ -90,14 +90,15 @@ def multiword_tokens(sentence: Sentence) -> dict[int, tuple[int, str]]:
     return {range_of(row[ID])[0]: (range_of(row[ID])[1], row[FORM]) for row in rows if "-" in row[ID]}
 
 
-# Rows share their ids, and a sum of lists has no spare room, which saves a third of their memory.
-_id_of, _BLANKS = lru_cache(1024)(str), ["_"] * 8
+@lru_cache(256)
+def _ids_and_blanks(words: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    return tuple(map(str, range(1, words + 1))), ("_",) * words
 
 
 def from_words(words: list[str], line: int = 0) -> Sentence:
     """A sentence with blank CoNLL-U rows."""
-    rows = [[_id_of(number), word] + _BLANKS for number, word in enumerate(words, 1)]  # noqa: RUF005
-    return Sentence(words, rows, line=line)
+    ids, blanks = _ids_and_blanks(len(words))
+    return CompactSentence.of(Sentence(words, line=line), [ids, words, *[blanks] * 8])
 
 
 def text_of(sentence: Sentence) -> str:
@@ -160,4 +161,4 @@ def _identified(sentence: Sentence, comments: list[str]) -> Sentence:
         at = keys.index("sent_id")
         del lines[at]
     lines[at:at] = [(0, line) for line in comments]
-    return replace(sentence, other_lines=lines)
+    return sentence.with_other_lines(lines)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from engine.data.brackets import BracketReader, Label, write_brackets
@@ -102,24 +103,35 @@ def _empty_node_misc(line: str) -> str:
 
 def with_heads(document: Document, mentions: Sequence[Mention], parsed: Document) -> Document:
     """The document with the heads of new mentions: by its own trees, or where it has none by the parser's."""
-    return replace(document, heads=_heads(parsed, mentions) | _heads(document, mentions))
+    return replace(document, heads=_heads(parsed, mentions, _heads(document, mentions, {})))
 
 
-def _heads(document: Document, mentions: Sequence[Mention]) -> dict[Span, int]:
-    """For each mention that a tree covers: its first word whose own head is outside it, punctuation last."""
-    rows = [row for sentence in document.sentences for row in sentence.rows]
-    starts = [at for at, one in zip(document.offsets, document.sentences, strict=False) for _ in one.words]
-    heads = {}
-    for start, end in (mention.span for mention in mentions):
-        tops = [
-            word
-            for word in range(start, end)
-            if (head := rows[word][HEAD]).isdecimal()
-            and (head == "0" or not start < starts[word] + int(head) <= end)
-        ]
-        if tops:
-            heads[start, end] = next((word for word in tops if rows[word][UPOS] != "PUNCT"), tops[0])
+def _heads(document: Document, mentions: Sequence[Mention], known: dict[Span, int]) -> dict[Span, int]:
+    """The known heads, and those of other mentions that a tree covers.
+
+    A mention's head is its first word whose own head is outside it, punctuation last.
+    """
+    spans = [span for mention in mentions if (span := mention.span) not in known]
+    if not spans:
+        return known
+    tags = [tag for sentence in document.sentences for tag in sentence.column(UPOS)]
+    above: list[int | None] = []
+    for sentence in document.sentences:
+        before = len(above) - 1
+        above += [_head_word(head, before) for head in sentence.column(HEAD)]
+    heads = known.copy()
+    for span in spans:
+        inside = range(*span)
+        if tops := [word for word in inside if (head := above[word]) is not None and head not in inside]:
+            heads[span] = next((word for word in tops if tags[word] != "PUNCT"), tops[0])
     return heads
+
+
+def _head_word(head: str, before: int) -> int | None:
+    """Counted through the document, for a sentence that follows word `before`. The root is -1."""
+    if not head.isdecimal():
+        return None
+    return -1 if head == "0" else before + int(head)
 
 
 class CorefudWriter:
@@ -137,7 +149,7 @@ class CorefudWriter:
     def pieces(self, document: Document, mentions: Sequence[Mention]) -> Iterator[str]:
         """`written`, a sentence at a time."""
         self._documents += 1
-        heads, empty_nodes = _heads(document, mentions) | document.heads, _empty_nodes(document)
+        heads, empty_nodes = _heads(document, mentions, document.heads), _empty_nodes(document)
 
         def opening(mention: Mention) -> str:
             place = _nodes(mention.span, empty_nodes).index(heads.get(mention.span, mention.start)) + 1
@@ -150,8 +162,7 @@ class CorefudWriter:
             lines = _other_lines(sentence)
             if not number:
                 lines = _with_document_header(lines, document.name)
-            marked = replace(sentence.with_column(MISC, column), other_lines=lines)
-            yield self._sentences.written(marked)
+            yield self._sentences.written(sentence.with_column(MISC, column).with_other_lines(lines))
 
     def _renamed(self, mentions: Sequence[Mention]) -> list[Mention]:
         """If an earlier document has any of these ids, they all get this one's number: d2.7."""
@@ -167,11 +178,14 @@ def write_corefud(document: Document, mentions: Sequence[Mention]) -> str:
     return CorefudWriter().written(document, mentions)
 
 
+@lru_cache(1024)
 def _escaped(field: str) -> str:
     return _RESERVED.sub(lambda found: quote(found[0]).replace("-", "%2D"), field)
 
 
 def _with_brackets(misc: str, brackets: str) -> str:
+    if misc == "_":
+        return f"Entity={brackets}" if brackets else misc
     kept = [one for one in misc.split("|") if one != "_" and not one.startswith(_ANNOTATION)]
     return "|".join([f"Entity={brackets}", *kept] if brackets else kept) or "_"
 

@@ -1,5 +1,6 @@
 """Where words stand in the text that they came from, in characters."""
 
+from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -30,12 +31,13 @@ def located(read: Callable[[Lines], Iterable[Sentence]], lines: Lines) -> Iterat
 
     line, line_start, at = "", -1, 0
     for sentence in read(remembered()):
-        sentence.starts = []
+        # A quarter of the size of a list, whose numbers are objects.
+        sentence.starts = starts = array("q")
         for word in sentence.words:
             while (found := line.find(word, at)) < 0:
                 line_start += len(line) + 1
                 line, at = waiting.popleft(), 0
-            sentence.starts.append(line_start + found)
+            starts.append(line_start + found)
             at = found + len(word)
         yield sentence
 

@@ -168,20 +168,18 @@ def _holds_a_sentence_end(line: str) -> bool:
 def _sentence(chunks: list[str], line: int) -> Sentence:
     words: list[str] = []
     other_lines = [(0, f"# text = {' '.join(chunks)}")]
-    unspaced: list[int] = []
+    spacing: list[str] = []
     for chunk in chunks:
         tokens = tokens_of(chunk)
         for place, token in enumerate(tokens, 1):
-            spaced = place == len(tokens)
+            misc = "_" if place == len(tokens) else "SpaceAfter=No"
             if len(token) > 1:
                 span = f"{len(words) + 1}-{len(words) + len(token)}"
-                row = [span, "".join(token), *"_" * 7, "_" if spaced else "SpaceAfter=No"]
-                other_lines.append((len(words), "\t".join(row)))
-            elif not spaced:
-                unspaced.append(len(words))
+                other_lines.append((len(words), "\t".join([span, "".join(token), *"_" * 7, misc])))
+                spacing += "_" * len(token)
+            else:
+                spacing.append(misc)
             words += token
-    sentence = from_words(words, line)
+    sentence = from_words(words, line).with_column(MISC, spacing)
     sentence.other_lines = other_lines
-    for index in unspaced:
-        sentence.rows[index][MISC] = "SpaceAfter=No"
     return sentence

@@ -1,6 +1,6 @@
 """A sentence, with all that its file said, so that it can be written back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 
@@ -13,7 +13,7 @@ class Sentence:
     """Comments, multiword tokens and empty nodes, each with the number of words that come before it."""
     line: int = 0
     """Where it starts in its file."""
-    starts: list[int] | None = field(default=None, kw_only=True, compare=False)
+    starts: Sequence[int] | None = field(default=None, kw_only=True, compare=False)
     """The offset of each word's first character, if the sentence came from running text."""
 
     def __len__(self) -> int:
@@ -28,10 +28,18 @@ class Sentence:
 
     def with_column(self, index: int, values: Sequence[str]) -> Sentence:
         """The sentence with these values in a column, which may be one past the last."""
-        rows = [row.copy() if index < len(row) else [*row, ""] for row in self.rows]
-        for row, value in zip(rows, values, strict=True):
-            row[index] = value
+        return self.with_columns({index: values})
+
+    def with_columns(self, columns: Mapping[int, Sequence[str]]) -> Sentence:
+        last = max(columns)
+        rows = [row.copy() if last < len(row) else [*row, ""] for row in self.rows]
+        for index, values in columns.items():
+            for row, value in zip(rows, values, strict=True):
+                row[index] = value
         return replace(self, rows=rows)
+
+    def with_other_lines(self, other_lines: list[tuple[int, str]]) -> Sentence:
+        return replace(self, other_lines=other_lines)
 
     def with_comments(self, comments: Sequence[str]) -> Sentence:
         """The sentence with these lines after its own opening comments."""
@@ -39,9 +47,7 @@ class Sentence:
             return self
         others = self.other_lines
         opening = sum(before == 0 and line[0] == "#" for before, line in others)
-        return replace(
-            self, other_lines=[*others[:opening], *((0, one) for one in comments), *others[opening:]]
-        )
+        return self.with_other_lines([*others[:opening], *((0, one) for one in comments), *others[opening:]])
 
     def comment(self, key: str) -> str | None:
         """The value in `# key = value`; empty if the key stands alone, and None if it is absent."""

@@ -164,7 +164,7 @@ class CorefTask(Task[CorefModel, CorefOptions]):
             tally.add(key, _spans(resolved(analysis, decoder, settings)))
             scored = {span for entity in key if len(entity) > 1 or options.singletons for span in entity}
             mentions = analysis.pairs.mentions
-            proposed += len(scored & {one.span for group in mentions.candidates.groups for one in group})
+            proposed += len(scored & {one.span for one in mentions.candidates.spans})
             kept += len(scored & {one.span for one in mentions.spans})
             wanted += len(scored)
         report = _report(tally)
@@ -217,7 +217,7 @@ def with_trees(document: Document, source: Source, options: CorefOptions) -> Doc
 
 
 def parses_of(document: Document, source: Source, parser: str | None) -> list[Parse]:
-    check_document_length(len(document.words))
+    check_document_length(sum(map(len, document.sentences)))
     for sentence in document.sentences:
         check_length(sentence, source)
     return _parser(parser).parse([sentence.words for sentence in document.sentences])
@@ -228,10 +228,8 @@ def with_parses(document: Document, parses: Sequence[Parse]) -> Document:
     for sentence, parse in zip(document.sentences, parses, strict=True):
         if "upos" not in parse.tags:
             raise DecodelabError("Coreference needs a parser that was trained with UPOS tags.")
-        rows = [row.copy() for row in sentence.rows]
-        for row, tag, head, label in zip(rows, parse.tags["upos"], parse.heads, parse.labels, strict=True):
-            row[UPOS], row[HEAD], row[DEPREL] = tag, written(head), label
-        sentences.append(replace(sentence, rows=rows))
+        columns = {UPOS: parse.tags["upos"], HEAD: list(map(written, parse.heads)), DEPREL: parse.labels}
+        sentences.append(sentence.with_columns(columns))
     return replace(document, sentences=sentences)
 
 

@@ -197,10 +197,9 @@ def with_entities(document: Document, source: Source, options: LinkOptions) -> D
     if document.mentions:
         return document
     model = _coref(options.coref)
-    parses = parses_of(document, source, model.parser)
-    # The parsed rows are made twice, since holding them meanwhile would add to a book's peak of memory.
-    mentions = resolved(model.analyse(Words(with_parses(document, parses).sentences)), None, Settings())
-    return replace(with_heads(document, mentions, with_parses(document, parses)), mentions=mentions)
+    parsed = with_parses(document, parses_of(document, source, model.parser))
+    mentions = resolved(model.analyse(Words(parsed.sentences)), None, Settings())
+    return replace(with_heads(document, mentions, parsed), mentions=mentions)
 
 
 def with_knowledge_base(linker: Linker, options: LinkOptions) -> Linker:

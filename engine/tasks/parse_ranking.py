@@ -93,14 +93,11 @@ def as_conllu(sentence: Sentence, parses: list[RankedParse], with_tags: bool, wr
         columns = {HEAD: list(map(str, parse.heads)), DEPREL: parse.labels}
         if with_tags:
             columns.update((TAG_COLUMNS[name], tags) for name, tags in parse.tags.items())
-        rows = [row.copy() for row in sentence.rows]
-        for column, values in columns.items():
-            for row, value in zip(rows, values, strict=True):
-                row[column] = value
+        parsed = sentence.with_columns(columns)
         notes = [f"# remark = {remark}" for remark in remarks]
         if probability is not None:
             notes += [f"# rank = {rank}", f"# score = {score:.4f}", f"# probability = {probability:.4g}"]
-        copies.append(Sentence(sentence.words, rows, sentence.other_lines).with_comments(notes))
+        copies.append(parsed.with_comments(notes))
     return writer.copies(copies)
 
 

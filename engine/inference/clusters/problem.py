@@ -32,6 +32,7 @@ class ClusterProblem(Problem[Clusterings]):
         self._scores, self.depth = scores, len(scores)
         # States are copied at every step, so they are as narrow as mentions and the bits of sorts allow.
         self._dtype = np.promote_types(np.uint16, np.min_scalar_type(self.depth))
+        self._walked = tuple(np.empty((2, self.depth), self._dtype))
         self._widths = (scores.antecedents >= 0).sum(axis=1).tolist()
         self._totals = np.zeros(self.depth)
         for first in range(0, self.depth, _ROWS_AT_ONCE):
@@ -70,14 +71,21 @@ class ClusterProblem(Problem[Clusterings]):
     def advance(self, states: Clusterings, parents: Ints, actions: Ints) -> Clusterings:
         mention, batch = states.entities.shape[1], np.arange(len(parents))
         entities, sorts = np.empty((2, len(parents), mention + 1), self._dtype)
-        # A lone state is copied straight to its children, which on a book saves half of the copying.
-        rows = slice(None) if len(states.entities) == 1 else parents
-        entities[:, :-1], entities[:, -1] = states.entities[rows], mention
-        sorts[:, :-1], sorts[:, -1] = states.sorts[rows], 0
+        entities[:, :-1], entities[:, -1] = states.entities[parents], mention
+        sorts[:, :-1], sorts[:, -1] = states.sorts[parents], 0
         joined = entities[batch, self._scores.antecedents[mention][actions]]
         entities[:, -1] = joined
         sorts[batch, joined] |= 1 << self._scores.sorts[mention]
         return Clusterings(entities, sorts)
+
+    def follow(self, state: Clusterings, action: int) -> Clusterings:
+        # Copying a book's state at every mention would take quadratic time, so a walk writes in one table.
+        mention = state.entities.shape[1]
+        entities, sorts = self._walked
+        entities[mention], sorts[mention] = mention, 0
+        joined = entities[mention] = entities[self._scores.antecedents[mention, action]]
+        sorts[joined] |= 1 << self._scores.sorts[mention]
+        return Clusterings(entities[None, : mention + 1], sorts[None, : mention + 1])
 
     def count(self) -> int:
         return bell_number(self.depth)

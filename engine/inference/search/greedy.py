@@ -78,7 +78,7 @@ def walk(
         run.add(options, pick)
         if completes(problem, state, position, pick.action, len(options)):
             break
-        state = problem.advance(state, np.array([0]), np.array([pick.action]))
+        state = problem.follow(state, pick.action)
     return run.so_far()
 
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.core.arrays import FORBIDDEN, Floats, Ints
+from engine.core.arrays import FORBIDDEN, Bools, Floats, Ints
 from engine.learning.candidates import grouped_best, grouped_softmax
 from engine.models.coref.pairs import PairFeatures, find_antecedents
-from engine.models.coref.proposal import Proposal, filter_choices, propose
+from engine.models.coref.proposal import Proposals, filter_choices, propose
 from engine.models.coref.rules import distinct_heads
 from engine.models.coref.traits import Types, describe, learned_types, listed_types, type_choices
 from engine.models.coref.words import Words
@@ -18,33 +18,37 @@ from engine.models.features.templates import Choices
 
 # Their pairs' facts stay in the processor's cache.
 _MENTIONS_AT_ONCE = 1024
+_SPANS_REMEMBERED = 2500
 
 
 class Candidates:
-    """The spans that a document's parse proposes, in groups that share a head."""
+    """The spans that a document's parse proposes."""
 
     def __init__(self, words: Words) -> None:
         self.words = words
-        self.groups = propose(words)
+        self.spans = Proposals(propose(words))
 
     @cached_property
     def choices(self) -> Choices:
-        return filter_choices(self.words, self.groups)
+        return filter_choices(self.words, self.spans)
 
-    def best_spans(self, table: WeightTable) -> list[tuple[Proposal, float, int]]:
-        """Each group's best span, its probability, and its number among the choices."""
-        if not self.groups:
-            return []
+    @property
+    def rows(self) -> Ints:
+        """[span]: its number among the choices."""
+        return self.choices.blocks[0].rows
+
+    def best_spans(self, table: WeightTable) -> tuple[Ints, Floats]:
+        """For each group of spans that share a head: the number of the best, and its probability."""
+        if not self.spans:
+            return np.zeros(0, np.intp), np.zeros(0)
         # A book's features are large, and are seldom looked at again.
-        is_long = len(self.groups) > _MENTIONS_AT_ONCE
-        choices = filter_choices(self.words, self.groups) if is_long else self.choices
+        is_long = len(self.spans) > _SPANS_REMEMBERED
+        choices = filter_choices(self.words, self.spans) if is_long else self.choices
         offsets = choices.offsets
         probabilities, _ = grouped_softmax(choices.scores(table), offsets)
-        among_spans = probabilities.copy()
-        among_spans[offsets[:-1]] = FORBIDDEN  # Each group's first choice is "no mention".
-        best = grouped_best(among_spans, offsets)
-        places = zip(self.groups, (best - offsets[:-1] - 1).tolist(), best.tolist(), strict=True)
-        return [(group[place], float(probabilities[row]), row) for group, place, row in places]
+        probabilities[offsets[:-1]] = FORBIDDEN  # Each group's first choice is "no mention".
+        best = grouped_best(probabilities, offsets)
+        return np.searchsorted(choices.blocks[0].rows, best), probabilities[best]
 
 
 class Mentions:
@@ -52,32 +56,25 @@ class Mentions:
 
     def __init__(self, candidates: Candidates, table: WeightTable, threshold: float) -> None:
         self.candidates, self.words = candidates, candidates.words
-        self.best_spans = candidates.best_spans(table)
+        best, probabilities = candidates.best_spans(table)
+        starts, ends = candidates.spans.start[best], candidates.spans.end[best]
 
         # Filter: keep each head's best span, if likely and crossing no likelier one.
-        kept: dict[tuple[int, int], tuple[Proposal, float]] = {}
-        furthest: dict[int, int] = {}
-        earliest: dict[int, int] = {}
-        likely = (one for one in self.best_spans if one[1] >= threshold)
-        for span, probability, _ in sorted(likely, key=lambda one: -one[1]):
-            start, end = span.span
-            inside = range(start + 1, end)
-            crosses = any(furthest.get(at, 0) > end or earliest.get(at, end) < start for at in inside)
-            if not crosses:
-                kept.setdefault((start, -end), (span, probability))
-                furthest[start] = max(end, furthest.get(start, end))
-                earliest[end] = min(start, earliest.get(end, start))
+        likely = np.argsort(-probabilities, kind="stable")[: np.count_nonzero(probabilities >= threshold)]
+        kept = likely[_uncrossed(starts[likely], ends[likely], self.words.count)]
 
-        self.spans = [kept[key][0] for key in sorted(kept)]
-        self.likelihoods = np.array([kept[key][1] for key in sorted(kept)])
+        # In reading order, with the likelier of two heads that have one span.
+        _, firsts = np.unique(starts[kept] * (self.words.count + 1) - ends[kept], return_index=True)
+        self.spans = Proposals(candidates.spans.table[best[kept[firsts]]])
+        self.likelihoods = probabilities[kept[firsts]]
         self.traits = describe(self.words, self.spans)
 
     def kept_apart(self) -> dict[int, dict[int, str]]:
         """For a mention, the earlier ones that grammar keeps out of its entity, and why."""
         # A head's widest mention comes first: the subject of "Ann and Bill saw her" is not "Ann".
         widest: dict[int, int] = {}
-        for number, span in enumerate(self.spans):
-            widest.setdefault(span.head, number)
+        for number, head in enumerate(self.spans.head.tolist()):
+            widest.setdefault(head, number)
         apart: dict[int, dict[int, str]] = {}
         for one, other, reason in distinct_heads(self.words):
             if one != other and one in widest and other in widest:
@@ -87,6 +84,19 @@ class Mentions:
 
     def type_choices(self, types: Sequence[str]) -> Choices:
         return type_choices(self.words, self.spans, self.traits, types)
+
+
+def _uncrossed(starts: Ints, ends: Ints, length: int) -> Bools:
+    """[span]: whether it crosses none of the spans before it that passed this test."""
+    # By place: the furthest end of a span that starts there, and the earliest start of one that ends there.
+    furthest, earliest = [0] * (length + 1), [length] * (length + 1)
+    passes = np.zeros(len(starts), bool)
+    for number, (start, end) in enumerate(zip(starts.tolist(), ends.tolist(), strict=True)):
+        inside = slice(start + 1, end)
+        if start + 1 == end or (max(furthest[inside]) <= end and min(earliest[inside]) >= start):
+            passes[number] = True
+            furthest[start], earliest[end] = max(end, furthest[start]), min(start, earliest[end])
+    return passes
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,7 @@ class Analysis:
             links[antecedents >= 0] += self._from_encoder
         links[:, 0] -= self.model.link_bonus
         links[self.pairs.breaks_rule] += NEVER
-        names = [" ".join(mentions.words.forms[span.start : span.end]) for span in mentions.spans]
+        names = [" ".join(mentions.words.forms[start:end]) for start, end in mentions.spans.edges()]
         sorts = list(map(_sort, mentions.traits))
         return ClusterScores(links, antecedents, names, sorts, _clashes(), SORTS, CROWDING, self.pairs.apart)
 
@@ -135,17 +135,17 @@ class Analysis:
     def mentions(self, output: Output) -> list[Mention]:
         """The answer. A mention that links to nothing stays only if the model's corpus would mark it."""
         found, entities = self.pairs.mentions, self.scores.write_output(output)
-        sizes = np.bincount(np.array(entities, dtype=np.intp))
+        sizes = np.bincount(np.array(entities, dtype=np.intp)).tolist()
         numbers: dict[int, int] = {}
         types: dict[int, str] = {}
         kept = []
         for span, entity, probability, type_ in zip(
-            found.spans, entities, found.likelihoods, self.pairs.types, strict=True
+            found.spans.edges(), entities, found.likelihoods.tolist(), self.pairs.types, strict=True
         ):
             if sizes[entity] > 1 or (self.model.singletons and probability >= SINGLETON_THRESHOLD):
                 number = numbers.setdefault(entity, len(numbers) + 1)
                 type_ = types.setdefault(entity, type_ if self.model.finder.types else "")
-                kept.append(Mention(span.start, span.end, str(number), type_))
+                kept.append(Mention(*span, str(number), type_))
         return kept
 
 

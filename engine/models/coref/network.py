@@ -62,7 +62,7 @@ def inputs_of(pairs: MentionPairs, encoder: Encoder, scaling: Scaling) -> Networ
     word_vectors = scaling.apply(np.concatenate(encoder.vectors(mentions.words.by_sentence)))
     keys = word_vectors[[one.key for one in mentions.traits]]
     phrases = np.array([word_vectors[one.start : one.end].mean(axis=0) for one in mentions.spans])
-    heads = [one.head for one in mentions.spans]
+    heads = mentions.spans.head
     above = np.array(mentions.words.heads)[heads]
     governors = word_vectors[np.where(above >= 0, above, heads)]
     this, choices = np.nonzero(pairs.antecedents[:, 1:] >= 0)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from engine.core.arrays import Bools, Floats, Ints, offsets_of
 from engine.models.coref import link_features as features
-from engine.models.coref.proposal import Proposal
+from engine.models.coref.proposal import Proposals
 from engine.models.coref.traits import Traits, Types, mention_facts
 from engine.models.coref.wording import LINK_PHRASING, NEW_PHRASING
 from engine.models.coref.words import Words
@@ -39,21 +39,22 @@ _VOICES = (
 )
 
 
-def find_antecedents(words: Words, mentions: Sequence[Proposal], traits: Sequence[Traits]) -> Ints:
+def find_antecedents(words: Words, mentions: Proposals, traits: Sequence[Traits]) -> Ints:
     """[mention, choice]: the mention itself, then its candidates from the nearest back, then -1."""
     table = np.full((len(mentions), 1 + NEAR + FAR), -1, np.int32)
     table[:, : NEAR + 1] = np.maximum(np.arange(len(mentions))[:, None] - np.arange(NEAR + 1), -1)
-    index: dict[str, list[int]] = defaultdict(list)
+    # The latest few mentions under each key, the latest first.
+    index: dict[str, tuple[int, ...]] = {}
     # The keys of the mentions that are still near, which join the index as they fall behind.
     waiting: deque[list[str]] = deque()
-    for mention, (span, own) in enumerate(zip(mentions, traits, strict=True)):
-        indexed_by, looks_for = _keys(own, words.speakers[span.head])
+    for mention, (head, own) in enumerate(zip(mentions.head.tolist(), traits, strict=True)):
+        indexed_by, looks_for = _keys(own, words.speakers[words.sentences[head]])
         waiting.append(indexed_by)
         if mention <= NEAR:
             continue
         for key in waiting.popleft():
-            index[key].append(mention - NEAR - 1)
-        found = dict.fromkeys([one for key in looks_for for one in index.get(key, ())[: -_PER_KEY - 1 : -1]])
+            index[key] = (mention - NEAR - 1, *index.get(key, ()))[:_PER_KEY]
+        found = dict.fromkeys([one for key in looks_for for one in index.get(key, ())])
         far = sorted(list(found)[:FAR], reverse=True)
         table[mention, NEAR + 1 : NEAR + 1 + len(far)] = far
     return table[:, : max(1, len(mentions))]
@@ -92,29 +93,28 @@ class PairFeatures:
     def __init__(
         self,
         words: Words,
-        mentions: Sequence[Proposal],
+        mentions: Proposals,
         traits: Sequence[Traits],
         types: Types,
         likelihoods: Floats,
         looks_ahead: bool,
     ) -> None:
         self.words, self.traits, self.types, self.looks_ahead = words, traits, types, looks_ahead
-        self.start, self.end, self.head = (
-            np.array([one[at] for one in mentions], dtype=np.intp) for at in range(3)
-        )
+        self.start, self.end, self.head = mentions.start, mentions.end, mentions.head
         self.above, self._roles = np.array(words.heads), words.facts["role"].codes()
         self.sentence = np.array(words.sentences)[self.head]
         self.quotation = np.array(words.quotations)[self.head]
         self.codes = cache(lambda trait: Fact([getattr(one, trait) for one in traits]).codes())
+        self._having: dict[tuple[str, ...], Bools] = {}
         self.content = np.array([_signature(one.content) for one in traits], np.uint64)
         self.head_word = np.array([_signature([one.head]) for one in traits], np.uint64)
         self.spelt_out = np.array([len(one.initials) > 1 for one in traits], dtype=bool)
 
         heads = self.head.tolist()
-        self.speaker = Fact([words.speakers[head] for head in heads]).codes()
-        self.addressee = Fact([words.addressees[head] for head in heads]).codes()
+        self.speaker = Fact(words.speakers)[self.sentence].codes()
+        self.addressee = Fact(words.addressees)[self.sentence].codes()
         self.parties = [
-            (words.addressees if one.form == "you" else words.speakers)[head].lower()
+            (words.addressees if one.form == "you" else words.speakers)[words.sentences[head]].lower()
             for one, head in zip(traits, heads, strict=True)
         ]
         self.says = np.array(
@@ -123,10 +123,10 @@ class PairFeatures:
 
         seen: dict[str, int] = defaultdict(int)
         repeats, depths, open_ends = [], [], [0]
-        for mention, one in zip(mentions, traits, strict=True):
+        for (start, end), one in zip(mentions.edges(), traits, strict=True):
             seen[one.head] += 1
             repeats.append(seen[one.head])
-            open_ends = [end for end in open_ends if end > mention.start] + [mention.end]
+            open_ends = [later for later in open_ends if later > start] + [end]
             depths.append(len(open_ends) - 1)
         self.own = mention_facts(words, mentions, traits) | {
             "type": Fact(types.likeliest()),
@@ -137,8 +137,9 @@ class PairFeatures:
 
     def having(self, trait: str, *values: str) -> Bools:
         """[mention]: whether a trait has one of these values."""
-        found: Bools = (self.codes(trait) == Fact(values).codes()[:, None]).any(axis=0)
-        return found
+        if (key := (trait, *values)) not in self._having:
+            self._having[key] = (self.codes(trait) == Fact(values).codes()[:, None]).any(axis=0)
+        return self._having[key]
 
     def plays(self, role: str, places: Ints) -> Bools:
         """Whether each of these words has the role."""

@@ -4,12 +4,13 @@ Each noun or pronoun heads a few candidate spans, which differ in how many of it
 filter chooses one of them or none, so that a phrase that the parser misplaced need not cost the mention.
 """
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.core.arrays import Ints, offsets_of
+from engine.core.arrays import Bools, Ints, offsets_of
 from engine.data.document import Span
 from engine.models.coref.rules import is_empty_it
 from engine.models.coref.wording import FILTER_PHRASING
@@ -64,24 +65,42 @@ class Proposal(NamedTuple):
         return self.start, self.end
 
 
-def propose(words: Words) -> list[list[Proposal]]:
-    """The candidate spans, in groups that share a head."""
-    groups = []
+_STORED_AS = {int: np.int32, bool: np.bool, str: np.object_}
+_COLUMNS = np.dtype([(name, _STORED_AS[kind]) for name, kind in Proposal.__annotations__.items()])
+_ROWS_AT_ONCE = 4096
+
+
+class Proposals:
+    """A table of proposals. As objects, a book's would take five times the memory."""
+
+    def __init__(self, rows: Iterable[Proposal] | NDArray[np.void]) -> None:
+        self.table = rows if isinstance(rows, np.ndarray) else np.fromiter(rows, _COLUMNS)
+        self.start: Ints = self.table["start"].astype(np.intp)
+        self.end: Ints = self.table["end"].astype(np.intp)
+        self.head: Ints = self.table["head"].astype(np.intp)
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __iter__(self) -> Iterator[Proposal]:
+        for first in range(0, len(self), _ROWS_AT_ONCE):
+            yield from map(Proposal._make, self.table[first : first + _ROWS_AT_ONCE].tolist())
+
+    def edges(self) -> Iterator[Span]:
+        return zip(self.start.tolist(), self.end.tolist(), strict=True)
+
+
+def propose(words: Words) -> Iterator[Proposal]:
+    """The candidate spans, head by head."""
     for head in range(words.count):
         # Propose: each noun or pronoun, with more or fewer of its dependents.
         if _may_head_a_mention(words, head):
             starts = _starts(words, head)
             own_ends, coordination_ends = _ends(words, head, starts[0][0])
             for coordination, ends in ((False, own_ends), (True, coordination_ends)):
-                spans = [
-                    Proposal(start, end, head, coordination, kind, takes, opener, leaves)
-                    for start, kind in starts
-                    for end, (takes, opener, leaves) in ends.items()
-                ]
-                if spans:
-                    groups.append(spans)
-
-    return groups
+                for start, kind in starts:
+                    for end, (takes, opener, leaves) in ends.items():
+                        yield Proposal(start, end, head, coordination, kind, takes, opener, leaves)
 
 
 def _may_head_a_mention(words: Words, word: int) -> bool:
@@ -177,39 +196,42 @@ def _trimmed(words: Words, start: int, head: int, end: int) -> int:
     return end
 
 
-def filter_choices(words: Words, groups: list[list[Proposal]]) -> Choices:
-    """Each group's first candidate is "no mention here", and the rest are its spans."""
-    offsets = offsets_of([len(group) + 1 for group in groups])
-    spans = [one for group in groups for one in group]
-    rows = np.setdiff1d(np.arange(offsets[-1]), offsets[:-1], assume_unique=True)
-    start, end, head, opener = (
-        np.array([getattr(one, name) for one in spans], dtype=np.intp)
-        for name in ("start", "end", "head", "opener")
-    )
+def filter_choices(words: Words, spans: Proposals) -> Choices:
+    """The spans of one head are a group, whose first candidate is "no mention here"."""
+    start, end, head, table = spans.start, spans.end, spans.head, spans.table
+    opens_group = np.diff(2 * head + table["coordination"].astype(np.intp), prepend=-1) > 0
+    rows = np.arange(len(spans)) + np.cumsum(opens_group)
+    offsets = np.append(rows[opens_group] - 1, len(spans) + np.count_nonzero(opens_group))
     word, tag, of = words.facts["word"], words.facts["tag"], words.facts
-    sentences = np.array(words.sentences)
+    sentences, above = np.array(words.sentences), np.array(words.heads)
 
     def beside(places: Ints) -> Ints:
         places = np.minimum(places, words.count)
         return np.where(sentences[places] == sentences[head], places, -1)
 
-    texts = [" ".join(words.lower[one.start : one.end]).removeprefix("the ") for one in spans]
-    text_counts, stem_counts = Counter(texts), Counter(words.stems)
-    last_definite = {words.stems[one.head]: one.head for one in spans if words.lower[one.start] == "the"}
-    alone = Counter(
-        text for text, one in zip(texts, spans, strict=True) if words.roles[one.head] != "compound"
-    )
-    next_pronoun = np.array([at for at, one in enumerate(words.lower) if one in _THIRD_PERSON] + [-1])
-    with_copula = {words.heads[at] for at, role in enumerate(words.roles[:-1]) if role == "cop"}
-    clausal = {words.heads[at] for at, role in enumerate(words.roles) if role in ("ccomp", "csubj", "xcomp")}
+    def governs(*roles: str) -> Bools:
+        """[word]: whether it has a dependent in one of these roles."""
+        found = np.zeros(len(above), bool)
+        found[above[of["role"].among(roles)]] = True
+        return found
+
+    # A text's hash stands in for it, to save memory.
+    hashes = (hash(" ".join(words.lower[first:last]).removeprefix("the ")) for first, last in spans.edges())
+    _, text, text_counts = np.unique(np.fromiter(hashes, np.int64), return_inverse=True, return_counts=True)
+    alone = np.bincount(text[~of["role"].among(["compound"])[head]], minlength=len(text_counts))
+    stems = of["stem"].numbers()
+    last_definite, is_definite = np.zeros(len(stems), np.intp), word.among(["the"])[start]
+    np.maximum.at(last_definite, stems[head[is_definite]], head[is_definite])
+    next_pronoun = np.append(np.flatnonzero(word.among(_THIRD_PERSON)), -1)
+    commas = offsets_of(word.among([","]).astype(np.intp))
     facts = {
         **{
             name: of[name][head] for name in ("tag", "role", "class", "case", "governor tag", "governor role")
         },
         "head": word[head],
         "governor": of["governor stem"][head],
-        "ending": Fact([words.lower[one.head][-3:] for one in spans]),
-        "capital": yes_or_no([words.forms[one.head][:1].isupper() for one in spans]),
+        "ending": word.mapped(lambda lower: lower[-3:])[head],
+        "capital": yes_or_no([words.forms[at][:1].isupper() for at in head.tolist()]),
         "first": word[start],
         "last": word[end - 1],
         "before": word[beside(start - 1)],
@@ -220,18 +242,18 @@ def filter_choices(words: Words, groups: list[list[Proposal]]) -> Choices:
         "tag before": tag[beside(start - 1)],
         "tag after": tag[beside(end)],
         "length": binned(end - start, 1, 2, 3, 4, 6, 9, 14, 22),
-        "start": Fact([one.start_kind for one in spans]),
-        "takes": Fact([one.takes for one in spans]),
-        "leaves": Fact([one.leaves for one in spans]),
-        "opener": word[opener],
-        "coordination": yes_or_no([one.coordination for one in spans]),
-        "copula": yes_or_no([one.head in with_copula for one in spans]),
-        "comma": yes_or_no(["," in words.forms[one.start : one.end] for one in spans]),
-        "clause": yes_or_no([words.heads[one.head] in clausal for one in spans]),
-        "head count": binned([stem_counts[words.stems[one.head]] for one in spans], 1, 2, 3, 5, 9),
-        "repeats": binned([text_counts[text] for text in texts], 1, 2, 3, 5),
-        "stands alone": binned([alone[text] for text in texts], 0, 1, 2, 4),
+        "start": Fact(table["start_kind"].tolist()),
+        "takes": Fact(table["takes"].tolist()),
+        "leaves": Fact(table["leaves"].tolist()),
+        "opener": word[table["opener"].astype(np.intp)],
+        "coordination": yes_or_no(table["coordination"]),
+        "copula": yes_or_no(governs("cop")[head]),
+        "comma": yes_or_no(commas[end] > commas[start]),
+        "clause": yes_or_no(governs("ccomp", "csubj", "xcomp")[above[head]]),
+        "head count": binned(np.bincount(stems)[stems[head]], 1, 2, 3, 5, 9),
+        "repeats": binned(text_counts[text], 1, 2, 3, 5),
+        "stands alone": binned(alone[text], 0, 1, 2, 4),
         "pronoun next": word[next_pronoun[np.searchsorted(next_pronoun[:-1], end)]],
-        "the later": yes_or_no([last_definite.get(words.stems[one.head], 0) > one.head for one in spans]),
+        "the later": yes_or_no(last_definite[stems[head]] > head),
     }
     return Choices(offsets, [FeatureBlock(rows, facts, TEMPLATES, FILTER_PHRASING)])

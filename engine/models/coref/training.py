@@ -101,11 +101,11 @@ class CorefTraining:
 
 def _right_spans(candidates: Candidates, gold: Gold) -> Bools:
     """[choice]: whether it is a gold mention, or is "no mention" in a group that has none."""
-    right = []
-    for group in candidates.groups:
-        marked = [one.span in gold for one in group]
-        right += [not any(marked), *marked]
-    return np.array(right, dtype=bool)
+    offsets = candidates.choices.offsets
+    right = np.zeros(offsets[-1], bool)
+    right[candidates.rows] = [span in gold for span in candidates.spans.edges()]
+    right[offsets[:-1]] = ~np.logical_or.reduceat(right, offsets[:-1])
+    return right
 
 
 def gold_entities(pairs: MentionPairs, gold: Gold) -> list[int]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.core.arrays import Floats, Ints, softmax
 from engine.models.coref.lexicon import is_common_noun, listed, noun_class
-from engine.models.coref.proposal import Proposal
+from engine.models.coref.proposal import Proposal, Proposals
 from engine.models.coref.words import NAME_PARTS, Words
 from engine.models.features.templates import Choices, Fact, FeatureBlock
 
@@ -55,7 +55,7 @@ class Traits(NamedTuple):
     initials: str
 
 
-def describe(words: Words, mentions: Sequence[Proposal]) -> list[Traits]:
+def describe(words: Words, mentions: Proposals) -> list[Traits]:
     genders: dict[str, str] = {}
     described = []
     for mention in mentions:
@@ -194,18 +194,18 @@ def listed_types(traits: Sequence[Traits]) -> Types:
 
 
 def learned_types(names: Sequence[str], scores: Floats, traits: Sequence[Traits]) -> Types:
-    """Types from the classifier's scores, which are averaged over all the uses of a name."""
-    texts = [one.text if one.kind == "name" else str(number) + " " for number, one in enumerate(traits)]
-    numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
-    groups = np.array([numbers[text] for text in texts], dtype=np.intp)
-    counts = np.bincount(groups)
+    """Types from the classifier's scores, which are averaged in place over all the uses of a name."""
+    named = [number for number, one in enumerate(traits) if one.kind == "name"]
+    groups = Fact([traits[number].text for number in named]).numbers()
+    counts, scores = np.bincount(groups), scores.reshape(-1, len(names))
     totals = np.zeros((len(counts), len(names)))
-    np.add.at(totals, groups, scores.reshape(-1, len(names)))
-    return Types(names, softmax(totals / counts[:, None])[groups])
+    np.add.at(totals, groups, scores[named])
+    scores[named] = (totals / counts[:, None])[groups]
+    return Types(names, softmax(scores))
 
 
-def mention_facts(words: Words, mentions: Sequence[Proposal], traits: Sequence[Traits]) -> dict[str, Fact]:
-    start, end, head = (np.array([one[at] for one in mentions], dtype=np.intp) for at in range(3))
+def mention_facts(words: Words, mentions: Proposals, traits: Sequence[Traits]) -> dict[str, Fact]:
+    start, end, head = mentions.start, mentions.end, mentions.head
     of = words.facts
     return {
         **{
@@ -223,18 +223,18 @@ def mention_facts(words: Words, mentions: Sequence[Proposal], traits: Sequence[T
 
 
 def type_choices(
-    words: Words, mentions: Sequence[Proposal], traits: Sequence[Traits], types: Sequence[str]
+    words: Words, mentions: Proposals, traits: Sequence[Traits], types: Sequence[str]
 ) -> Choices:
     """Each mention's candidates are the types."""
-    keys = [words.forms[one.key] for one in traits]
+    keys, determiners = [words.forms[one.key] for one in traits], listed("determiners")
     # Learning each name by heart would teach nothing about the names of a new text.
     heads = [one.head if one.kind != "name" or is_common_noun(one.head) else "(a name)" for one in traits]
     facts = mention_facts(words, mentions, traits) | {
         "head": Fact(heads),
-        "article": Fact([listed("determiners").get(words.lower[one.start], "none") for one in mentions]),
+        "article": words.facts["word"].mapped(lambda lower: determiners.get(lower, "none"))[mentions.start],
         "ending": Fact([key[-2:] for key in keys]),
         "shape": Fact([_shape(key) for key in keys]),
-        "first class": words.facts["class"][np.array([one.start for one in mentions], dtype=np.intp)],
+        "first class": words.facts["class"][mentions.start],
         "partner class": words.facts["class"][_partners(words, mentions)],
     }
     rows = np.arange(len(mentions) * len(types), dtype=np.int32)
@@ -249,10 +249,10 @@ def _shape(word: str) -> str:
     return "9" if word[:1].isdigit() else "a"
 
 
-def _partners(words: Words, mentions: Sequence[Proposal]) -> Ints:
+def _partners(words: Words, mentions: Proposals) -> Ints:
     """The noun that says what each mention is, as "city" does in "Lisbon, a city" and "Lisbon is a city"."""
     partners = {}
     for word, (head, role) in enumerate(zip(words.heads, words.roles, strict=True)):
         if role == "appos" or (role == "nsubj" and words.tags[head] in ("NOUN", "PROPN")):
             partners[word], partners[head] = head, word
-    return np.array([partners.get(one.head, -1) for one in mentions], dtype=np.intp)
+    return np.array([partners.get(head, -1) for head in mentions.head.tolist()], dtype=np.intp)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
+from sys import intern
 
 import numpy as np
 
@@ -23,14 +24,13 @@ class Words:
         self.count = len(self.forms) - 1
         self.by_sentence = [sentence.words for sentence in sentences]
         self.lower = list(map(cache(_lower), self.forms))
-        rows = [row for sentence in sentences for row in sentence.rows]
-        self.tags = [row[UPOS] for row in rows] + ["(none)"]
-        self.roles = [_role(row[DEPREL]) for row in rows] + ["(none)"]
+        self.tags = [intern(tag) for sentence in sentences for tag in sentence.column(UPOS)] + ["(none)"]
+        self.roles = [_role(name) for sentence in sentences for name in sentence.column(DEPREL)] + ["(none)"]
         self.heads: list[int] = []
         self.sentences: list[int] = []
         self.speakers: list[str] = []
         self.addressees: list[str] = []
-        """As the file says, or else whoever spoke before."""
+        """These two are by sentence. An addressee is as the file says, or else whoever spoke before."""
         # The lists share these, since each large int is an object of its own.
         numbers = list(range(self.count))
         speaker = spoke_before = ""
@@ -40,8 +40,8 @@ class Words:
             self.sentences += [number] * len(sentence)
             if speaker != (speaking := sentence.comment("speaker") or ""):
                 speaker, spoke_before = speaking, speaker
-            self.speakers += [speaker] * len(sentence)
-            self.addressees += [sentence.comment("addressee") or spoke_before] * len(sentence)
+            self.speakers.append(speaker)
+            self.addressees.append(sentence.comment("addressee") or spoke_before)
         self.heads.append(-1)
         self.sentences.append(-1)
         self._join_names()

@@ -26,7 +26,8 @@ class WeightTable:
         used, places = np.unique(self._slots >> _RUN_BITS, return_inverse=True)
         starts = np.zeros(1 << (HASH_BITS - _RUN_BITS), np.uint32)
         starts[used] = np.arange(1, len(used) + 1) << _RUN_BITS
-        runs = np.zeros((len(used) + 1, 1 << _RUN_BITS), np.float16)
+        # Not float16, which NumPy adds several times as slowly.
+        runs = np.zeros((len(used) + 1, 1 << _RUN_BITS), np.float32)
         runs[places + 1, self._slots % (1 << _RUN_BITS)] = self._weights
         return starts, runs.ravel()
 

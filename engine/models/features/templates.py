@@ -4,7 +4,7 @@ The template "role + head" gives each candidate one feature, such as "role=nsubj
 its hash is stored, so a model holds no words; the name is worked out again when someone asks for a reason.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -56,6 +56,18 @@ class Fact:
 
     def codes(self, which: slice = slice(None)) -> Codes:
         return self._hashes.take(self._places(which))
+
+    def numbers(self) -> Ints:
+        """[row]: the place of its text among the values."""
+        return self._places(slice(None))
+
+    def among(self, texts: Container[str]) -> Bools:
+        """[row]: whether its text is one of these."""
+        return np.array([value in texts for value in self._values], bool).take(self.numbers())
+
+    def mapped(self, change: Callable[[str], str]) -> Fact:
+        """With every text changed, which is done once for each distinct one."""
+        return Fact(list(map(change, self._values)), self.numbers())
 
     def text(self, row: int) -> str:
         return self._values[self._places(slice(row, row + 1)).item()]

@@ -29,7 +29,7 @@ def _cooccurrences(text: Ints, words: int) -> Any:
     from scipy.sparse import csr_array, hstack
 
     bits = words.bit_length()
-    pair_type = np.uint32 if bits <= 16 else np.uint64
+    pair_type: Any = np.uint32 if bits <= 16 else np.uint64
 
     def pairs(distance: int) -> Any:
         first, second = text[:-distance], text[distance:]

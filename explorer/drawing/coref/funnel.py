@@ -48,9 +48,9 @@ class Proposed:
 class FunnelStory(Story):
     def __init__(self, document: Document, analysis: Analysis) -> None:
         self.document, self.finder, self.mentions = document, analysis.model.finder, analysis.pairs.mentions
-        self.choices = self.mentions.candidates.choices
-        starts = zip(self.choices.offsets.tolist(), self.mentions.candidates.groups, strict=False)
-        self.spans = {row: one.span for start, group in starts for row, one in enumerate(group, start + 1)}
+        candidates = self.mentions.candidates
+        self.choices = candidates.choices
+        self.spans = dict(zip(candidates.rows.tolist(), candidates.spans.edges(), strict=True))
         scores = self.choices.scores(self.finder.filter)
         self.scores, self.shares = scores, grouped_softmax(scores, self.choices.offsets)[0]
         self.kept = {one.span for one in self.mentions.spans}
