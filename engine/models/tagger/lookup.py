@@ -12,7 +12,7 @@ import numpy as np
 from engine.core.arrays import Ints
 from engine.core.kernel import helper, kernel
 
-_WORDS_AT_ONCE = 8192
+_WORDS_AT_ONCE = 2048
 _BASE_OF_TWO, _BASE_OF_MORE = 2**32 - 5, 2**21 - 9
 # Odd, so that multiplying by them loses nothing, and otherwise arbitrary.
 _SCATTER, _SCATTER_AGAIN = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9
@@ -45,6 +45,12 @@ def _mixed(keys: Ints) -> Ints:
     scattered = keys.view(np.uint64) * np.uint64(_SCATTER)
     scattered ^= scattered >> np.uint64(32)
     return scattered
+
+
+@helper(compiled_as=lambda table, places: table[places])
+def _taken(table: Ints, places: Ints) -> Ints:
+    """NumPy is quicker with `take`, and Numba with an index."""
+    return table.take(places, mode="wrap")
 
 
 class KeyTable(NamedTuple):
@@ -151,15 +157,16 @@ def _find(
 
     A macro is (template, how far its digit lies from the word's first, place value).
     """
-    every, starts = digits.ravel(), places * digits.shape[1]
+    cells = macros[:, 1:2] + places * digits.shape[1]
+    terms = _taken(digits.ravel(), cells.ravel()).reshape(cells.shape) * macros[:, 2:]
     keys = origins.repeat(len(places)).reshape(len(origins), len(places))
     for macro in range(len(macros)):
         own = keys[macros[macro, 0]]
-        own += every[starts + macros[macro, 1]] * macros[macro, 2]
+        own += terms[macro]
     mixed, unknown = _mixed(keys.ravel()), np.uint64(2**bits - 1)
     nearest = np.full(len(mixed), unknown)
     for side in range(2):
         hashes = mixed * multipliers[side]
-        there = entries[side][(hashes >> np.uint64(64 - bits)).view(np.int64)]
+        there = _taken(entries[side], (hashes >> np.uint64(64 - bits)).view(np.int64))
         nearest = np.minimum(nearest, there ^ (hashes << np.uint64(bits)))
     found[:, first : first + len(places)] = (2**bits - 2 - nearest.view(np.int64)).reshape(keys.shape)
