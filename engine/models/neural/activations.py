@@ -35,7 +35,8 @@ def squash(values: Floats, gates: int) -> None:
 
 def squash_for(tokens: Floats) -> Squash:
     """The quicker way for a batch of these rows. What it is given must be contiguous."""
-    if len(tokens) < _MANY_TOKENS or tokens.dtype != np.float32 or kernels.mode == "interpret":
+    is_worth_loading = len(tokens) >= _MANY_TOKENS and kernels.mode != "interpret"
+    if tokens.dtype != np.float32 or not (is_worth_loading or _squash_rows.runs_compiled):
         return squash
     return lambda values, gates: _squash_rows(values.reshape(-1, values.shape[-1], copy=False), gates)
 
