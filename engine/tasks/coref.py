@@ -1,12 +1,14 @@
 """Coreference: which mentions refer to the same thing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from engine.core import limits, progress
 from engine.core.arrays import Floats
+from engine.core.batching import batches
 from engine.core.case import Case
 from engine.core.errors import DecodelabError
 from engine.core.kernel import repeated
@@ -35,7 +37,16 @@ from engine.models.coref.model import Analysis, CorefDetail, CorefModel
 from engine.models.coref.training import RANKER_DEFAULTS, CorefTraining, gold_entities
 from engine.models.coref.words import Words
 from engine.tasks.table import task_named
-from engine.tasks.task import EncoderOptions, Prediction, Report, Table, Task, TaskOptions, Training
+from engine.tasks.task import (
+    EncoderOptions,
+    Prediction,
+    Report,
+    Table,
+    Task,
+    TaskOptions,
+    Training,
+    across_texts,
+)
 
 if TYPE_CHECKING:
     from engine.models.encoder.model import Encoder
@@ -45,6 +56,8 @@ DEFAULT_DECODER = "greedy"
 DEFAULT_LINK_BONUS = 1.2
 LINK_BONUS_WITH_ENCODER = 0.5
 LARGE_PARSER = "en-parse-large"
+# Well within what an encoder remembers, so that its one pass serves both the parser and the ranker.
+_WORDS_AT_ONCE = 8_000
 
 
 @dataclass(frozen=True)
@@ -138,19 +151,22 @@ class CorefTask(Task[CorefModel, CorefOptions]):
         settings: Settings,
     ) -> Iterator[Prediction]:
         format = format_of(source, options.format)
-        writer = DocumentWriter(format, options.write or format)
-        options = _for_model(options, model)
-        for document in read_documents(source, format):
-            parsed = with_trees(as_conllu(document, format), source, options)
-            if format == "text":
-                # Plain text has no annotation to keep, so it is given the trees that were found.
-                document.sentences[:] = parsed.sentences
-            mentions = resolved(analysed_trees(model, parsed, options).analysis, decoder, settings)
-            yield Prediction(
-                partial(writer.written, document, mentions, parsed),
-                partial(document_record, document, mentions),
-                partial(writer.pieces, document, mentions, parsed),
-            )
+        return _predictions(model, read_documents(source, format), source, format, options, decoder, settings)
+
+    def predict_texts(
+        self,
+        model: CorefModel,
+        texts: Sequence[str],
+        options: CorefOptions,
+        decoder: str | None,
+        settings: Settings,
+    ) -> list[list[Prediction]]:
+        format = options.format or "text"
+
+        def predict(documents: Iterable[Document], source: Source) -> Iterator[Prediction]:
+            return _predictions(model, documents, source, format, options, decoder, settings)
+
+        return across_texts(texts, partial(read_documents, format=format), predict)
 
     def evaluate(
         self, model: CorefModel, gold: Source, options: CorefOptions, decoder: str | None, settings: Settings
@@ -189,6 +205,30 @@ class CorefTask(Task[CorefModel, CorefOptions]):
             yield _case(model, as_conllu(document, format), source, options)
 
 
+def _predictions(
+    model: CorefModel,
+    documents: Iterable[Document],
+    source: Source,
+    format: str,
+    options: CorefOptions,
+    decoder: str | None,
+    settings: Settings,
+) -> Iterator[Prediction]:
+    writer, options = DocumentWriter(format, options.write or format), _for_model(options, model)
+    for batch in document_batches(documents, source):
+        with_all_trees = with_trees([as_conllu(document, format) for document in batch], source, options)
+        for document, parsed in zip(batch, with_all_trees, strict=True):
+            if format == "text":
+                # Plain text has no annotation to keep, so it is given the trees that were found.
+                document.sentences[:] = parsed.sentences
+            mentions = resolved(analysed_trees(model, parsed, options).analysis, decoder, settings)
+            yield Prediction(
+                partial(writer.written, document, mentions, parsed),
+                partial(document_record, document, mentions),
+                partial(writer.pieces, document, mentions, parsed),
+            )
+
+
 def typed_document(text: str) -> Document:
     if not (sentences := sentences_of(text)):
         raise DecodelabError("The text has no words. Type a sentence or two.")
@@ -206,21 +246,24 @@ def check_document_length(words: int) -> None:
     limits.DOCUMENT_LENGTH.check(words, "The document", "Split it into several.")
 
 
-def with_trees(document: Document, source: Source, options: CorefOptions) -> Document:
-    """The document with the tags and trees that coreference is to use."""
-    if not options.gold_trees:
-        return with_parses(document, parses_of(document, source, options.parser))
-    check_document_length(len(document.words))
-    for sentence in document.sentences:
-        tree_of(sentence, source)
-    return document
+def document_batches(documents: Iterable[Document], source: Source) -> Iterator[list[Document]]:
+    """Short documents are parsed together, which is several times as fast."""
+    return batches(documents, _WORDS_AT_ONCE, lambda one: one.offsets[-1], growing=source.is_pipe)
 
 
-def parses_of(document: Document, source: Source, parser: str | None) -> list[Parse]:
-    check_document_length(sum(map(len, document.sentences)))
-    for sentence in document.sentences:
+def with_trees(documents: Sequence[Document], source: Source, options: CorefOptions) -> list[Document]:
+    """The documents with the tags and trees that coreference is to use."""
+    for document in documents:
+        check_document_length(document.offsets[-1])
+    sentences = [sentence for document in documents for sentence in document.sentences]
+    if options.gold_trees:
+        for sentence in sentences:
+            tree_of(sentence, source)
+        return list(documents)
+    for sentence in sentences:
         check_length(sentence, source)
-    return _parser(parser).parse([sentence.words for sentence in document.sentences])
+    parses = iter(_parser(options.parser).parse([sentence.words for sentence in sentences]))
+    return [with_parses(one, list(islice(parses, len(one.sentences)))) for one in documents]
 
 
 def with_parses(document: Document, parses: Sequence[Parse]) -> Document:
@@ -235,7 +278,7 @@ def with_parses(document: Document, parses: Sequence[Parse]) -> Document:
 
 def analysed(model: CorefModel, document: Document, source: Source, options: CorefOptions) -> CorefDetail:
     """The document parsed, with its mentions found and their links scored."""
-    return analysed_trees(model, with_trees(document, source, _for_model(options, model)), options)
+    return analysed_trees(model, with_trees([document], source, _for_model(options, model))[0], options)
 
 
 def _for_model(options: CorefOptions, model: CorefModel) -> CorefOptions:
@@ -285,7 +328,7 @@ def _parsed_corpus(
         encoder.vectors([sentence.words for one in documents for sentence in one.sentences], keep=True)
     for number, document in enumerate(documents):
         progress.report(f"Parsing {source}", number, len(documents))
-        corpus.append((document, Words(with_trees(document, source, options).sentences)))
+        corpus.append((document, Words(with_trees([document], source, options)[0].sentences)))
     return corpus
 
 

@@ -1,6 +1,6 @@
 """Entity linking: which entry of a knowledge base an entity is."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -29,15 +29,16 @@ from engine.models.linker.names import Context
 from engine.models.linker.training import a_fifth_of, linker_examples
 from engine.models.linker.typer import train_typer
 from engine.tasks.coref import (
+    CorefOptions,
     CorefTask,
     DocumentOptions,
+    document_batches,
     paired_documents,
-    parses_of,
     resolved,
     typed_document,
-    with_parses,
+    with_trees,
 )
-from engine.tasks.task import Prediction, Report, Task, Training
+from engine.tasks.task import Prediction, Report, Task, Training, across_texts
 
 _WORDS_LISTED = 30
 _BASELINES = {"exact_title": exact_title, "most_frequent_link": most_frequent_link}
@@ -99,23 +100,18 @@ class LinkTask(Task[Linker, LinkOptions]):
     def predict(
         self, model: Linker, source: Source, options: LinkOptions, decoder: str | None, settings: Settings
     ) -> Iterator[Prediction]:
-        linker = with_knowledge_base(model, options)
-        writer = DocumentWriter("conllu", "conllu")
-        for read in documents_to_link(source, options):
-            document = with_entities(read, source, options)
-            entities = document.entities()
-            linking = linker.link(document, entities)
-            entries = [linking.best(number) for number in range(len(entities))]
-            mentions = in_reading_order(
-                mention._replace(identity=entry.identifier if entry else "")
-                for entity, entry in zip(entities, entries, strict=True)
-                for mention in entity
-            )
-            yield Prediction(
-                partial(writer.written, document, mentions),
-                partial(_record, document, entries),
-                partial(writer.pieces, document, mentions),
-            )
+        return _predictions(model, documents_to_link(source, options), source, options)
+
+    def predict_texts(
+        self,
+        model: Linker,
+        texts: Sequence[str],
+        options: LinkOptions,
+        decoder: str | None,
+        settings: Settings,
+    ) -> list[list[Prediction]]:
+        read = partial(documents_to_link, options=options)
+        return across_texts(texts, read, partial(_predictions, model, options=options))
 
     def evaluate(
         self, model: Linker, gold: Source, options: LinkOptions, decoder: str | None, settings: Settings
@@ -164,7 +160,7 @@ class LinkTask(Task[Linker, LinkOptions]):
         return Report({"accuracy": accuracy, "mentions": len(wanted)}, summary)
 
     def case(self, model: Linker, text: str, options: LinkOptions) -> Case:
-        document = with_entities(typed_document(text), Source("the text"), options)
+        (document,) = with_entities([typed_document(text)], Source("the text"), options)
         lookups = Lookups(with_knowledge_base(model, options), document)
         if not lookups.entities:
             raise DecodelabError(
@@ -175,7 +171,7 @@ class LinkTask(Task[Linker, LinkOptions]):
     def cases(self, model: Linker, source: Source, options: LinkOptions) -> Iterator[Case]:
         linker = with_knowledge_base(model, options)
         for read in documents_to_link(source, options):
-            document = with_entities(read, source, options)
+            (document,) = with_entities([read], source, options)
             yield Lookups(linker, document).case(document.name or " ".join(document.words[:_WORDS_LISTED]))
 
 
@@ -192,14 +188,42 @@ def _coref(name: str | None) -> CorefModel:
     return CorefTask().load(name)
 
 
-def with_entities(document: Document, source: Source, options: LinkOptions) -> Document:
-    """The document with its own mentions, or with those that coreference finds if it marks none."""
-    if document.mentions:
-        return document
-    model = _coref(options.coref)
-    parsed = with_parses(document, parses_of(document, source, model.parser))
-    mentions = resolved(model.analyse(Words(parsed.sentences)), None, Settings())
-    return replace(with_heads(document, mentions, parsed), mentions=mentions)
+def with_entities(documents: Iterable[Document], source: Source, options: LinkOptions) -> Iterator[Document]:
+    """Each document with its own mentions, or with those that coreference finds if it marks none."""
+    for batch in document_batches(documents, source):
+        unmarked = [document for document in batch if not document.mentions]
+        found = _resolved(unmarked, source, _coref(options.coref)) if unmarked else []
+        by_document = dict(zip(unmarked, found, strict=True))
+        yield from (by_document.get(document, document) for document in batch)
+
+
+def _resolved(documents: Sequence[Document], source: Source, model: CorefModel) -> list[Document]:
+    found = []
+    all_parsed = with_trees(documents, source, CorefOptions(parser=model.parser))
+    for document, parsed in zip(documents, all_parsed, strict=True):
+        mentions = resolved(model.analyse(Words(parsed.sentences)), None, Settings())
+        found.append(replace(with_heads(document, mentions, parsed), mentions=mentions))
+    return found
+
+
+def _predictions(
+    model: Linker, documents: Iterable[Document], source: Source, options: LinkOptions
+) -> Iterator[Prediction]:
+    linker, writer = with_knowledge_base(model, options), DocumentWriter("conllu", "conllu")
+    for document in with_entities(documents, source, options):
+        entities = document.entities()
+        linking = linker.link(document, entities)
+        entries = [linking.best(number) for number in range(len(entities))]
+        mentions = in_reading_order(
+            mention._replace(identity=entry.identifier if entry else "")
+            for entity, entry in zip(entities, entries, strict=True)
+            for mention in entity
+        )
+        yield Prediction(
+            partial(writer.written, document, mentions),
+            partial(_record, document, entries),
+            partial(writer.pieces, document, mentions),
+        )
 
 
 def with_knowledge_base(linker: Linker, options: LinkOptions) -> Linker:

@@ -41,10 +41,10 @@ class ClusterProblem(Problem[Clusterings]):
         self._shifts = np.where(self._totals > FORBIDDEN, self._totals, 0.0)
         self._size_discount = np.arange(scores.links.shape[1] + 1.0).clip(1) ** -scores.crowding
         """[number of links pooled]: what their sum is multiplied by."""
-        count = len(scores.clashes)
-        held = (np.arange(1 << count)[:, None] >> np.arange(count) & 1).astype(bool)
-        self._penalties = np.where(held, scores.clashes[:, None, :], 0.0).sum(axis=2)
+        self._penalties = np.zeros((len(scores.clashes), 1))
         """[a mention's sort, the bits of the sorts in an entity]: the sum of their clashes."""
+        for clashes in scores.clashes.T:
+            self._penalties = np.concatenate([self._penalties, self._penalties + clashes[:, None]], axis=1)
         self._future = best_future_scores(self._totals + self._penalties.max(axis=1)[scores.sorts])
 
     def start(self) -> Clusterings:

@@ -74,8 +74,8 @@ def inputs_of(pairs: MentionPairs, encoder: Encoder, scaling: Scaling) -> Networ
     }
     return NetworkInputs(
         np.hstack([keys, phrases, governors]).astype(np.float16),
-        np.array(list(FeatureBlock(new.rows, new.facts, MENTION_FACTS).slots())).T,
-        np.array(list(FeatureBlock(linked.rows, {**linked.facts, **likeness}, LINK_FACTS).slots())).T,
+        FeatureBlock(new.rows, new.facts, MENTION_FACTS).slots().T,
+        FeatureBlock(linked.rows, {**linked.facts, **likeness}, LINK_FACTS).slots().T,
         this,
         other,
         pairs.choices.offsets,

@@ -104,7 +104,8 @@ class PairFeatures:
         self.above, self._roles = np.array(words.heads), words.facts["role"].codes()
         self.sentence = np.array(words.sentences)[self.head]
         self.quotation = np.array(words.quotations)[self.head]
-        self.codes = cache(lambda trait: Fact([getattr(one, trait) for one in traits]).codes())
+        self._traits = facts = cache(lambda trait: Fact([getattr(one, trait) for one in traits]))
+        self.codes = cache(lambda trait: facts(trait).codes())
         self._having: dict[tuple[str, ...], Bools] = {}
         self.content = np.array([_signature(one.content) for one in traits], np.uint64)
         self.head_word = np.array([_signature([one.head]) for one in traits], np.uint64)
@@ -138,7 +139,7 @@ class PairFeatures:
     def having(self, trait: str, *values: str) -> Bools:
         """[mention]: whether a trait has one of these values."""
         if (key := (trait, *values)) not in self._having:
-            self._having[key] = (self.codes(trait) == Fact(values).codes()[:, None]).any(axis=0)
+            self._having[key] = self._traits(trait).among(values)
         return self._having[key]
 
     def plays(self, role: str, places: Ints) -> Bools:
@@ -336,7 +337,7 @@ def _ranker_choices(pairs: _Pairs, table: Ints, breaks_rule: Bools) -> Choices:
         "best match": Fact(_MATCHES, pairs.most(match)),
         "any fit": yes_or_no(pairs.any_pair(fits & (apart < 3))),
         "describes a name": yes_or_no(pairs.any_pair(describes & (apart < 3))),
-        "text": Fact(["short"], np.zeros(len(mentions))),
+        "text": Fact(("short",), np.zeros(len(mentions))),
         "position": binned(sentence[mentions], 0, 1, 2, 4, 10),
         "length": binned(each.end[mentions] - each.start[mentions], 1, 2, 3, 4, 6, 9, 14),
         "quoted": yes_or_no(each.quotation[mentions] > 0),

@@ -4,11 +4,11 @@ The template "role + head" gives each candidate one feature, such as "role=nsubj
 its hash is stored, so a model holds no words; the name is worked out again when someone asks for a reason.
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from copy import copy
+from collections import defaultdict
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, count, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -21,7 +21,7 @@ from engine.models.features.phrasing import Phrasing
 from engine.models.features.sparse_candidates import SparseCandidates
 from engine.models.features.tables import HASH_BITS, NO_WEIGHTS, Codes, WeightTable
 
-_ROWS_AT_ONCE = 1 << 15
+_ROWS_AT_ONCE = 2048
 _NAMED_CANDIDATES = 30
 _MIXER = np.uint32(0x9E3779B1)
 
@@ -31,24 +31,34 @@ def code_of(text: str) -> int:
     return crc32(text.encode(errors="surrogatepass"), 1)
 
 
+def _codes(texts: Sequence[str]) -> Codes:
+    return np.fromiter(map(code_of, texts), np.uint32, len(texts))
+
+
+_fixed_codes = lru_cache(256)(_codes)
+
+
 class Fact:
     """One attribute of every row, as text and as a hash. A row's text is `values[index[row]]`."""
 
+    __slots__ = ("_hashes", "_index", "_rows", "_values")
+
     def __init__(self, values: Sequence[str], index: ArrayLike | None = None):
         if index is None:
-            numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
+            numbers: dict[str, int] = defaultdict(count().__next__)
             index = np.fromiter(map(numbers.__getitem__, values), np.int32, len(values))
             values = list(numbers)
         self._values = values
-        self._hashes = np.fromiter(map(code_of, values), np.uint32, len(values))
+        self._hashes = _fixed_codes(values) if isinstance(values, tuple) else _codes(values)
         # A book has millions of pairs of mentions, and most of their facts have few values.
-        self._index = np.asarray(index, dtype=np.min_scalar_type(-len(values) - 1))
+        self._index: Ints = np.asarray(index, dtype=np.int8 if len(values) < 128 else np.int32)
         self._rows: Ints | None = None
 
     def __getitem__(self, rows: Ints) -> Fact:
         """The fact of some rows. They are picked out when read, so many facts can share `rows`."""
-        chosen = copy(self)
-        chosen._index, chosen._rows = self._places(slice(None)), rows
+        chosen = object.__new__(Fact)
+        chosen._values, chosen._hashes = self._values, self._hashes
+        chosen._index, chosen._rows = self.numbers(), rows
         return chosen
 
     def _places(self, which: slice) -> Ints:
@@ -80,15 +90,15 @@ def yes_or_no(truths: ArrayLike) -> Fact:
 
 def binned(numbers: ArrayLike, *edges: float) -> Fact:
     """Numbers as ranges, each of which starts at an edge."""
-    return Fact(_range_names(edges), np.maximum(np.searchsorted(edges, numbers, side="right") - 1, 0))
+    return Fact(_range_names(edges), np.array(edges[1:]).searchsorted(numbers, side="right"))
 
 
 @cache
-def _range_names(edges: tuple[float, ...]) -> list[str]:
+def _range_names(edges: tuple[float, ...]) -> tuple[str, ...]:
     # A range of whole numbers is named by the last one in it.
     step = 1 if all(isinstance(edge, int) for edge in edges) else 0
     ranges = [(low, high - step) for low, high in pairwise(edges)]
-    return [f"{low}" if low == high else f"{low}-{high}" for low, high in ranges] + [f"{edges[-1]}+"]
+    return *(f"{low}" if low == high else f"{low}-{high}" for low, high in ranges), f"{edges[-1]}+"
 
 
 @cache
@@ -96,6 +106,30 @@ def parse_templates(text: str) -> tuple[tuple[str, ...], ...]:
     """Templates between semicolons or lines, each of facts joined by plus signs."""
     written = (one.strip() for one in text.replace("\n", ";").split(";"))
     return tuple(tuple(name.strip() for name in one.split("+")) for one in written if one)
+
+
+class _HashingPlan(NamedTuple):
+    """Templates are hashed side by side, a fact in each round. The longest come first, and so finish last."""
+
+    facts: list[str]
+    seeds: Codes
+    rounds: list[Ints]
+    """For each template that is still going, its next fact's place in `facts`."""
+    places: Ints
+    """[template as written]: where it comes."""
+
+
+@cache
+def _hashing_plan(text: str) -> _HashingPlan:
+    written = parse_templates(text)
+    order = sorted(range(len(written)), key=lambda number: -len(written[number]))
+    templates, facts = [written[number] for number in order], list(dict.fromkeys(chain(*written)))
+    seeds = _codes(["+".join(template) for template in templates])[:, None]
+    rounds: list[Ints] = [
+        np.array([facts.index(template[at]) for template in templates if at < len(template)])
+        for at in range(len(templates[0]))
+    ]
+    return _HashingPlan(facts, seeds, rounds, np.argsort(order))
 
 
 class FeatureBlock(NamedTuple):
@@ -110,17 +144,17 @@ class FeatureBlock(NamedTuple):
         name, words = self.phrasing.of({fact: self.facts[fact].text(row) for fact in template})
         return Feature(name, 1.0, weight, words)
 
-    def slots(self, which: slice = slice(None)) -> Iterator[Codes]:
-        """For each template, the place of each row's feature in a table of weights."""
-        templates = parse_templates(self.templates)
-        codes = {name: self.facts[name].codes(which) for name in set().union(*templates)}
-        for template in templates:
-            state = np.full(len(self.rows[which]), code_of("+".join(template)), np.uint32)
-            for name in template:
-                state ^= codes[name]
-                state *= _MIXER
-            state >>= 32 - HASH_BITS
-            yield state
+    def slots(self, which: slice = slice(None)) -> Codes:
+        """[template, row]: the place of each feature in a table of weights."""
+        plan = _hashing_plan(self.templates)
+        codes = np.array([self.facts[name].codes(which) for name in plan.facts])
+        state = plan.seeds.repeat(codes.shape[1], axis=1)
+        for facts in plan.rounds:
+            unfinished = state[: len(facts)]
+            unfinished ^= codes.take(facts, axis=0)
+            unfinished *= _MIXER
+        state >>= 32 - HASH_BITS
+        return state.take(plan.places, axis=0)
 
 
 class Choices(NamedTuple):
@@ -134,10 +168,7 @@ class Choices(NamedTuple):
         for block in self.blocks:
             for first in range(0, len(block.rows), _ROWS_AT_ONCE):
                 which = slice(first, first + _ROWS_AT_ONCE)
-                total = np.zeros(len(block.rows[which]))
-                for slots in block.slots(which):
-                    total += table.take(slots)
-                scores[block.rows[which]] += total
+                scores[block.rows[which]] += table.take(block.slots(which)).sum(axis=0, dtype=np.float64)
         return scores
 
     def reasons(self, table: WeightTable, candidate: int) -> list[Feature]:
@@ -156,7 +187,7 @@ class Choices(NamedTuple):
         width = max(len(parse_templates(block.templates)) for block in self.blocks)
         matrix = np.zeros((self.offsets[-1], width), np.uint32)
         for block in self.blocks:
-            slots = np.array(list(block.slots()))
+            slots = block.slots()
             matrix[block.rows, : len(slots)] = slots.T
         return matrix
 
