@@ -20,14 +20,13 @@ import numpy as np
 
 import engine
 from benchmarks.measure import best_seconds, decodelab, duration, run_process
-from benchmarks.terminal import EMPTY_APP, STEP, Terminal
+from benchmarks.terminal import EMPTY_APP, SIZE, STEP, Terminal
 from engine.core.scores import Scores
 from engine.data.conllu import read_conllu
 from engine.data.source import Source
 from engine.inference.table import decoders_for
 from explorer.labs.table import LABS
 
-SIZE = (160, 48)
 STEPS_TIMED = 40
 
 

@@ -17,6 +17,7 @@ EMPTY_APP = [
     "from textual.app import App\nfrom textual.widgets import Static\n"
     "class Empty(App):\n    def compose(self): yield Static('step 1/1')\nEmpty().run()",
 ]
+SIZE = (160, 48)
 RIGHT, LEFT, HOME = b"\x1b[C", b"\x1b[D", b"\x1b[H"
 STEP = rb"step ([\d,]+)/([\d,]+)"
 
