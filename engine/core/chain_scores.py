@@ -54,7 +54,7 @@ class ChainScores(TableScores):
         self.has_label_names = labels is not None
         given = labels.values() if isinstance(labels, Mapping) else labels
         self._labels_are_numbers = given is not None and not any(isinstance(one, str) for one in given)
-        self.scheme = None if scheme is None else checked_scheme(scheme, self.labels)
+        self.scheme = None if scheme is None else checked_scheme(str(scheme), self.labels)
         if self.scheme:
             can_start, can_end = permitted_moves(self.scheme, self.labels)[count:]
             self.transitions = self.obeying(self.transitions)

@@ -16,11 +16,14 @@ from engine.core import progress
 
 # About this many inner-loop turns can be interpreted in the time that Numba takes to load.
 WORTH_COMPILING = 1_500_000
+# With Numba loaded, one more kernel comes from its cache in a small part of that time.
+WORTH_ANOTHER = 100_000
 
 # "auto", or "interpret" or "compile" to force one way.
 mode = os.environ.get("DECODELAB_KERNELS", "auto") if find_spec("numba") else "interpret"
 
 _compiling = threading.RLock()
+_has_compiled = threading.Event()
 _unregistered_helpers: list[tuple[Callable[..., Any], Callable[..., Any], dict[str, Any]]] = []
 """Each function, what is compiled for it, and Numba's options."""
 _repeats = ContextVar("repeats", default=1)
@@ -59,7 +62,8 @@ class Kernel[**Arguments, Returned]:
             # Many small calls add up, so a stream of short sentences is compiled too.
             work = self._work(*args, **kwargs)
             self._work_so_far += work
-            if mode == "compile" or max(self._work_so_far, work * _repeats.get()) > WORTH_COMPILING:
+            worth = WORTH_ANOTHER if _has_compiled.is_set() else WORTH_COMPILING
+            if mode == "compile" or self._work_so_far > worth or work * _repeats.get() > WORTH_COMPILING:
                 progress.report("Loading compiled loops (the first time takes some seconds)")
                 return self._compile()(*args, **kwargs)
         with np.errstate(all="ignore"):
@@ -85,6 +89,7 @@ class Kernel[**Arguments, Returned]:
                     self._compiled = numba.njit(cache=bool(folder), **shared, **self._options)(self._function)
                 finally:
                     numba.config.CACHE_DIR = users_own
+                _has_compiled.set()
             return self._compiled
 
 

@@ -83,11 +83,12 @@ def permitted_moves(scheme: str, labels: tuple[str, ...]) -> Bools:
     return permitted
 
 
-def checked_scheme(name: object, labels: tuple[str, ...]) -> str:
+@lru_cache(maxsize=32)
+def checked_scheme(name: str, labels: tuple[str, ...]) -> str:
     """The scheme that a user names. It must leave them free to get each of their labels."""
-    scheme = _OTHER_NAMES.get(str(name).upper(), str(name).upper())
+    scheme = _OTHER_NAMES.get(name.upper(), name.upper())
     if scheme not in SCHEMES:
-        raise unknown("scheme", str(name), [one.lower() for one in (*SCHEMES, *_OTHER_NAMES)])
+        raise unknown("scheme", name, [one.lower() for one in (*SCHEMES, *_OTHER_NAMES)])
     if not are_span_labels([label for label in labels if fits_spans(label)]):
         raise DecodelabError(f"The scheme '{name}' needs 'labels' with names such as O, B-PER and I-PER.")
     if banned := banned_labels(scheme, labels):

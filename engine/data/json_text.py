@@ -2,6 +2,7 @@
 
 import json
 import math
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ import numpy as np
 
 def to_json(value: Any) -> str:
     """Strict JSON, in which minus infinity is null."""
-    return json.dumps(_plain(value), allow_nan=False)
+    try:
+        return json.dumps(value, allow_nan=False, default=methodcaller("tolist"))
+    except ValueError:  # Few values hold an infinity, and looking for one takes longer than all the rest.
+        return json.dumps(_plain(value), allow_nan=False)
 
 
 def _plain(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -61,7 +62,7 @@ def read_lesson(path: str | Path, key: str = "", student: str = "") -> Lesson:
     source = Source(str(path))
     text = source.text()
     try:
-        root = yaml.compose(text, yaml.BaseLoader)
+        root = _composed(text)
     except yaml.MarkedYAMLError as problem:
         mark = problem.problem_mark or problem.context_mark
         advice = " Put text that has ': ' in it, or that starts with { or [, in quotes or under '>'."
@@ -73,6 +74,13 @@ def read_lesson(path: str | Path, key: str = "", student: str = "") -> Lesson:
     if root is None:
         raise source.error("the file is empty.")
     return _Reader(source, text, student).lesson(root, key or str(source.path.resolve()))
+
+
+@lru_cache(maxsize=1)
+def _composed(text: str) -> yaml.Node | None:
+    """Marking reads one homework again for each student."""
+    root: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
+    return root
 
 
 class _Reader:

@@ -15,6 +15,7 @@ from engine.core.errors import DecodelabError
 from engine.core.language_model import FramedPrompt, LanguageModel, Likelihood
 from engine.core.run import first_difference
 from engine.core.scores import Output
+from engine.core.surrogates import without_surrogates
 from engine.models.lm.transformer_cache import can_shorten, forked, shortened, with_rows
 from engine.models.lm.transformer_tokens import TokenTexts, chat_text, opening_tokens, text_borders
 from engine.models.transformers_loading import evaluating
@@ -101,8 +102,7 @@ class HuggingFaceModel(LanguageModel[TransformerState]):
         return self._encoded(text, add_special_tokens=False)
 
     def _encoded(self, text: str, add_special_tokens: bool) -> Output:
-        # A stray byte on the command line arrives as a lone surrogate, which the tokenizer refuses.
-        text = text.encode(errors="replace").decode()
+        text = without_surrogates(text)
         tokens = tuple(self.tokenizer.encode(text, add_special_tokens=add_special_tokens, verbose=False))
         self._check_embedded(tokens)
         return tokens

@@ -7,12 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.arrays import Ints
+from engine.core.kernel import repeated
 from engine.inference.chain.packed import PackedChains
 from engine.inference.chain.sums import chain_sums
 from engine.inference.chain.viterbi import decode_batch
 from engine.metrics.spans import Span, spans_of
 from engine.models.tagger.features import Item
 from engine.models.tagger.scorer import TagScorer
+
+_CALLS_EXPECTED = 8
 
 
 class SureLabelling(NamedTuple):
@@ -42,7 +45,9 @@ def with_confidences(
 
 
 def _sure(model: TagScorer, chains: PackedChains, path: Ints) -> Iterator[SureLabelling]:
-    sums = chain_sums(*chains)
+    # The sums are three kernels, and a long file comes in many packs.
+    with repeated(_CALLS_EXPECTED):
+        sums = chain_sums(*chains)
     confidences = sums.probabilities[np.arange(len(path)), path].clip(0, 1).tolist()
     names = np.array(model.labels, dtype=object)[path].tolist()
     for sentence, (first, last) in enumerate(pairwise(chains.offsets.tolist())):
