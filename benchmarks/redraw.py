@@ -32,22 +32,22 @@ STEPS_TIMED = 60
 BUDGET_MS = 16
 
 
-def states_of(lab: Lab) -> Iterator[LabState]:
-    """The opening input under each decoder, with a ban and with a right answer; then the lab's examples."""
-    yield (opening := fresh_state(lab))
+def states_of(lab: Lab, opening: LabState) -> Iterator[LabState]:
+    """An input under each decoder, with a ban and with a right answer."""
+    yield opening
     session = lab.open(opening)
     if session.case and session.run and session.decoder:
         scores, best = session.case.scores, session.run.best.output
         yield from (replace(opening, decoder=decoder) for decoder in decoders_for(scores.kind))
         yield replace(opening, constraints=(Constraint(len(best) - 1, best[-1], pinned=False),))
         yield replace(opening, answer=tuple(scores.output_text(best).split()))
-    yield from (fresh_state(lab, **example.changes) for example in lab.examples)
 
 
 def views_of(name: str) -> Iterator[LabView]:
     """Each kind of picture of a lab, once."""
     lab, seen = lab_named(name), set()
-    for state in states_of(lab):
+    examples = [fresh_state(lab, **example.changes) for example in lab.examples]
+    for state in [*states_of(lab, fresh_state(lab)), *examples]:
         try:
             session = lab.open(state)
         except DecodelabError:  # The input is past this decoder's limit, or the ban leaves no answer.

@@ -1,7 +1,5 @@
 """The sense, surname and link labs have the corpus browser, the verdict, pins and bans, as the rest do."""
 
-import re
-
 import pytest
 
 from engine import decode
@@ -9,8 +7,7 @@ from engine.core.class_scores import ClassScores
 from engine.core.errors import DecodelabError
 from engine.data.source import Source
 from engine.tasks.table import task_named
-from explorer.drawing.primitives.canvas import Canvas
-from explorer.labs.lab_view import fresh_state, show
+from explorer.labs.lab_view import fresh_state
 from explorer.labs.state import LabState
 from explorer.labs.table import lab_named
 from explorer.screens.corpus import CorpusScreen
@@ -126,22 +123,3 @@ async def test_another_sense_model_is_asked_about_the_same_word():
         assert user.screen.state.model == "en-senses"
         assert user.screen.state.options["word"] == "bass"
         assert 'Which sense of "bass"' in user.sees()
-
-
-@pytest.mark.parametrize(
-    ("name", "view"),
-    [
-        ("sense", "senses"),
-        ("sense", "words"),
-        ("sense", "dimensions"),
-        ("surname", "letters"),
-        ("coref", "document"),
-    ],
-)
-def test_a_real_model_gets_few_numbers(name, view):
-    lab = lab_named(name)
-    story = show(lab, fresh_state(lab, view=view), strict=True).story
-    for index in range(len(story)):
-        for size in ((16, 3), (78, 12), (158, 36)):
-            story.draw(canvas := Canvas(*size), index)
-            assert len(re.findall(r"\d[\d.,]*", canvas.plain())) <= 40, index

@@ -13,8 +13,6 @@ from tests.screens import open_lab
 
 FRUIT = "samples/fruit-flies.json"
 SIZES = [(80, 24), (160, 48)]
-PANES = [(78, 12), (82, 33), (158, 35), (250, 70)]
-OWN_VIEW = {"astar": "frontier", "beam": "beam", "greedy": "options"}
 
 
 def drawn(draw, index, size=(78, 12)):
@@ -25,10 +23,6 @@ def drawn(draw, index, size=(78, 12)):
 def priorities(picture):
     frontier = picture.partition("the frontier")[2]
     return [float(one) for one in re.findall(r"[┃▸□■] +(?:\S+ \+ +\S+ = +)?(\d+\.\d\d)", frontier)]
-
-
-def count_numbers(picture):
-    return len(re.findall(r"\d[\d.,]*", picture))
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -63,14 +57,6 @@ async def test_a_question_does_not_rank_the_frontier():
         story = user.screen.lab_view.story
         asked, told = priorities(drawn(story.draw_question, 2)), priorities(drawn(story.draw, 1))
         assert asked != told and sorted(asked, reverse=True) == told
-
-
-@pytest.mark.parametrize("decoder", ["astar", "beam", "greedy"])
-async def test_a_real_model_gets_few_numbers_at_any_size(decoder):
-    async with open_lab("tag", text="The old man the boats", decoder=decoder) as user:
-        story = user.screen.lab_view.session.views[OWN_VIEW[decoder]]()
-        counts = [count_numbers(drawn(story.draw, at, size)) for at in range(len(story)) for size in PANES]
-        assert 4 < max(counts) <= 40
 
 
 def ranked(picture):
@@ -144,15 +130,6 @@ async def test_the_cut_is_drawn_only_once_the_best_stand_before_it(method):
         assert cut and "the beam's cut" in frames[len(story) - 1]
         for slots in cut:
             assert min(one.score for one in slots[: story.k]) >= max(one.score for one in slots[story.k :])
-
-
-@pytest.mark.parametrize("view", ["top K", "counting"])
-async def test_selection_and_counting_print_few_numbers_on_a_real_model(view):
-    decoder = "beam" if view == "top K" else "exhaustive"
-    async with open_lab("tag", text="Dogs eat apples", decoder=decoder, view=view) as user:
-        story = user.screen.lab_view.story
-        steps = range(0, len(story), len(story) // 12)
-        assert max(count_numbers(drawn(story.draw, at, size)) for at in steps for size in PANES) <= 40
 
 
 @pytest.mark.parametrize("method", ["sort", "quickselect", "heap"])

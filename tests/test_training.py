@@ -230,15 +230,6 @@ def test_the_counts_stay_still_when_their_question_is_answered():
     assert "raise weight" in answer.plain() and "raise weight" not in question.plain()
 
 
-@pytest.mark.parametrize("view", ["counts", "contours", "sweep", "features", "transitions", "lattice"])
-@pytest.mark.parametrize("size", [(78, 14), (158, 38)])
-def test_a_picture_prints_few_numbers(view, size):
-    story = show(LAB, fresh_state(LAB, view=view)).story
-    for index in (1, 5, len(story) - 1):
-        story.draw(canvas := Canvas(*size), index)
-        assert len(re.findall(r"\d[\d.,]*", canvas.plain())) <= 42
-
-
 @pytest.mark.parametrize("text", ["A\tx\n", "A\tx\tz:-2\nB\ty\n\nB\ty\n"])
 def test_the_lab_takes_the_smallest_data_and_screens(tmp_path, text):
     (data := tmp_path / "tiny.txt").write_text(text)

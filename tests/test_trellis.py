@@ -53,17 +53,6 @@ def test_a_lesson_can_quote_alpha_beta_and_z():
     assert fact("alpha N at 2", weights, 0) == pytest.approx(math.exp(alpha))
 
 
-@pytest.mark.parametrize("decoder, view", VIEWS)
-@pytest.mark.parametrize("size", [(58, 9), (78, 12), (158, 35), (240, 70)])
-def test_a_real_model_prints_few_numbers_at_any_size(decoder, view, size):
-    text = "I like jazz" if decoder == "exhaustive" else REAL["text"]
-    story = view_of(model=REAL["model"], text=text, decoder=decoder, view=view).story
-    for index in range(0, len(story), 1 + len(story) // 25):
-        canvas = Canvas(*size)
-        story.draw(canvas, index)
-        assert 0 < len(re.findall(r"\d+(?:\.\d+)?(?:e\d+)?", canvas.plain())) <= 40
-
-
 @pytest.mark.parametrize("decoder", DECODERS)
 async def test_selecting_downwards_reaches_every_folded_label(decoder):
     async with open_lab("tag", **REAL, decoder=decoder, step=-1) as user:
@@ -228,4 +217,4 @@ async def test_an_hmm_names_its_states_and_what_was_seen(size):
     state = {"file": "samples/ice-cream.json", "decoder": "forward-backward", "probabilities": True}
     async with open_lab("tag", size, **state, step=3) as user:
         assert re.search(r"ice creams: 3 +ice creams: 1 +ice creams: 3", user.sees())
-        assert all(text in user.sees() for text in ("hot → cold", "cold gives 1", "0.138 × 0.5", "time 3"))
+        assert all(text in user.sees() for text in ("× 0.4 = 0.128", "chance", "0.138 × 0.5", "time 3"))

@@ -93,10 +93,12 @@ class Ridge(NamedTuple):
         return cls(optimum, directions * np.where(directions[0] < 0, -1, 1) * (1, -1))
 
     def weights(self, place: ArrayLike) -> Floats:
-        return self.optimum + self.directions @ np.asarray(place)
+        weights: Floats = self.optimum + self.directions @ np.asarray(place)
+        return weights
 
     def places(self, path: Sequence[Floats]) -> Floats:
-        return (np.array(path) - self.optimum) @ self.directions
+        places: Floats = (np.array(path) - self.optimum) @ self.directions
+        return places
 
 
 @dataclass(frozen=True, eq=False)

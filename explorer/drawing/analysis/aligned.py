@@ -1,5 +1,6 @@
 """Outputs in rows, lined up under the positions that they are choices for."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
@@ -9,6 +10,8 @@ from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.text import clip, width_of
 
 _WIDEST_COLUMN, _LONE_COLUMN = 16, 100
+_MOST_NUMBERED = 14
+"""How many columns show at once where their names are numbers, such as a grid's."""
 
 
 def choice_text(scores: Scores, position: int, choice: int) -> str:
@@ -46,6 +49,8 @@ class Aligned:
 
         If there is room to spare, each column takes up to `spreading` cells of it.
         """
+        if self.length > _MOST_NUMBERED and all(re.search(r"\d", name) for name in self.names):
+            width = min(width, self.starts[_MOST_NUMBERED])
         extra = min(spreading, (width - self.starts[-1]) // max(1, self.length))
         if extra > 0:
             edges = [x + start + extra * position for position, start in enumerate(self.starts)]

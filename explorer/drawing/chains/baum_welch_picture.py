@@ -1,7 +1,6 @@
-"""Baum-Welch's picture: the states believed at each observation, the tables as bars, and the likelihood."""
+"""Baum-Welch's picture: the states believed at each observation, and the tables as bars."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,9 @@ from engine.core.arrays import Floats
 from engine.core.hmm_scores import HMM, HMMScores
 from explorer.drawing.primitives import palette
 from explorer.drawing.primitives.canvas import Canvas
-from explorer.drawing.primitives.plot import Series, draw_plot
 from explorer.drawing.primitives.text import clip, percent, upright_bar, width_of
 
-_MOST_STATES, _MOST_FIGURES, _HEADING_WIDTH, _ROUNDS_PLOTTED = 4, 12, 54, 4
+_MOST_STATES, _MOST_FIGURES, _HEADING_WIDTH = 4, 12, 54
 
 
 class Distribution(NamedTuple):
@@ -70,31 +68,26 @@ def draw_frame(canvas: Canvas, frame: BaumWelchFrame) -> None:
         canvas.put_centred(0, canvas.width, 0, _headline(frame), "bold")
         top = 2 if canvas.height > 16 else 1
     _heading(canvas, 0, top, "1  Guess the hidden state behind each observation (E step)", is_expecting)
-    top = _draw_posteriors(canvas, frame, left, top + (2 if is_roomy else 1), max(4, canvas.height * 2 // 7))
+    top = _draw_posteriors(
+        canvas, frame, left, top + (2 if is_roomy else 1), max(4, canvas.height * (3 if is_roomy else 2) // 8)
+    )
     top += 1 if canvas.height > 14 else 0
 
-    has_plot = is_roomy and canvas.width >= 110
-    width = canvas.width * 3 // 4 if has_plot else canvas.width
     _heading(canvas, 0, top, "2  Recount the tables from those guesses (M step)", is_maximising)
-    fit_y, top = top, top + (2 if canvas.height > 16 else 1)
-    tables = canvas.child(width - 2, canvas.height - top, scrolls=True)
-    _draw_tables(tables, frame, left, thickness=3 if is_roomy else 1)
+    _draw_fit(canvas, frame, top)
+    top += 2 if canvas.height > 16 else 1
+    tables = canvas.child(canvas.width - 2, canvas.height - top, scrolls=True)
+    _draw_tables(tables, frame, left, thickness=5 if is_roomy else 1)
     canvas.paste(tables, 0, top)
-    if has_plot:
-        plot = canvas.child(canvas.width - width - 3, canvas.height - top - 2)
-        _draw_fit(plot, frame)
-        canvas.paste(plot, width + 2, top + 1)
-    else:
-        fit = f"log-likelihood {frame.log_likelihoods[frame.iterations_done]:.1f}"
-        if len(fit) + _HEADING_WIDTH <= canvas.width:
-            canvas.put_right(canvas.width - 1, fit_y, fit, "dim")
 
 
-def _draw_fit(canvas: Canvas, frame: BaumWelchFrame) -> None:
-    """The rounds so far, and a few to come."""
-    shown = frame.log_likelihoods[: max(_ROUNDS_PLOTTED, frame.iterations_done) + 1]
-    curve, title = Series("", range(len(shown)), shown, look=2), "the fit rises (log-likelihood)"
-    draw_plot(canvas, [curve], title=title, x_label="round", marker=frame.iterations_done, hide_future=True)
+def _draw_fit(canvas: Canvas, frame: BaumWelchFrame, y: int) -> None:
+    done = frame.iterations_done
+    now = f"{frame.log_likelihoods[done]:.1f}"
+    change = f"{frame.log_likelihoods[done - 1]:.1f} → {now}" if frame.focus else now
+    forms = (f"how well the tables fit (log-likelihood): {change}", f"log-likelihood {now}")
+    fitting = (form for form in forms if len(form) + _HEADING_WIDTH <= canvas.width)
+    canvas.put_right(canvas.width - 2, y, next(fitting, ""), "dim")
 
 
 def _headline(frame: BaumWelchFrame) -> str:
@@ -151,7 +144,7 @@ def _bar_style(focus: Recount | None, state: int, is_lit: bool) -> str:
 
 
 def _draw_tables(canvas: Canvas, frame: BaumWelchFrame, left: int, thickness: int) -> None:
-    """The emissions come first, and are the thick bars. With little room, they are the ones in view."""
+    """The emissions come first. The other tables come into view as the selection goes down."""
     rows, focus = frame.rows, frame.focus
     first_emission = len(rows) - len(frame.scores.labels)
     order = [*range(first_emission, len(rows)), *range(first_emission)]
@@ -159,17 +152,18 @@ def _draw_tables(canvas: Canvas, frame: BaumWelchFrame, left: int, thickness: in
         # The row that the step is about comes first, next to the bars that it is counted from.
         order.sort(key=lambda number: number != focus.row)
     # Each bar has a free row over it.
-    heights = [1 + (thickness if number >= first_emission else 1) for number in order]
-    tops = [0, *accumulate(heights)]
+    pitch = thickness + 1
+    in_view = max(1, canvas.height // pitch)
     chosen = next((at for at, number in enumerate(order) if rows[number].name == canvas.selected), 0)
-    scrolled = next(top for top in tops if tops[chosen + 1] - top <= max(canvas.height, heights[chosen]))
-    for number, top, height in zip(order, tops, heights, strict=False):
-        y, style = top - scrolled + 1, "current" if focus and focus.row == number else ""
-        canvas.put(2, y + (height - 1) // 2, clip(rows[number].name, left - 3), style, rows[number].name)
-        if y > 0 and y + height - 1 <= canvas.height:
-            _draw_distribution(canvas, frame, number, left, y, height - 1)
-        elif 0 < y <= canvas.height:
-            canvas.put(left, y - 1, "↓ the other tables are recounted in the same way", "dim")
+    first = max(0, chosen - in_view + 1)
+    for place, number in enumerate(order):
+        y, style = (place - first) * pitch + 1, "current" if focus and focus.row == number else ""
+        canvas.put(2, y + thickness // 2, clip(rows[number].name, left - 3), style, rows[number].name)
+        if first <= place < first + in_view:
+            _draw_distribution(canvas, frame, number, left, y, thickness)
+    if first + in_view < len(rows):
+        y = min(in_view * pitch + 1, canvas.height - 1) if canvas.height % pitch else canvas.height
+        canvas.put(left, y, "↓ the other tables are recounted in the same way", "dim")
 
 
 def _draw_distribution(
@@ -183,8 +177,9 @@ def _draw_distribution(
         x, width = left + edges[place], edges[place + 1] - edges[place]
         style, share = palette.tint(row.first_colour + place), percent(float(row.probabilities[place]))
         labels = [f"{outcome} {share}", outcome]
-        if focus and focus.row != number:
-            style = "strip dim"
+        if focus:
+            # As grey as the bars that it is counted from.
+            style = "dim selected" if focus.row == number else "strip"
         if focus and (focus.row, focus.symbol) == (number, place):
             labels.insert(0, f"{outcome} {percent(focus.before)} → {share}")
             style = "marker"

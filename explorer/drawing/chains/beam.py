@@ -16,6 +16,7 @@ from explorer.drawing.primitives.text import plural
 from explorer.drawing.search.ranked_rows import trail
 
 _MOST_LINKS, _NAMED, _PATH_WIDTH, _GAP = 40, 3, 24, 9
+_PRUNED_SHOWN = 2
 _RULE = "a cell shows the best path that ends in it"
 
 
@@ -28,7 +29,7 @@ class BeamTrellis(SearchOnTrellis[BeamRun]):
 
     def legend_at(self, index: int) -> str:
         if self.run.step(index).phase in ("prune", "finish"):
-            return "━ a path in the beam  ▆ its score"
+            return "● kept at that word  ✗ pruned  ━ paths in the beam now"
         return "━ a path in the beam  ○ where it could go next  ▆ score"
 
     @cached_property
@@ -72,6 +73,8 @@ class BeamTrellis(SearchOnTrellis[BeamRun]):
             if at.position >= decided:
                 return LabelNode("○", "", [Gauge(self.shown(one.score), style="accent")])
             count = sum(path[at.position] == at.choice for path in paths)
+            if not count and one.survives and at.position < here:
+                return LabelNode("●", "good")
             if not count:
                 return LabelNode("✗", "dim", [Gauge("pruned")] if at.position == here else [])
             figure = f"{count} kept" if count > 1 else "kept"
@@ -102,11 +105,10 @@ class BeamTrellis(SearchOnTrellis[BeamRun]):
         self.draw_trellis(canvas, content, self._working(here, decided > here))
 
     def _dead_ends(self, position: int, kept: list[Output]) -> list[TrellisLink]:
-        """The best way into each cell that no kept path goes through."""
+        """The best of the paths that were pruned, where they end in a cell that no kept path does."""
         alive = {path[position] for path in kept}
-        cells = (Choice(position, label) for label in self._labels(position, position) if label not in alive)
-        ways = (self._best_in(cell) for cell in cells)
-        return [TrellisLink(way.output[-2], way.output[-1], "dim", solid=True) for way in ways if way]
+        lost = [one.output for one in self._ranked(position) if not one.survives][:_PRUNED_SHOWN]
+        return [TrellisLink(path[-2], path[-1], "dim", solid=True) for path in lost if path[-1] not in alive]
 
     def _headline(self, step: BeamStep) -> str:
         held, word = self.run.rounds[step.round], self.word(step.round)
@@ -138,9 +140,10 @@ class BeamTrellis(SearchOnTrellis[BeamRun]):
         if lost:
             rows.append(WayRow([], 0.0, f"the other {len(lost):,} cannot come back", "dim"))
             rows += [row(one, f"✗ {one.status.name.lower()}", "dim") for one in lost[:RANKING_HEIGHT]]
+        rows[0] = rows[0]._replace(texts=[rows[0].texts[0], f"score {rows[0].texts[1]}"])
         return Working(
             forms=listing("● kept: ", terms(kept[:_NAMED]), len(kept)),
             ways=rows[:RANKING_HEIGHT],
-            summary=listing("✗ pruned: ", terms(lost[:2]), len(lost)),
+            summary=listing("✗ pruned: ", terms(lost[:_PRUNED_SHOWN]), len(lost)),
             is_ranking=True,
         )

@@ -37,7 +37,9 @@ class ExhaustiveTrellis(SearchOnTrellis[ExhaustiveRun]):
         headline = f"Trying every path in turn: {index + 1:,} of {plural(count, 'path')}"
         if not index:
             headline = f"Which of {plural(count, 'path')} is best? Try them all, one by one"
-        content = paths_content(self, headline, turned, tried.output, best.output, earlier)
+        # Trails that part at the last word fan out from one node. Any others would be a tangle.
+        trails = [one for one in earlier if one.output[:-1] == tried.output[:-1]]
+        content = paths_content(self, headline, turned, tried.output, best.output, trails)
         content = replace(content, answer=None)
         self.draw_trellis(canvas, content, self._working(index, tried, step.leader, earlier))
 

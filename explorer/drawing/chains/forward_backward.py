@@ -23,10 +23,10 @@ from explorer.drawing.chains.sweeps_working import sweeps_working
 from explorer.drawing.chains.tables import is_folded
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part, cell_part
-from explorer.drawing.primitives.text import clip, clip_start
+from explorer.drawing.primitives.text import clip, width_of
 from explorer.drawing.story import Move
 
-_NARROW = 90
+_NARROW, _LONGEST_SEEN = 90, 26
 
 
 class ForwardBackwardStory(CellByCellStory[ForwardBackwardRun]):
@@ -78,8 +78,10 @@ class ForwardBackwardStory(CellByCellStory[ForwardBackwardRun]):
 
     def _headline(self, phase: str, cell: Choice) -> str:
         if phase == "forward" and isinstance(self.chain, HMMScores):
-            seen = clip_start(", ".join(self.chain.tokens[: cell.position + 1]), 16)
-            return f"Forward: α is the chance of seeing {seen} and being {self.name(*cell)}"
+            seen = f"{self.chain.observed} {' then '.join(self.chain.tokens[: cell.position + 1])}".strip()
+            if width_of(seen) > _LONGEST_SEEN:
+                seen = "all of this so far"
+            return f"Forward: the chance to see {seen}, and be {self.name(*cell)}"
         if phase == "forward":
             return f"Forward →  α adds up all paths from the start to {self.name(*cell)}"
         if phase == "marginal":
@@ -126,7 +128,7 @@ class ForwardBackwardStory(CellByCellStory[ForwardBackwardRun]):
             return (
                 f"Forward: α weighs all the ways to reach a cell. {here} has only its start and its emission."
             )
-        return f"Forward: α adds up every way into {here}, where Viterbi keeps only the best.{largest}"
+        return f"Forward: α adds up every way into {here}, not just the best.{largest}"
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         chosen = self.cell_of(selected)

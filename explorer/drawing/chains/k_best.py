@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from engine.core.hmm_scores import HMMScores
 from engine.core.run import first_difference
 from engine.core.scores import Choice
 from engine.inference.chain.viterbi import ViterbiRun
@@ -14,6 +15,7 @@ from explorer.drawing.analysis.explain import output_part, selected_score, shown
 from explorer.drawing.chains.chain_story import ChainStory
 from explorer.drawing.chains.paths import paths_content
 from explorer.drawing.chains.recurrence import slim_bar
+from explorer.drawing.chains.tables import fits_on_paper
 from explorer.drawing.primitives.canvas import Canvas, Target, window
 from explorer.drawing.primitives.panel import Panel
 from explorer.drawing.primitives.text import gap_text, percent, plural
@@ -34,6 +36,12 @@ class KBestPathsStory(ChainStory[ViterbiRun]):
     def aligned(self) -> Aligned:
         return Aligned(self.chain, [result.output for result in self.run.results])
 
+    @cached_property
+    def _listed(self) -> int:
+        """A long HMM's trellis has numbers of its own, its times, and so it lists fewer."""
+        is_numbered = isinstance(self.chain, HMMScores) and not fits_on_paper(self.chain)
+        return min(len(self), _ROWS_LISTED - 2 if is_numbered else _ROWS_LISTED)
+
     def _parting(self, index: int) -> int:
         """The first position at which a path differs from the best one."""
         if not index:
@@ -44,7 +52,7 @@ class KBestPathsStory(ChainStory[ViterbiRun]):
         headline = f"The {plural(len(self), 'best path')}, and how likely each is"
         top = 1
         if canvas.height >= _HEIGHT_WITH_TRELLIS:
-            top = canvas.height - min(len(self), _ROWS_LISTED) - 1
+            top = canvas.height - self._listed - 1
             upper, path = canvas.child(canvas.width, top - 1, scrolls=True), self.run.results[index].output
             headline += f": number {index + 1} beside the best" if index else ""
             content = paths_content(self, headline, self._parting(index), path, self.run.best.output)
@@ -65,7 +73,7 @@ class KBestPathsStory(ChainStory[ViterbiRun]):
         self.aligned.draw_names(words, 0, columns)
         canvas.put_right(bars - 2, 0, "score", "dim")
         canvas.put(bars, 0, "probability", "dim")
-        count = min(len(self), _ROWS_LISTED, canvas.height - 1)
+        count = min(self._listed, canvas.height - 1)
         first = window(index, len(self), count)
         for y, rank in enumerate(range(first, first + count), 1):
             output, score = self.run.results[rank]

@@ -12,7 +12,7 @@ from engine.core.scores import Choice, Output
 from explorer.drawing.chains.chain_story import ChainStory
 from explorer.drawing.chains.trellis_content import Gauge, LabelNode, TrellisContent, TrellisLink, path_link
 
-TRAIL_STYLES = ("plain", "dim", "dim")
+TRAIL_STYLES = ("", "dim", "dim")
 
 
 def every_link(chain: ChainScores, columns: Sequence[Sequence[int]], position: int) -> list[TrellisLink]:

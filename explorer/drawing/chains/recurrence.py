@@ -63,7 +63,7 @@ def listing(before: str, terms: Sequence[str], count: int) -> list[str]:
 def draw_working(canvas: Canvas, working: Working) -> None:
     if working.is_ranking and canvas.height >= RANKING_HEIGHT:
         pitch = 2 if canvas.height >= 2 * RANKING_HEIGHT else 1
-        _draw_ways(canvas, working.ways, 0, pitch)
+        _draw_ways(canvas, working.ways, 0, pitch, "█" if pitch > 1 else "■")
         return
     y = 0
     has_sheet = canvas.height >= WORKSHEET_HEIGHT
@@ -83,7 +83,7 @@ def _fitting(forms: Sequence[str], width: int) -> str:
     return next((one for one in forms if width_of(one) <= width), forms[-1])
 
 
-def _draw_ways(canvas: Canvas, rows: Sequence[WayRow], top: int, pitch: int = 1) -> None:
+def _draw_ways(canvas: Canvas, rows: Sequence[WayRow], top: int, pitch: int = 1, glyph: str = "▆") -> None:
     widths = [
         3 + max(width_of(row.texts[column]) for row in rows if column < len(row.texts))
         for column in range(len(rows[0].texts))
@@ -100,7 +100,7 @@ def _draw_ways(canvas: Canvas, rows: Sequence[WayRow], top: int, pitch: int = 1)
         for text, width in zip(texts, widths, strict=False):
             x += width
             canvas.put_right(x, y, text, style)
-        glyphs = slim_bar(share, length)
+        glyphs = slim_bar(share, length).replace("▆", glyph)
         glyphs = glyphs[: round(solid * len(glyphs))].ljust(len(glyphs), "░")
         end = canvas.put(left + sum(widths) + 2, y, glyphs, style or "accent")
         canvas.put(end + 1, y, clip(remark, canvas.width - end - 1), style)

@@ -132,19 +132,26 @@ class SweepsPicture:
         """An HMM's states and symbols have names, which say more than "transition" and "emission"."""
         names, scale, state = self.chain.labels, self.scale, self.chain.labels[fan.hub.choice]
         if fan.backwards:
-            spokes = [one._replace(caption=f"{state} → {names[one.label]}") for one in fan.spokes]
+            spokes = [one._replace(captions=[f"{state} → {names[one.label]}"]) for one in fan.spokes]
             return fan._replace(spokes=spokes)
-        spokes = [
-            one._replace(caption=f"{names[one.label]} → {state}", notes=[one.notes[1], *one.notes[1:]])
-            for one in fan.spokes
-        ]
-        total = scale.shown(float(np.logaddexp.reduce(terms.sum(axis=1))))
-        product = f"{total} {scale.applied(self.chain.emissions[fan.hub])}"
+        spokes = []
+        for spoke in fan.spokes:
+            before, (alpha, move) = names[spoke.label], map(scale.shown, terms[spoke.label])
+            notes = [f"{alpha} {spoke.notes[1]}", *spoke.notes[1:]]
+            captions = [
+                f"{state} follows {before} with {scale.log}chance {move}",
+                f"chance of {state} after {before}",
+                "",
+            ]
+            spokes.append(spoke._replace(notes=notes, captions=captions))
+        seen, emission = self.chain.tokens[fan.hub.position], self.chain.emissions[fan.hub]
+        product = f"{scale.shown(np.logaddexp.reduce(terms.sum(axis=1)))} {scale.applied(emission)}"
+        told = f"if {state}, we see {seen} with {scale.log}chance {scale.shown(emission)}"
         return fan._replace(
             spokes=spokes,
-            notes=[f"sum {product}", f"sum {product}", product, ""],
-            joint="+",
-            captions=("", f"{state} gives {self.chain.tokens[fan.hub.position]}"),
+            notes=[f"sum {product}", product, product, ""],
+            hub_captions=[told, f"chance to see {seen} if {state}", ""],
+            joint="+" if scale.probabilities else "",
         )
 
     def _both_ways(self, cell: Choice) -> list[Fan]:

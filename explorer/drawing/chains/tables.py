@@ -19,6 +19,12 @@ MOST_UNFOLDED = 6
 _MOST_ON_PAPER = 8
 _FOLDED_LABELS, _FOLDED_WORDS = 4, 4
 _NARROWEST_CELL, _WIDEST_CELL, _TALLEST_CELL, _LONGEST_NAME = 6, 14, 5, 10
+_MOVES = (
+    "transition: how well the column follows the row",
+    "transition: row label → column label",
+    "transition: row → column",
+)
+_HMM_MOVES = ("transition: each state's chance of the next", "transition: what comes next")
 
 
 def fits_on_paper(chain: ChainScores) -> bool:
@@ -115,7 +121,7 @@ def _symbols(chain: HMMScores, focus: Choice) -> ScoreGrid:
         return Cell("emissions", (observed.index(symbol), state)) if symbol in observed else None
 
     return ScoreGrid(
-        ("emission: P(symbol | state), a row for each state", "emission: P(symbol | state)"),
+        ("emission: each state's chance of each symbol", "emission: what each state gives"),
         chain.labels,
         chain.symbols,
         values,
@@ -145,11 +151,7 @@ def _moves(chain: ChainScores, focus: Choice, selected: Cell | None) -> ScoreGri
         row = {name: row for row, name in ends.items()}.get(selected.table)
         at = (selected.at[-2] if row is None else row, selected.at[-1])
     return ScoreGrid(
-        (
-            "transition: how well the column follows the row",
-            "transition: row label → column label",
-            "transition: row → column",
-        ),
+        _HMM_MOVES if isinstance(chain, HMMScores) else _MOVES,
         [*chain.labels, "<start>", "<end>"],
         chain.labels,
         np.vstack([moves, chain.start, chain.end]),
@@ -188,7 +190,9 @@ def _draw_grid(canvas: Canvas, grid: ScoreGrid, row_height: int, probabilities: 
         share = max(0.02, float((value - low) / span) ** 3)
         # With no row in focus, every label's row is, but not those of the start and the end.
         in_row = row == grid.focus[0] or (grid.focus[0] == -1 and row < len(grid.column_names))
-        style = "marker" if grid.marks_focus and in_row and column == grid.focus[1] else heat(share)
+        # Beside a picture of chances, deep shades would outshine the few that it uses.
+        unused = "heat1" if grid.marks_focus and probabilities else heat(share)
+        style = "marker" if grid.marks_focus and in_row and column == grid.focus[1] else unused
         return HeatCell(clip(score_text(value, probabilities), width), style, target, fill=style)
 
     table = HeatTable(left + names, top, width)

@@ -17,7 +17,8 @@ from explorer.drawing.chains.trellis_nodes import NodePainter
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.text import clip, plural, width_of
 
-_WORKSHEET_WIDTH, _TALL = 76, 36
+_WORKSHEET_WIDTH, _TALL, _TALL_TABLES = 76, 36, 12
+_NEAR = 3
 
 
 def cell_of(chain: ChainScores, target: Target | None) -> Choice | None:
@@ -42,8 +43,9 @@ class Trellis:
         self.canvas, self.case, self.working = canvas, case, working
         self.chain = chain = chain_of(case)
         self.focus = cell_of(chain, canvas.selected) or content.focus
-        self.content = content = replace(content, opened={*content.opened, self.focus.position})
         self.rows = TrellisRows(canvas.width, canvas.height, chain, content, *self._heights_wanted())
+        fans = content.fans if self.rows.is_textbook else [fan.without_captions() for fan in content.fans]
+        self.content = content = replace(content, opened={*content.opened, self.focus.position}, fans=fans)
         self.columns = TrellisColumns(canvas.width, chain, content, self.rows)
         self.body = canvas.child(canvas.width, self.rows.end, scrolls=True)
 
@@ -53,6 +55,8 @@ class Trellis:
             return 0, 0
         if self.working.is_ranking:
             return 2, (2 * RANKING_HEIGHT if self.canvas.height >= _TALL else RANKING_HEIGHT) - 2
+        if self._tables_width() and isinstance(self.chain, HMMScores) and self.canvas.height >= _TALL:
+            return 2, _TALL_TABLES - 2
         return 2, WORKSHEET_HEIGHT - 2 if self.working.ways or self._tables_width() else 0
 
     def _tables_width(self) -> int:
@@ -80,12 +84,21 @@ class Trellis:
                 node = self.content.node(cell)
                 if self.chain.emissions[cell] == FORBIDDEN and node.style != "current":
                     node = LabelNode("✗", "pinned")
-                painter.draw(y, cell, self.chain.labels[label], node)
+                painter.draw(y, cell, self.chain.labels[label], self._with_few_numbers(position, node))
         self._offer_folded()
         self.canvas.paste(self.body, 0, 0, scrolls=True)
         self._draw_captions()
         if self.working is not None:
             self._draw_working(self.working)
+
+    def _with_few_numbers(self, position: int, node: LabelNode) -> LabelNode:
+        """In a long sentence, a node far from the focus has a shade or a bar in place of its numbers."""
+        distance = 0 if fits_on_paper(self.chain) else abs(position - self.focus.position)
+        if self.rows.is_textbook and distance > 1:
+            node = node._replace(gauges=())
+        if node.result and node.result.figure and distance > _NEAR:
+            return node._replace(weight=node.result.length, result=None)
+        return node
 
     def _draw_working(self, working: Working) -> None:
         """Beside the worksheet, if there is room, go the scores of a table that can be checked on paper."""
@@ -94,12 +107,13 @@ class Trellis:
         if beside and rows.working_height >= tables_height(self.chain):
             width -= beside
             tables = canvas.child(beside, rows.working_height)
-            uses_ways_in = any(fan.hub == self.focus and fan.captions[1] for fan in self.content.fans)
+            uses_ways_in = any(fan.hub == self.focus and fan.captions[0] for fan in self.content.fans)
             draw_tables(tables, self.chain, self.focus, self.probabilities, marks_ways_in=uses_ways_in)
             canvas.paste(tables, width, rows.working)
         lower = canvas.child(width, rows.working_height)
         draw_working(lower, working)
-        canvas.paste(lower, 0, rows.working)
+        is_centred = beside and rows.working_height >= _TALL_TABLES
+        canvas.paste(lower, 0, rows.working + (rows.working_height // 2 - 1 if is_centred else 0))
 
     def _scroll(self) -> range:
         """Bring the words in use into view, with one more if it fits. Gives the positions that show."""
@@ -138,7 +152,8 @@ class Trellis:
             note = " ⚑pinned" if any(wishes) else " ⊘ban"
         word = self.chain.tokens[position]
         if isinstance(self.chain, HMMScores):
-            forms = [f"time {position + 1}"] if self.rows.observed else [f"saw {word}", word]
+            time = position + 1
+            forms = [f"time {time}"] if self.rows.observed else [f"t{time}: saw {word}", f"saw {word}", word]
             word = next((form for form in forms if width_of(form + note) <= room), forms[-1])
         word = clip(word, room - len(note[:2]))
         style = "current underline" if position == self.focus.position else "bold"

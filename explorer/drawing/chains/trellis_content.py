@@ -38,8 +38,8 @@ class Spoke(NamedTuple):
     heavy: bool = False
     notes: Sequence[str] = ()
     """Written on it, in ever shorter forms."""
-    caption: str = ""
-    """Written over it, where the row is free."""
+    captions: Sequence[str] = ()
+    """What its note is, in a form for each of the note's. It goes under the line."""
 
 
 class Fan(NamedTuple):
@@ -56,6 +56,8 @@ class Fan(NamedTuple):
     """Whether its arrow points left."""
     captions: tuple[str, str] = ("", "")
     """What the spokes' notes and its own are, for when their forms are too short to say."""
+    hub_captions: Sequence[str] = ()
+    """As a spoke's, for its own note."""
     joint: str = ""
     """The sign where its spokes join."""
 
@@ -63,6 +65,10 @@ class Fan(NamedTuple):
     def gap(self) -> int:
         """The position to the right of it."""
         return max(self.hub.position, self.position)
+
+    def without_captions(self) -> Fan:
+        """For nodes that are too low to have rows over and under each line."""
+        return self._replace(spokes=[spoke._replace(captions=()) for spoke in self.spokes], hub_captions=())
 
 
 class TrellisLink(NamedTuple):

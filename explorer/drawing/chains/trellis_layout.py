@@ -15,7 +15,7 @@ _LONGEST_NAME, _LONGEST_WORD, _NARROWEST_WITH_BOXES = 11, 14, 90
 _NARROWEST_GAP, _USUAL_GAP, _WIDEST_GAP = 3, 6, 26
 _SHORTEST_BAR, _USUAL_BAR, _LONGEST_BAR = 8, 16, 36
 _MOST_WORDS_OPENED = 5
-_AROUND_NOTE = 6
+_AROUND_NOTE, _NARROWEST_WITH_CAPTIONS = 6, 74
 
 
 def box_height(content: TrellisContent) -> int:
@@ -96,9 +96,14 @@ def note_in(notes: Sequence[str], brevity: int) -> str:
     return notes[min(brevity, len(notes) - 1)] if notes else ""
 
 
+def stretch_for(notes: Sequence[str], captions: Sequence[str], brevity: int) -> int:
+    """The length of line that a note needs. Its caption may wrap, but for the longest form."""
+    return max(width_of(note_in(notes, brevity)), 0 if brevity else width_of(note_in(captions, 0)))
+
+
 def _fan_width(fan: Fan, brevity: int) -> int:
-    on_spokes = max((width_of(note_in(spoke.notes, brevity)) for spoke in fan.spokes), default=0)
-    at_hub = width_of(note_in(fan.notes, brevity))
+    on_spokes = max((stretch_for(spoke.notes, spoke.captions, brevity) for spoke in fan.spokes), default=0)
+    at_hub = stretch_for(fan.notes, fan.hub_captions, brevity)
     return on_spokes + _AROUND_NOTE + (at_hub + 3 if at_hub else 0) - (0 if on_spokes else 3)
 
 
@@ -130,12 +135,12 @@ class TrellisColumns:
         self._word_pitch = 1 + min(_LONGEST_WORD, max(map(width_of, chain.tokens)))
         if isinstance(chain, HMMScores) and rows.is_textbook:
             self.padding, least = (3, _USUAL_BAR) if rows.is_boxed else (2, 0)
-            self._closed = 2 * self.padding + max(least, self.name_width + 3, self._numbers - 1)
+            self._closed = 2 * self.padding + max(least, self.name_width + 5, self._numbers - 1)
             self._numbers = 0
             self._last_word += width_of(observation(chain, -1)) - width_of(chain.tokens[-1])
             self._word_pitch += width_of(observation(chain, -1)) - width_of(chain.tokens[-1])
         elif isinstance(chain, HMMScores) and fits_on_paper(chain):
-            self._last_word += len("saw ")
+            self._last_word += len("t1: saw ")
         forms = [len(one.notes) for fan in content.fans for one in fan.spokes] + [
             len(fan.notes) for fan in content.fans
         ]
@@ -159,6 +164,8 @@ class TrellisColumns:
             # It has to scroll anyway, so the comforts need only leave room for a few words.
             is_wide = room >= _NARROWEST_WITH_BOXES
             roomy = Plan(min(1, briefest), 2 * _USUAL_GAP, _USUAL_BAR, after_glyph=1)
+            if any(fan.hub_captions for fan in self.content.fans) and room >= _NARROWEST_WITH_CAPTIONS:
+                self.plan = self.plan._replace(brevity=roomy.brevity)
             self.plan = roomy if is_wide else self.plan._replace(gap=_NARROWEST_GAP + 1)
             return
         wish(brevity=max(0, briefest - 1))

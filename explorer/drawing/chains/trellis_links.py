@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from explorer.drawing.chains.strokes import Stroke, draw_strokes
 from explorer.drawing.chains.trellis_content import Fan, TrellisLink
-from explorer.drawing.chains.trellis_layout import note_in
+from explorer.drawing.chains.trellis_layout import note_in, stretch_for
 from explorer.drawing.primitives.canvas import Canvas
-from explorer.drawing.primitives.text import width_of
+from explorer.drawing.primitives.text import width_of, wrap
 
-_TOO_NARROW_FOR_BOTH = 3
+_TOO_NARROW_FOR_BOTH, _CAPTION_LINES = 3, 2
 
 
 def _leaving_order(links: Sequence[tuple[int, int]]) -> list[int]:
@@ -55,18 +55,24 @@ class Gap:
         ends = [
             (self.before.get(one.previous, self.fold), self.after.get(one.label, self.fold)) for one in links
         ]
+        straight = {
+            start for link, (start, end) in zip(links, ends, strict=True) if link.heavy and start == end
+        }
         starts = _leaving_order(ends)
         lanes = {
             start: self.left + (self.right - self.left) * place // (len(starts) + 1)
             for place, start in enumerate(starts, 1)
         }
         for link, (start, end) in zip(links, ends, strict=True):
-            self._draw_line(start, lanes.get(start, self.left), end, link.style, link.heavy)
+            lane = lanes.get(start, self.left)
+            if link.heavy and abs(start - end) > 1 and end in straight and lane < self.right - 3:
+                # It joins a straight link. One bend would make an H, which does not say which way it goes.
+                beside, joint = end + (1 if start > end else -1), self.right - 2
+                points = [(self.left, start), (lane, start), (lane, beside), (joint, beside), (joint, end)]
+                self.canvas.line(points, link.style, heavy=True)
+            else:
+                self._draw_line(start, lane, end, link.style, link.heavy)
         for link, (start, end) in zip(links, ends, strict=True):
-            if link.heavy and abs(start - end) > 1 and (end, end) in ends:
-                # It joins a straight link, and the two would not say which way it goes.
-                arrow, row = ("▲", end + 1) if end < start else ("▼", end - 1)
-                self.canvas.put(lanes[start], row, arrow, link.style)
             if link.heavy and link.backwards:
                 self.canvas.put(self.left, start, "◀", link.style)
             elif link.heavy:
@@ -80,33 +86,42 @@ class Gap:
         if not spokes or fan.hub.choice not in hubs:
             return
         hub, note, style = hubs[fan.hub.choice], note_in(fan.notes, brevity), spokes[-1].style
-        reach = width_of(note) + 4 if note else 2
+        reach = stretch_for(fan.notes, fan.hub_captions, brevity) + 4 if note else 2
         lane = self.right - reach if is_inward else self.left + reach
         for spoke in spokes:
             start, end = (ends[spoke.label], hub) if is_inward else (hub, ends[spoke.label])
             self._draw_line(start, lane, end, spoke.style, spoke.heavy)
         for spoke in spokes:
-            text = note_in(spoke.notes, brevity)
-            canvas.put(
-                self.left + 1 if is_inward else lane + 1, ends[spoke.label], text and f" {text} ", spoke.style
-            )
-            self._caption(self.left + 2 if is_inward else lane + 2, ends[spoke.label] - 1, spoke.caption)
+            x = self.left + 1 if is_inward else lane + 1
+            text, caption = note_in(spoke.notes, brevity), note_in(spoke.captions, brevity)
+            width = (lane - 1 if is_inward else self.right) - x
+            self._note(x, ends[spoke.label], width, text, caption, spoke.style)
             if not is_inward and not fan.backwards:
                 head = "▶" if spoke.heavy else "▸"
                 canvas.put(self.right, ends[spoke.label], "✗" if spoke.style == "bad" else head, spoke.style)
-        canvas.put(lane + 2 if is_inward else self.left + 1, hub, note and f" {note} ", style)
+        x, caption = lane + 2 if is_inward else self.left + 1, note_in(fan.hub_captions, brevity)
+        self._note(x, hub, reach - 2, note, caption, style)
         if fan.joint and len(spokes) > 1:
             canvas.put(lane - 1, hub, f" {fan.joint} ", f"{style} selected")
         if fan.backwards:
             canvas.put(self.left, hub, "◀", style)
         if is_inward:
             canvas.put(self.right, hub, "▶", style)
+        if fan.hub_captions:
+            return
         if fan.captions[0] not in note_in(spokes[-1].notes, brevity):
             self._caption(self.left + 1, min(ends.values()) - 1, fan.captions[0])
         if note and fan.captions[1] not in note:
-            # It names the note's last number.
-            x = max(lane + 2, self.right - 1 - width_of(fan.captions[1])) if is_inward else self.left + 1
-            self._caption(x, hub - 1, fan.captions[1], style)
+            self._caption(lane + 2 if is_inward else self.left + 1, hub - 1, fan.captions[1], style)
+
+    def _note(self, x: int, y: int, width: int, note: str, caption: str, style: str) -> None:
+        """In a stretch of line. With a caption the line is left whole, between the two."""
+        if not caption:
+            self.canvas.put(x, y, note and f" {note} ", style)
+            return
+        self.canvas.put_centred(x, width, y - 1, note, f"{style} bold")
+        for row, line in enumerate(wrap(caption, width)[:_CAPTION_LINES], y + 1):
+            self._caption(x + (width - width_of(line)) // 2, row, line)
 
     def _caption(self, x: int, y: int, text: str, style: str = "dim") -> None:
         """It is left out if it would cover or run into anything."""

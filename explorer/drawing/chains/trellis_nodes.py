@@ -67,7 +67,7 @@ class NodePainter:
         if node.result and node.result.figure:
             style = f"{node.result.style} bold"
             canvas.put_centred(x + 1, width - 2, y + self.rows.tall - 1, f" {node.result.figure} ", style)
-        elif node.result and len(node.gauges) == 1:
+        elif node.result and len(node.gauges) < 2:
             canvas.put(start, top + 1, bar(node.result.length, end - start), f"{look} {node.result.style}")
 
     def _look(self, node: LabelNode, position: int) -> str:

@@ -17,6 +17,7 @@ from explorer.drawing.primitives.text import clip, width_of
 
 GLYPHS = "●▲■◆▼✚✖★"
 _BLANK = 0x2800
+_MOST_TICKS = 20
 Format = Callable[[float], str]
 
 
@@ -45,8 +46,10 @@ def percentage(fraction: float) -> str:
 class Axis:
     """The span of some values, and round numbers within it."""
 
-    def __init__(self, values: ArrayLike, log: bool = False, shown: Format = compact) -> None:
-        self.log, self.shown = log, shown
+    def __init__(
+        self, values: ArrayLike, log: bool = False, shown: Format = compact, most_ticks: int = _MOST_TICKS
+    ) -> None:
+        self.log, self.shown, self.most_ticks = log, shown, most_ticks
         scaled = self._scaled(values)
         scaled = scaled[np.isfinite(scaled)]
         self.low, self.high = (float(scaled.min()), float(scaled.max())) if scaled.size else (0.0, 1.0)
@@ -70,7 +73,7 @@ class Axis:
 
     def ticks(self, most: int) -> list[float]:
         """About `most` round values, and two at the least."""
-        low, high = self.low, self.high
+        low, high, most = self.low, self.high, min(most, self.most_ticks)
         in_powers = self.log and math.floor(high) > math.ceil(low)
         if self.log and not in_powers:
             low, high = 10**low, 10**high
@@ -205,6 +208,7 @@ def draw_plot(
     x_format: Format = compact,
     y_format: Format = compact,
     y_span: Sequence[float] = (),
+    most_ticks: int = _MOST_TICKS,
 ) -> Plot:
     """Fill the canvas with a plot. `marker` is an x to point at, and `hide_future` ends the curves there.
 
@@ -212,8 +216,8 @@ def draw_plot(
     """
     points = [np.array([one.xs, one.ys], dtype=float) for one in series]
     every = np.concatenate([np.empty((2, 0)), *points], axis=1)
-    y_axis = Axis(np.append(every[1], y_span), log_y, y_format)
-    plot = Plot(canvas, Axis(every[0], log_x, x_format), y_axis, x_label)
+    y_axis = Axis(np.append(every[1], y_span), log_y, y_format, most_ticks)
+    plot = Plot(canvas, Axis(every[0], log_x, x_format, most_ticks), y_axis, x_label)
     looks = [place if one.look is None else one.look for place, one in enumerate(series)]
     draw_key(canvas, title, [(look, one.name) for look, one in zip(looks, series, strict=True)])
     if marker is not None and 0 <= plot.x.share(marker) <= 1:

@@ -95,9 +95,9 @@ class ContourStory(OptimisersStory):
         if canvas.height > 2 * len(self.paths) or len(path) <= _FEW_MOVES:
             for along, across in path[1:]:
                 plot.point(along, across, GLYPHS[place], style)
-        plot.point(*path[-1], GLYPHS[place], style)
+        plot.point(path[-1, 0], path[-1, 1], GLYPHS[place], style)
         plot.point(0, 0, "★ top", "bold")
-        plot.point(*path[0], "○", "bold")
+        plot.point(path[0, 0], path[0, 1], "○", "bold")
         canvas.put_right(plot.column(path[0, 0]), plot.row(path[0, 1]), "start ", "strip bold")
 
     def narrate(self, index: int) -> str:

@@ -18,6 +18,8 @@ ENDINGS = {
     "no more gain on dev": "Stopped early: dev has stopped gaining, so its best weights are kept.",
     "reached --max-iterations": "Stopped at the limit on iterations.",
 }
+_TICKS = 12
+"""On the like axes of all the plots together."""
 
 
 class CurvesStory(RecordedStory):
@@ -50,7 +52,7 @@ class CurvesStory(RecordedStory):
             if self.untrained(index):
                 headline = "Every weight is 0. Can training teach the model to tag this sentence?"
             top = draw_headline(canvas, headline)
-            most, pitch = (5, 2) if canvas.height >= 32 else (min(3, canvas.height // 5), 1)
+            most, pitch = (4, 2) if canvas.height >= 32 else (min(3, canvas.height // 5), 1)
             rows = [(step, self.when(step)) for step in self.sentence.history(index, most)]
             if self.untrained(index):
                 draw_goal(canvas, self.sentence, top, pitch)
@@ -89,6 +91,7 @@ class CurvesStory(RecordedStory):
                 hide_future=True,
                 y_format=percentage if is_share else compact,
                 y_span=(np.floor(10 * lowest) / 10, 1.0) if is_share else (),
+                most_ticks=_TICKS // len(names),
             )
             canvas.paste(part, place * width + 1, top)
 

@@ -1,5 +1,6 @@
 """Each label's heaviest features, as they grow."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,7 +17,7 @@ from explorer.drawing.training.recorded import RecordedStory, draw_headline
 MOST = 3
 COLUMN, NAME_WIDTH = 44, 23
 _RANKS = ("best clue", "second", "third")
-_MEANING_WIDTH = 18
+_MEANING_WIDTH, _MOST_ROWS = 18, 13
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class FeaturesStory(WeightsStory):
         return 70 <= width < 2 * COLUMN and any(label in MEANINGS for label in self.labels)
 
     def _draw_rows(self, canvas: Canvas, index: int, left: int, columns: int, width: int) -> None:
-        pitch = 3 if canvas.height >= 28 else 2
+        pitch = max(3 if canvas.height >= 28 else 2, math.ceil(canvas.height / _MOST_ROWS))
         chosen, lists = self.holds(canvas.selected), [self.lists[index][label] for label in self.order]
         focus = chosen or Weight(self._top(index))
         # The view follows a selection, and otherwise stays still.

@@ -9,14 +9,14 @@ from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.story import Move, MoveOption, Story
 from explorer.drawing.training.recorded import under_headline
 
-_LABEL_WIDTH, _FIGURE_WIDTH, _MARK_WIDTH = 11, 8, 11
+_LABEL_WIDTH, _FIGURE_WIDTH = 11, 9
 _TALLEST_BAR, _ROOMY = 3, 120
 
 
 class SweepStory(Story):
     """A step for each penalty, and one for the choice."""
 
-    legend = "held-out: never trained on  ░ was only memorised"
+    legend = "held-out data is never trained on, so it cannot be memorised"
     has_brief_inspector, least_inspector_rows = True, 0
 
     def __init__(self, result: Sweep, score_name: str) -> None:
@@ -53,8 +53,8 @@ class SweepStory(Story):
         pitch = max(1, min(room, tall + 1 + tall // 2))
         top = max(1, min(3, canvas.height - pitch * (count - 1) - tall - 1))
         left = _LABEL_WIDTH if canvas.width < _ROOMY else 2 * _LABEL_WIDTH
-        length = canvas.width - left - _FIGURE_WIDTH - _MARK_WIDTH
-        self._draw_headings(canvas, max(0, top - 2), left, length)
+        length = canvas.width - left - _FIGURE_WIDTH
+        self._draw_headings(canvas, max(0, top - 2), left)
         best = self.chosen if index == count else max(self.trials[: index + 1], key=lambda one: one.dev_score)
         fitting = max(1, canvas.height - top)
         first = window(self.trials.index(self._trial(index)), count, fitting)
@@ -65,21 +65,19 @@ class SweepStory(Story):
             if place > index:
                 canvas.put(left, middle, "not tried yet ".ljust(length, "┄"), "faint")
                 continue
-            self._draw_bar(
-                canvas, Area(left, y, length, tall), trial, "current" if trial is focus else "accent"
-            )
+            mark = ""
             if focus is not None and trial is best:
-                mark = "★ kept" if index == count else "★ best yet"
-                canvas.put(left + length + _FIGURE_WIDTH, middle, mark, "best")
+                mark = "★ kept: " if index == count else "★ best so far: "
+            style = "current" if trial is focus else "accent"
+            self._draw_bar(canvas, Area(left, y, length, tall), trial, style, mark)
 
-    def _draw_headings(self, canvas: Canvas, y: int, left: int, length: int) -> None:
+    def _draw_headings(self, canvas: Canvas, y: int, left: int) -> None:
         canvas.put_right(left - 2, y, "penalty", "bold")
         end = canvas.put(left, y, f"█ {self.score_name} on held-out data", "accent")
         if self.chosen.train_score is not None:
-            heading = "░ on its training data"
-            canvas.put(max(end + 2, left + length + _FIGURE_WIDTH - len(heading)), y, heading, "series1")
+            canvas.put(end + 4, y, "░ on its training data", "series1")
 
-    def _draw_bar(self, canvas: Canvas, place: Area, trial: Trial, style: str) -> None:
+    def _draw_bar(self, canvas: Canvas, place: Area, trial: Trial, style: str, mark: str) -> None:
         def cells(score: float) -> int:
             return round(place.width * max(0.0, score) / self.highest)
 
@@ -87,7 +85,7 @@ class SweepStory(Story):
         memorised = max(0, cells(trial.train_score or 0.0) - held_out)
         for y in range(place.y, place.y + place.height):
             canvas.put(canvas.put(place.x, y, "█" * held_out, style), y, "░" * memorised, "series1")
-        figure = f" {self.shown(trial.dev_score)} "
+        figure = f" {mark}{self.shown(trial.dev_score)} "
         end = canvas.put(max(place.x, place.x + held_out - len(figure)), middle, figure, f"{style} selected")
         if trial.train_score is not None:
             end = max(end, place.x + held_out + memorised)

@@ -105,8 +105,8 @@ class TransitionsStory(WeightsStory):
                     text.center(width - 1),
                     cell_at(row, column).style,
                 )
-        if (hidden := len(self.labels) - count) and y + 2 + count * pitch < canvas.height:
-            canvas.put(x + names, y + 2 + count * pitch, f"{hidden} more tags are in the inspector", "dim")
+        if count < len(self.labels) and y + 2 + count * pitch < canvas.height:
+            canvas.put(x + names, y + 2 + count * pitch, "the other tags are in the inspector", "dim")
 
     def narrate(self, index: int) -> str:
         if not self.models[index].transitions.any():
