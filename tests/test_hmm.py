@@ -136,6 +136,6 @@ async def test_stepping_through_baum_welch():
         await user.press("right")
         assert (
             "▶ 2  Recount" in user.sees()
-            and "yellow bars" in user.sees()
+            and "hot bars under ice" in user.sees()
             and "times as likely" in user.reads()
         )

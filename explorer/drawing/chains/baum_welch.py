@@ -91,8 +91,8 @@ class BaumWelchStory(Story):
             return "M step: the tables have settled at a local maximum. Another first guess may do better."
         ratio = f"{math.exp(gain):.3g} times as likely" if gain < math.log(1e6) else "far more likely"
         return (
-            f"Of {recount.total:.1f} expected times in {state}, {recount.with_symbol:.1f} gave {symbol} "
-            f"(the yellow bars): {share}. With the new tables the observations are {ratio}."
+            f"Of {recount.total:.1f} expected times in {state}, {recount.with_symbol:.1f} gave {symbol}: "
+            f"{share}. With the new tables the observations are {ratio}."
         )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:

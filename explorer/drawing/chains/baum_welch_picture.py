@@ -184,7 +184,8 @@ def _draw_distribution(
             labels.insert(0, f"{outcome} {percent(focus.before)} → {share}")
             style = "marker"
             state = clip(frame.scores.labels[focus.state], 8)
-            working = f"yellow bars {focus.with_symbol:.1f} ÷ all {state} bars {focus.total:.1f} = {share}"
+            lit = f"{state} bars under {clip(outcome, 8)} {focus.with_symbol:.1f}"
+            working = f"{lit} ÷ all {state} bars {focus.total:.1f} = {share}"
             _point_at(canvas, x + width // 2, y - 1, working)
         for line in range(thickness if width else 0):
             # The edge tells a piece from the next without colour.

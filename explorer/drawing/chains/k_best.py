@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,8 +16,9 @@ from explorer.drawing.chains.chain_story import ChainStory
 from explorer.drawing.chains.paths import paths_content
 from explorer.drawing.chains.recurrence import slim_bar
 from explorer.drawing.chains.tables import fits_on_paper
+from explorer.drawing.chains.trellis_content import LabelNode, TrellisContent
 from explorer.drawing.primitives.canvas import Canvas, Target, window
-from explorer.drawing.primitives.panel import Panel
+from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import gap_text, percent, plural
 
 _ROWS_LISTED, _HEIGHT_WITH_TRELLIS = 10, 28
@@ -27,7 +28,8 @@ _RANK, _FIGURES = 5, 16
 @dataclass(eq=False)
 class KBestPathsStory(ChainStory[ViterbiRun]):
     log_partition: float
-    legend = "* differs from the best path  ◆ the path that is explained"
+    legend = "◆ this path  * where it differs from the best"
+    least_inspector_rows = 2
 
     def __len__(self) -> int:
         return len(self.run.results)
@@ -52,17 +54,29 @@ class KBestPathsStory(ChainStory[ViterbiRun]):
         headline = f"The {plural(len(self), 'best path')}, and how likely each is"
         top = 1
         if canvas.height >= _HEIGHT_WITH_TRELLIS:
-            top = canvas.height - self._listed - 1
+            top = canvas.height - self._listed - 2
             upper, path = canvas.child(canvas.width, top - 1, scrolls=True), self.run.results[index].output
-            headline += f": number {index + 1} beside the best" if index else ""
+            headline += f": path {index + 1} beside the best" if index else ""
             content = paths_content(self, headline, self._parting(index), path, self.run.best.output)
-            self.draw_trellis(upper, content, None)
+            self.draw_trellis(upper, self._named_paths(content, index), None)
             canvas.paste(upper, 0, 0, scrolls=True)
         else:
             canvas.put_centred(0, canvas.width, 0, headline, "bold")
         ranking = canvas.child(min(canvas.width, max(78, self.aligned.starts[-1] + 60)), canvas.height - top)
         self._draw_ranking(ranking, index, selectable=top == 1)
         canvas.paste(ranking, (canvas.width - ranking.width) // 2, top)
+
+    def _named_paths(self, content: TrellisContent, index: int) -> TrellisContent:
+        """Each path has its name under the last of its nodes that is not on the other."""
+        path, best = self.run.results[index].output, self.run.best.output
+        last = max((at for at, label in enumerate(path) if label != best[at]), default=len(path) - 1)
+        names = {Choice(last, path[last]): f"path {index + 1}", Choice(last, best[last]): "the best"}
+
+        def node(at: Choice) -> LabelNode:
+            return content.node(at)._replace(remark=names.get(at, ""))
+
+        note = "a number is the path's score up to that word"
+        return replace(content, node=node, answer=None, note=note, note_style="dim")
 
     def _draw_ranking(self, canvas: Canvas, index: int, selectable: bool) -> None:
         length, best = canvas.width // 5, self.run.best
@@ -107,11 +121,9 @@ class KBestPathsStory(ChainStory[ViterbiRun]):
         )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
-        whole = Panel(
-            f"path {index + 1}",
-            [output_part(self.case, *self.run.results[index], "score")],
-            self.probabilities,
-        )
+        score = output_part(self.case, *self.run.results[index], "score")
+        text = "A path's score is made of how well each label fits its word, and follows the label before."
+        whole = Panel(f"path {index + 1}", [Part(text, details=[score])], self.probabilities)
         return selected_score(self.case, selected, self.probabilities) or whole
 
     def chapter(self, index: int) -> object:

@@ -87,7 +87,7 @@ class NodePainter:
         corners = [(x, y), (right, y), (right, bottom), (x, bottom), (x, y)]
         self.canvas.line(corners, border, heavy=node.style in _GROUNDS)
         if node.remark:
-            self.canvas.put_centred(x + 1, width - 2, bottom, f" {node.remark} ", "dim")
+            self.canvas.put_centred(x + 1, width - 2, bottom, f" {node.remark} ", node.style or "dim")
 
     def _draw_gauge(self, x: int, end: int, y: int, gauge: Gauge, look: str) -> None:
         style = f"{look} {gauge.style}"

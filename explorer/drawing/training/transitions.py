@@ -1,6 +1,7 @@
 """The weights of one label following another."""
 
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -17,7 +18,6 @@ SHOWN = 6
 # The shares of the heaviest weight at which a cell's colour deepens.
 _STRENGTHS = (0.15, 0.45)
 _FAVOURED, _AVOIDED = ("dim", "heat1", "heat3"), ("dim", "against1", "against2")
-_CHANGES_MARKED = 3
 
 
 class TransitionsStory(WeightsStory):
@@ -46,16 +46,6 @@ class TransitionsStory(WeightsStory):
         weights.sort(key=lambda weight: -self._value(index, weight))
         return weights[0], weights[-1]
 
-    def _largest_changes(self, index: int) -> list[tuple[int, int, float]]:
-        """The row, the column and the change of the few that this step moved most."""
-        moved = self.models[index].transitions - self.models[max(0, index - 1)].transitions
-        changes = [
-            (row, column, float(change))
-            for (row, column), change in np.ndenumerate(moved[np.ix_(self.shown, self.shown)])
-            if abs(change) >= 0.05
-        ]
-        return sorted(changes, key=lambda one: -abs(one[2]))[:_CHANGES_MARKED]
-
     def draw(self, canvas: Canvas, index: int) -> None:
         top = draw_headline(canvas, f"Which tag follows which? The weights after {self.when(index)}")
         count, names = len(self.shown), self.label_width + len("first ")
@@ -66,7 +56,7 @@ class TransitionsStory(WeightsStory):
         pitch = max(1, min(5, (canvas.height - top - 2) // count))
         x = max(0, (canvas.width - names - count * width) // 2)
         y = top + max(0, (canvas.height - top - 2 - count * pitch) // 2)
-        focus = self.holds(canvas.selected) or self._extremes(index)[0]
+        focus = self.holds(canvas.selected) or (None if is_roomy else self._extremes(index)[0])
 
         def cell_at(row: int, column: int) -> HeatCell:
             weight = self._weight(self.shown[row], self.shown[column])
@@ -96,17 +86,34 @@ class TransitionsStory(WeightsStory):
                     clip(MEANINGS.get(self.labels[label], ""), 13),
                     "dim",
                 )
-            for row, column, change in self._largest_changes(index):
-                before = self._value(index - 1, self._weight(self.shown[row], self.shown[column]))
-                text = f"{'▲' if change > 0 else '▼'} from {before:+z.1f}"
-                canvas.put(
-                    table.x_of(column),
-                    table.y_of(row) + 1,
-                    text.center(width - 1),
-                    cell_at(row, column).style,
-                )
+            self._mark_extremes(canvas, table, index)
         if count < len(self.labels) and y + 2 + count * pitch < canvas.height:
-            canvas.put(x + names, y + 2 + count * pitch, "the other tags are in the inspector", "dim")
+            canvas.put(
+                x + names,
+                y + 2 + count * pitch + (1 if is_roomy else 0),
+                "the other tags are in the inspector",
+                "dim",
+            )
+
+    def _mark_extremes(self, canvas: Canvas, table: HeatTable, index: int) -> None:
+        """A frame round each of the two that the caption names, with what this step did to it."""
+        places = {
+            self._weight(first, following): (row, column)
+            for (row, first), (column, following) in product(enumerate(self.shown), repeat=2)
+        }
+        looks = (("most favoured", "heat3 bold"), ("most avoided", "against2 bold"))
+        for weight, (name, style) in zip(self._extremes(index), looks, strict=True):
+            if not (now := self._value(index, weight)):
+                continue
+            (row, column), width = places[weight], table.cell_width
+            x, y = table.x_of(column), table.y_of(row)
+            if table.row_height > 3:
+                canvas.box(
+                    x - 1, table.top + row * table.row_height, width + 2, table.row_height + 1, "current"
+                )
+            change = f"{self._value(max(0, index - 1), weight):+z.1f} → {now:+z.1f}"
+            canvas.put(x, y, change.center(width), style, weight)
+            canvas.put(x, y + 1, name.center(width), style)
 
     def narrate(self, index: int) -> str:
         if not self.models[index].transitions.any():
