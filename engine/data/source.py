@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import io
-import re
 import sys
 import zlib
 from collections.abc import Iterator, Mapping
@@ -17,8 +16,10 @@ from engine.core.errors import DecodelabError, unknown
 from engine.data import opened
 
 STANDARD_INPUT = "-"
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
 _CHARACTERS_AT_ONCE = 16_384
+# Text holds no NUL, so one search finds both those and the bytes that could not be decoded.
+_BAD_BYTES_AS_NUL = "decodelab-nul"
+codecs.register_error(_BAD_BYTES_AS_NUL, lambda problem: ("\0", cast(UnicodeDecodeError, problem).end))
 
 
 def sample_path(name: str = "") -> Path:
@@ -132,11 +133,11 @@ class Source:
         size, done = 0 if self.is_pipe else _CHARACTERS_AT_ONCE, 0
         with self.binary() as stream:
             # Bad bytes are let through and found below, because only then is their line known.
-            text = io.TextIOWrapper(stream, self.encoding, errors="surrogateescape")
+            text = io.TextIOWrapper(stream, self.encoding, errors=_BAD_BYTES_AS_NUL)
             try:
                 while piece := text.read(size) + text.readline():
-                    if ("\0" in piece or not _is_encodable(piece)) and (bad := _UNDECODED.search(piece)):
-                        raise self.error(advice, done + piece.count("\n", 0, bad.start()) + 1)
+                    if (bad := piece.find("\0")) >= 0:
+                        raise self.error(advice, done + piece.count("\n", 0, bad) + 1)
                     done += piece.count("\n")
                     # Files that were joined together have a mark where each began.
                     if "\ufeff" in piece:
@@ -160,12 +161,3 @@ class Source:
             if has_text:
                 yield number, block
             number += len(block)
-
-
-def _is_encodable(text: str) -> bool:
-    """Far quicker than a search for the stand-ins of bad bytes."""
-    try:
-        text.encode()
-    except UnicodeError:
-        return False
-    return True
