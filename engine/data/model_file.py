@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import batched
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -17,6 +18,7 @@ from engine.data.source import Source
 
 FORMAT_VERSION = 2
 """The newest that can be read. Version 2 adds encoders and lexicons."""
+_STRINGS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,9 @@ def read_model[Model](path: str | Path, task: str, build: Callable[[ModelFile], 
 
 def pack_strings(strings: Sequence[str]) -> NDArray[np.uint8]:
     """A long list of strings as an array, so that it is parsed only when it is needed."""
-    return _pack(list(strings))
+    # All at once, the text and its encoding would take several times the array's memory.
+    pieces = (_pack(batch)[1:-1].tobytes() for batch in batched(strings, _STRINGS_AT_ONCE, strict=False))
+    return np.frombuffer(b"[%b]" % b",".join(pieces), dtype=np.uint8)
 
 
 def unpack_strings(packed: NDArray[Any]) -> list[str]:

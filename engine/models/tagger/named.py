@@ -3,18 +3,17 @@
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.core import kernel
-from engine.core.arrays import Bools, offsets_of
+from engine.core.arrays import Bools, Ints, offsets_of
 from engine.core.errors import DecodelabError
-from engine.data.attributes import Attributed, JoinedNames, UnusableValue, first_unusable
+from engine.data.attributes import Attributed, UnusableValue, first_unusable
 from engine.data.model_file import ModelFile, pack_strings, unpack_strings
-from engine.models.tagger.distinct import distinct_names
+from engine.models.tagger.distinct import NameNumbers
 from engine.models.tagger.features import (
     UNKNOWN,
     Bags,
@@ -23,10 +22,7 @@ from engine.models.tagger.features import (
     Inputs,
     Item,
     Observations,
-    numbering,
 )
-
-_NAMES_AT_ONCE = 500_000
 
 
 class NamedFeatures(FeatureExtractor):
@@ -51,14 +47,19 @@ class NamedFeatures(FeatureExtractor):
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
     def observe(self, items: Iterable[Item]) -> Observations:
-        return _observations(items, lambda names: map(self._numbers.get, names, repeat(UNKNOWN)))
+        ids = array("i")
+
+        def look_up(names: Sequence[str]) -> None:
+            ids.fromlist(list(map(self._numbers.get, names, repeat(UNKNOWN))))
+
+        return _observations(*_read(items, look_up), np.frombuffer(ids, np.intc))
 
     def learn(self, items: Iterable[Item]) -> Growth:
-        numbers = numbering(self.names)
-        observations = _observations(items, lambda names: map(numbers.__getitem__, names), compiled=True)
-        names = list(numbers)
-        numbers.clear()
-        return Growth(NamedFeatures(names), observations, (np.arange(self._count), np.arange(0)))
+        numbers = NameNumbers(self.names)
+        read = _read(items, numbers.add)
+        names, ids = numbers.finish()
+        del numbers
+        return Growth(NamedFeatures(names), _observations(*read, ids), (np.arange(self._count), np.arange(0)))
 
     def name(self, attribute: int, on_moves: bool = False) -> str:
         return self.names[attribute]
@@ -77,22 +78,11 @@ class NamedFeatures(FeatureExtractor):
         return features
 
 
-def _observations(
-    items: Iterable[Item], numbers_of: Callable[[Iterable[str]], Iterable[int]], compiled: bool = False
-) -> Observations:
-    """`compiled` is for work that will load Numba anyway. A large file's names are then looked up in bulk."""
-    ids, counts, lengths, values = array("i"), array("q"), array("q"), array("f")
-    waiting: list[JoinedNames] = []
-    total = 0
-
-    def look_up_waiting() -> None:
-        if total - len(ids) >= _NAMES_AT_ONCE // 8 and kernel.mode != "interpret":
-            names, places = distinct_names(waiting)
-            ids.frombytes(np.fromiter(numbers_of(names), np.intc, len(names))[places].tobytes())
-        else:
-            ids.fromlist(list(numbers_of(chain.from_iterable(waiting))))
-        waiting.clear()
-
+def _read(
+    items: Iterable[Item], take_names: Callable[[Sequence[str]], None]
+) -> tuple[array[int], array[int], array[float]]:
+    """The length of each sentence, how many attributes each word has, and their values unless all are 1."""
+    lengths, counts, values, total = array("q"), array("q"), array("f"), 0
     for item in items:
         if not isinstance(item, Attributed):
             raise DecodelabError(
@@ -104,22 +94,17 @@ def _observations(
         if item.values is not None and (values or any(value != 1 for value in item.values)):
             values.extend(array("f", [1]) * (total - len(values)))
             values.fromlist(list(item.values))
-        if compiled and isinstance(item.names, JoinedNames):
-            waiting.append(item.names)
-            total += len(item.names)
-            if total - len(ids) >= _NAMES_AT_ONCE:
-                look_up_waiting()
-        else:
-            if waiting:
-                look_up_waiting()
-            ids.fromlist(list(numbers_of(item.names)))
-            total = len(ids)
+        take_names(item.names)
+        total += len(item.names)
         counts.fromlist(list(item.counts))
         lengths.append(len(item))
-    look_up_waiting()
     if values:
-        values.extend(array("f", [1]) * (len(ids) - len(values)))
-    states = Bags(offsets_of(counts), np.frombuffer(ids, np.intc), np.frombuffer(values, np.float32))
+        values.extend(array("f", [1]) * (total - len(values)))
+    return lengths, counts, values
+
+
+def _observations(lengths: array[int], counts: array[int], values: array[float], ids: Ints) -> Observations:
+    states = Bags(offsets_of(counts), ids, np.frombuffer(values, np.float32))
     if states.offsets[-1] != len(ids) or len(values) not in (0, len(ids)) or min(counts, default=0) < 0:
         raise DecodelabError("The names, counts and values of the attributes do not match.")
     return Observations(offsets_of(lengths), states, Bags.empty(len(counts)), np.zeros((len(counts), 0), "f"))
