@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 
 from engine.core.errors import DecodelabError
+from engine.data.attributes import Attributed
 from engine.data.conllu import UPOS, read_conllu
 from engine.data.crfsuite import read_crfsuite
 from engine.data.feature_dicts import from_feature_dicts
 from engine.data.source import Source
 from engine.models.tagger.named import NamedFeatures
+from engine.models.tagger.training import Shape, Trainer, TrainingSentence
 from engine.tasks.estimator import CRF
 
 pycrfsuite = pytest.importorskip("pycrfsuite")
@@ -274,9 +276,28 @@ def test_names_looked_up_in_bulk_get_the_numbers_that_they_get_one_by_one(tmp_pa
     joined = [one.attributes for one in read_crfsuite(Source(str(path)))]
     listed = [replace(one, names=list(one.names)) for one in joined]
     expected = NamedFeatures().learn(listed)
-    monkeypatch.setattr("engine.models.tagger.named._NAMES_AT_ONCE", 200)
+    monkeypatch.setattr("engine.models.tagger.distinct._NAMES_AT_ONCE", 200)
     monkeypatch.setattr("engine.core.kernel.mode", mode)
     for items in (joined, [*joined[:25], *listed[25:28], *joined[28:]]):
         features, seen, _ = NamedFeatures().learn(items)
         assert features.names == expected[0].names
         assert [one.tolist() for one in seen.states] == [one.tolist() for one in expected[1].states]
+
+
+def test_filling_long_rows_changes_no_loss_and_no_gradient(both_kernel_modes):
+    draw = np.random.default_rng(0)
+    examples = [
+        TrainingSentence(
+            Attributed.from_pairs([("bias", 1.0), (f"w{draw.integers(20)}", 0.5)] for _ in range(4)),
+            draw.choice(list("ABCDEFGH"), 4).tolist(),
+        )
+        for _ in range(12)
+    ]
+    objective = Trainer(examples, NamedFeatures(), Shape.crfsuite()).objective
+    assert objective.layout.states.filled()[0].size > objective.layout.states.size
+    weights = draw.normal(size=objective.size).astype("f")
+    loss, gradient = objective.loss(weights)
+    objective.fills_rows = False
+    plain_loss, plain_gradient = objective.loss(weights)
+    assert loss == pytest.approx(plain_loss)
+    assert gradient == pytest.approx(plain_gradient, abs=1e-5)

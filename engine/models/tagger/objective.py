@@ -1,6 +1,7 @@
 """The CRF's conditional log-likelihood and its gradient (Lafferty, McCallum and Pereira, 2001)."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,6 +31,8 @@ class GoldBlock(NamedTuple):
 
 class ChainObjective(Objective):
     linear = True
+    fills_rows = False
+    """Whether a pass over all the data pads long rows of weights with zeros, as full ones add up faster."""
 
     def __init__(
         self, layout: ChainLayout, seen: Observations, gold: Ints, importance: Floats, frame_used: Bools
@@ -46,12 +49,29 @@ class ChainObjective(Objective):
         return self.layout.words(index)
 
     def loss(self, weights: Floats, batch: Ints | None = None) -> tuple[float, Floats]:
+        shards = self._shards(self._all_blocks if batch is None else self._blocks(batch))
+        if batch is not None or not self.fills_rows:
+            return self._loss_of_shards(weights, shards)
+        filled, places = self._filled
+        spread = np.zeros(filled.size, weights.dtype)
+        spread[places] = weights
+        loss, gradient = filled._loss_of_shards(spread, shards)
+        return loss, gradient.take(places)
+
+    @cached_property
+    def _filled(self) -> tuple[ChainObjective, Ints]:
+        """The same objective with more weights, and where these weights lie among those."""
+        states, places = self.layout.states.filled()
+        layout = replace(self.layout, states=states)
+        filled = ChainObjective(layout, self._seen, self._gold, self._importance, self._frame_used)
+        return filled, np.concatenate([places, np.arange(states.size, layout.size)])
+
+    def _loss_of_shards(self, weights: Floats, shards: list[list[GoldBlock]]) -> tuple[float, Floats]:
         def shard_loss(shard: list[GoldBlock]) -> tuple[float, Floats]:
             gradient = np.zeros_like(weights)
             return sum(self._block_loss(weights, self._seen, block, gradient) for block in shard), gradient
 
-        blocks = self._all_blocks if batch is None else self._blocks(batch)
-        (loss, gradient), *others = map_shards(shard_loss, self._shards(blocks), self.threads)
+        (loss, gradient), *others = map_shards(shard_loss, shards, len(shards))
         for more_loss, more_gradient in others:
             loss += more_loss
             gradient += more_gradient

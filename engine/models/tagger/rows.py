@@ -71,6 +71,15 @@ class Rows(NamedTuple):
         rounded: Bools = weights | (many & (self.lengths == self.width))[self.owners]
         return rounded
 
+    def filled(self) -> tuple[Rows, Ints]:
+        """With every long row made full, and the place there of each of these rows' weights."""
+        full = self.lengths >= max(3, self.width // 5)
+        keys = self.owners * self.width + self.outcomes
+        added = np.add.outer(np.flatnonzero(full) * self.width, np.arange(self.width))
+        every = np.concatenate([keys[~full.repeat(self.lengths)], added.ravel()])
+        every.sort(kind="stable")
+        return Rows.of_keys(every, len(full), self.width), every.searchsorted(keys)
+
     def place(self, attribute: int, outcome: int) -> int | None:
         """Which weight joins the two, if any does."""
         first, last = self.starts[attribute : attribute + 2].tolist()

@@ -123,6 +123,7 @@ class Trainer:
         if self._seen_pairs_only:
             # A rare attribute that can only vote for its own labels is quick to memorise them.
             self.objective.first_squares = 10.0
+            self._chain.fills_rows = True
 
     def defaults(self, given: TrainSettings) -> TrainSettings:
         """What reaches a good model soonest. Whoever names a penalty is taken to want its optimum."""
