@@ -273,10 +273,21 @@ async def test_a_wider_beam_says_less_and_the_penalty_brings_it_back(size):
         await user.press("right")
         assert shown("no") == 1 and "but 2 tokens shorter" in user.reads()
         await user.press("right")
-        assert (shown("we think so"), shown("no")) == (2, 2) and "gave 2 without it" in user.reads()
-        assert "1.38 ÷ 4 = 0.34 ◀ wins now" in user.sees() and "1.20 ÷ 2 = 0.60" in user.sees()
+        assert (shown("we think so"), shown("no")) == (1, 1) and "the long text wins" in user.reads()
+        assert re.search(r"long .* 1\.38  .*long .* 0\.34  wins", user.sees())
+        assert re.search(r"short .* 1\.20  wins .*short .* 0\.60  +│", user.sees())
         await user.press("down", "enter")
         assert user.screen.lab_view.view == "beam" and user.screen.state.settings.length_penalty == 1
+
+
+async def test_a_sampler_shows_a_strip_for_each_rule_until_a_token_is_selected():
+    settings = Settings(top_p=0.9, temperature=0.7)
+    async with open_lab("lm", text="The food was", decoder="top-p", settings=settings) as user:
+        assert "top-p 0.9 comes next" in user.sees() and "✗ cut" not in user.sees()
+        await user.press("right", "right")
+        assert re.search(r"(?s)temperature 0.7 widens.*✗ cut.*top-p 0.9 keeps.*random number", user.sees())
+        await user.press("down")
+        assert "→ top-p 0.9" in user.sees()
 
 
 VERDICTS = {

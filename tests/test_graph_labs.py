@@ -3,6 +3,7 @@ import subprocess
 import sys
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 from engine.core.arrays import softmax
@@ -74,7 +75,7 @@ async def test_a_table_of_best_states_is_made_and_then_read_going_back():
 
 async def test_a_networks_nodes_fill_as_their_beliefs_grow():
     async with open_lab("network") as user:
-        assert "What is each paper about?" in user.sees() and "V vision" in user.sees()
+        assert "What is each paper about?" in user.sees() and "V  vision" in user.sees()
         unsure = len(re.findall(r"[LRV]\?", user.sees()))
         await user.press("end")
         assert len(re.findall(r"[LRV]\?", user.sees())) < unsure / 2
@@ -98,13 +99,28 @@ def test_each_citation_has_a_wire_of_its_own_that_keeps_off_other_papers(size):
     assert len(set(strokes)) == len(strokes)
 
 
-async def test_a_belief_and_its_messages_share_one_scale():
+async def test_a_small_screen_zooms_in_on_the_paper_that_a_round_is_about():
+    async with open_lab("network") as user:
+        assert len(re.findall(r"\[[LRV]\]", user.sees())) == 6
+        await user.press("right", "right")
+        assert len(re.findall(r"\[[LRV]\]", user.sees())) < 6
+        assert all(text in user.sees() for text in ("48%━", "55%", "━52%━", "35% → 66% language"))
+
+
+async def test_a_belief_is_the_product_of_the_messages_that_are_drawn():
     async with open_lab("network", view="neighbours") as user:
         await user.press("right", "right")
-        bars = sorted((int(share), len(bar)) for share, bar in re.findall(r"(\d+)% ·+│([█-▏]+)", user.sees()))
-        lengths = [length for _, length in bars]
-        assert len(bars) == 6 and lengths == sorted(lengths)
-        assert "for (over 33%)" in user.sees() and re.search(r"was \d+% ▲", user.sees())
+        picture = "\n".join(user.sees().splitlines()[3:19]).replace("was 71% vision", "")
+        story = user.screen.lab_view.story
+        says = [
+            softmax(story.at(2).messages.message(link))
+            for link in story.context.incidence.edges(story.centre)
+        ]
+        says.append(story.at(0).beliefs[story.centre])
+        assert re.findall(r"(\d+%) vision", picture) == [f"{one[2]:.0%}" for one in says]
+        product = np.prod(says, axis=0)
+        assert re.search(rf"vision +\S+ {product[2] / product.sum():.0%}", picture)
+        assert "33%" in picture and "p12, p20 and p24 pull" in user.reads()
 
 
 async def test_the_gaps_from_the_exact_answer_are_those_of_the_figures_beside_them():
@@ -179,10 +195,10 @@ async def test_from_the_network_to_a_node_and_on_to_its_neighbour():
         assert "The messages took accuracy from" in user.reads()
         await user.click(VariableAt(9))
         await user.press("enter")
-        assert "p10 believes" in user.sees() and "p6" in user.sees()
+        assert user.screen.lab_view.story.centre == 9 and "p6" in user.sees()
         await user.click(VariableAt(3))
         await user.press("enter")
-        assert "p4 believes" in user.sees() and "[paper p2]" in user.sees()
+        assert user.screen.lab_view.story.centre == 3 and "[paper p2]" in user.sees()
 
 
 def test_a_large_network_opens_on_a_neighbourhood(tmp_path):

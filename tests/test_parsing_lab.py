@@ -121,8 +121,9 @@ async def test_eisner_joins_two_shapes_and_shows_the_recurrence():
         await user.press("shift+right", *["right"] * 3)
         assert 'The best way to make "seeds" the head of "Birds"' in user.sees()
         assert "max( 8 + 0,  0 + 3 ) + arc 1 = 9" in user.sees()
+        await user.press("i")
         assert '9: "Birds" hangs from "seeds"' in user.sees()
-        await user.press("end")
+        await user.press("i", "end")
         assert "Its arcs add up to 25" in user.reads()
 
 
@@ -161,7 +162,9 @@ async def test_a_span_that_was_passed_over_can_be_picked_from_the_map():
     async with open_lab("parse", decoder="eisner", step=40) as user:
         assert "the chart of all spans" not in user.sees()
         story = user.screen.lab_view.story
+        await user.press("i")
         await user.click(story.inspect(user.screen.index, None).parts[-1].target)
+        await user.press("i")
         await user.click(Stretch(2, 3))
         assert "spans over relatives can" in user.sees()
         assert re.search('The best way to .*"(can|relatives)"', user.sees())

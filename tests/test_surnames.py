@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from engine.metrics.labels import score_labels
 from engine.models.surname.model import SurnameNetwork, SurnameObjective
 from engine.models.surname.name_case import ReadName
 from engine.tasks.surname import SurnameTask
-from explorer.drawing.classifiers.hidden_state import Unit
+from explorer.drawing.classifiers.letter_columns import Unit
 from explorer.drawing.classifiers.surname import SurnameStory
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.labs.lab_view import fresh_state
@@ -136,10 +137,11 @@ def test_examples_hold_and_bad_names_are_refused():
 async def test_stepping_through_a_name():
     async with open_lab("surname") as user:
         await user.press("home", "right", "right")
-        assert "2 of 10 letters read" in user.sees() and "hidden state" in user.sees()
-        rows = [line[2:33].split() for line in user.sees().splitlines()[4:7]]
-        assert [label for label, *_ in rows] == ["M", "Ma", "Mar"]
-        assert set(rows[1][1]) <= set("·░▒▓█") and rows[0][1] != rows[1][1] and set(rows[2][1]) == {"▲"}
+        assert "2 of 10 letters read" in user.sees()
+        assert re.search("letters +M +a +r +t", user.sees())
+        # Only the letters that are read have a bar, and a state.
+        assert re.search(r"▶  \w+( +[▁-█]+){2}( +·){9}", user.sees())
+        assert re.search(r"its memory( +[·░▒▓█]+){2} +low", user.sees())
         await user.press("e")
         await user.type("Papadopoulos")
         await user.press("end")

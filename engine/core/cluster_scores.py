@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
+from string import ascii_uppercase
 from typing import Self
 
 import numpy as np
@@ -37,6 +38,7 @@ class ClusterScores(AntecedentScores):
     tables = ("links", "clashes")
     choice_noun = "entity"
     structure_noun = "clustering"
+    names_key = "same letter: same entity"
 
     def __init__(
         self,
@@ -149,6 +151,13 @@ class ClusterScores(AntecedentScores):
         if cell.table == "rule":
             return f'your pin or ban on "{self.mentions[cell.at[0]]}"'
         return super().cell_name(cell)
+
+    def name_along(self, output: Output, position: int) -> str:
+        """The letter of the mention's entity. A list of antecedents would read "new new new"."""
+        while output[position]:
+            position = int(self.antecedents[position, output[position]])
+        rounds, letter = divmod(output[:position].count(0), len(ascii_uppercase))
+        return ascii_uppercase[letter] + (str(rounds + 1) if rounds else "")
 
     def _choice_among(self, mention: int, choices: list[int]) -> int:
         return choices[0]

@@ -131,6 +131,9 @@ class LinkScores(AntecedentScores):
     def cells(self, output: Output) -> list[Cell]:
         return [self.choice_cell(mention, antecedent) for mention, antecedent in enumerate(output)]
 
+    def choice_in_context(self, position: int, name: str) -> str:
+        return f"{self.mentions[position]}→{name}"
+
     def file_content(self) -> dict[str, Any]:
         return self._content_with(mentions=self.mentions)
 

@@ -65,6 +65,8 @@ class Scores(ABC):
     position_noun: ClassVar[str] = "word"
     choice_noun: ClassVar[str] = "label"
     structure_noun: ClassVar[str] = "path"
+    names_key: ClassVar[str] = ""
+    """How to read the names that `name_along` gives, if they need a key."""
     is_sentence: ClassVar[bool] = False
     """Whether the positions are the words of one sentence."""
     has_fixed_length: ClassVar[bool] = True
@@ -114,6 +116,10 @@ class Scores(ABC):
     def constraints_named(self, position: int, name: Any, pinned: bool) -> list[Constraint]:
         """What it means to pin or ban the choice that a user names."""
         return [Constraint(position, self.choice_number(position, name), pinned)]
+
+    def name_along(self, output: Output, position: int) -> str:
+        """A choice's name as it reads beside the choices before it."""
+        return self.choice_name(position, output[position])
 
     def choice_in_context(self, position: int, name: str) -> str:
         """A choice's name as it is written in a list of choices that has no headings."""

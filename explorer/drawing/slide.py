@@ -17,6 +17,9 @@ _PICTURE_ROWS = 9
 _TEXT_WIDTH, _PICTURE_WIDTH = 100, 150
 _STYLES = {"": "", "✓": "best", "✗": "bad"}
 
+_FREE = " ─━╌╍┄┈│┃"
+"""The cells that a number can cover: blank, or with only a stretch of line."""
+
 
 class SlideAnswer(NamedTuple):
     label: str
@@ -171,22 +174,20 @@ def _badge_place(canvas: Canvas, spot: Spot, options: Sequence[Spot]) -> tuple[i
     end, row = spot.x + spot.width, spot.y
     start = next((x for x in range(spot.x, end) if not canvas.is_blank(x, row)), spot.x)
     before = [(start - 2, row), (start - 1, row), (start - 3, row)]
-    after = [(end + 1, row), (end + 2, row)]
+    after = [(end + 1, row), (end + 2, row), (end, row)]
     around = [(x, row + rise) for rise in (-1, 1) for x in range(start, end)]
     # Where the options are a list, a number in another row would seem to belong to that row.
     apart = [abs(other.y - row) for other in options if other.y != row and abs(other.x - spot.x) < 8]
-    places = before + around + after
+    # Between two options on a row, it would seem to belong to the second.
+    is_followed = any(other.y == row and 0 <= other.x - end < 6 for other in options)
+    places = before + (around + after if is_followed else after + around)
     if apart:
         places = before + after + (around if min(apart) >= 3 else [])
     for x, y in places:
-        if canvas.glyph_at(x, y) and all(_is_free(canvas.glyph_at(x + side, y)) for side in (-1, 0, 1)):
+        left, own, right = (canvas.glyph_at(x + side, y) for side in (-1, 0, 1))
+        if own and own in _FREE and left in _FREE + "╭" and right in _FREE + "╮":
             return x, y
     return None
-
-
-def _is_free(glyph: str) -> bool:
-    """Whether a cell is blank, or holds only a stretch of line."""
-    return glyph in " ─━╌╍┄┈│┃"
 
 
 def _wrapped(paragraphs: Sequence[tuple[str, str]], width: int, is_spaced: bool = False) -> list[Row]:

@@ -113,7 +113,8 @@ def _neighbours(first: int, last: int, words: Sequence[str], at: int) -> str:
 def _dictionary(entry: str) -> str:
     """The ready lexicons put `>` before what is rarer, and `/` between what is about as common."""
     if entry == UNLISTED:
-        return "not in the dictionary"
+        # WordNet, for one, has no "this" or "of", so this must not read as if the word did not exist.
+        return "not on the model's word list"
     usual, _, rarer = entry.partition(">")
     classes = " or ".join(_CLASSES.get(one, one) for one in usual.split("/"))
     return f"dictionary: {'mostly ' if rarer else ''}{classes}"

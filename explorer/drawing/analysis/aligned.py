@@ -16,13 +16,21 @@ _MOST_NUMBERED = 14
 
 def choice_text(scores: Scores, position: int, choice: int) -> str:
     """A choice's name, with the spaces of a word piece made visible where they are all it has."""
-    name = scores.choice_name(position, choice)
+    return _visible(scores.choice_name(position, choice))
+
+
+def text_along(scores: Scores, output: Output, position: int) -> str:
+    """The same, for a choice that is shown with those before it."""
+    return _visible(scores.name_along(output, position))
+
+
+def _visible(name: str) -> str:
     return name.strip(" ") or "␣" * len(name)
 
 
 def prefix_text(scores: Scores, output: Output, last: int = 40) -> str:
     start = max(0, len(output) - last)
-    names = [choice_text(scores, at, output[at]) for at in range(start, len(output))]
+    names = [text_along(scores, output, at) for at in range(start, len(output))]
     names = [scores.choice_in_context(at, name) for at, name in enumerate(names, start)]
     return ("… " if start else "") + " ".join(names)
 

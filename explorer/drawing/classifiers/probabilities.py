@@ -72,27 +72,36 @@ class ChangingOdds:
             row = row._replace(note="much as before")
         return row._replace(is_chosen=number == self.leader(step), stays=number in self.shown)
 
-    def draw(self, canvas: Canvas, step: int) -> None:
-        """The likely classes, ranked as they stand at a step. The others share a row."""
+    def ranked(self, step: int) -> dict[int, RankedRow]:
+        """Every class, in the order in which they stand at a step."""
         order = np.argsort(-self.probabilities[step], kind="stable").tolist()
         rows = {number: self._row(step, number) for number in order}
+        if (missed := self.missed(step)) is not None:
+            rows[missed] = against_gold(rows[missed])
+        return rows
+
+    def missed(self, step: int) -> int | None:
+        """The right class, if the run ends on another."""
+        return self.gold if step == self.last and self.gold != self.leader(step) else None
+
+    def draw(self, canvas: Canvas, step: int) -> None:
+        """The likely classes. The others share a row."""
+        rows = self.ranked(step)
         if self.descriptions and canvas.height >= SMALLEST_CARD * (len(self.shown) + 1):
             rows = {
                 number: row._replace(description=self.descriptions[number]) for number, row in rows.items()
             }
-        most = len(self.shown) + 1
-        if step == self.last and self.gold is not None and self.gold != self.leader(step):
-            rows[self.gold] = against_gold(rows[self.gold])
-            most = len({*self.shown, self.gold}) + 1
-        draw_ranked(canvas, list(rows.values()), most)
+        draw_ranked(canvas, list(rows.values()), len([row for row in rows.values() if row.stays]) + 1)
 
     def _offered(self) -> list[int]:
         return sorted(self.by_merit[:_QUIZ_OPTIONS])
 
-    def draw_question(self, canvas: Canvas, step: int) -> None:
+    def options(self, step: int) -> list[RankedRow]:
         """The options of `move(step)`, as they stood before it."""
-        rows = [self._row(step - 1, number) for number in self._offered()]
-        draw_ranked(canvas, [row._replace(is_chosen=False, note="") for row in rows])
+        return [self._row(step - 1, number)._replace(is_chosen=False, note="") for number in self._offered()]
+
+    def draw_question(self, canvas: Canvas, step: int) -> None:
+        draw_ranked(canvas, self.options(step))
 
     def move(self, step: int, evidence: str) -> Move | None:
         """Ask which class a piece of evidence helps most, where it clearly helps one."""

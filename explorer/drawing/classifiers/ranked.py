@@ -32,6 +32,8 @@ class RankedRow(NamedTuple):
     """The words of the description that stand out, as it writes them."""
     stays: bool = False
     """Whether it is shown even where others are folded."""
+    is_fold: bool = False
+    """It stands for all the rows that do not fit."""
 
 
 def chance(share: float) -> str:
@@ -55,7 +57,7 @@ def draw_ranked(canvas: Canvas, rows: Sequence[RankedRow], most: int = 8, are_ri
     # A description needs a line of its own, unless there is no bar yet and it can stand there.
     least = 2 if is_scored and canvas.height >= 5 and any(row.description for row in rows) else 1
     while True:
-        shown = _folded(rows, most, canvas.selected, are_rivals)
+        shown = folded(rows, most, canvas.selected, are_rivals)
         described = len([row for row in shown if row.description])
         if most <= 2 or len(shown) + described * (least - 1) <= canvas.height:
             break
@@ -67,7 +69,7 @@ def draw_ranked(canvas: Canvas, rows: Sequence[RankedRow], most: int = 8, are_ri
         _draw_lines(canvas, shown, described if len(shown) + described <= canvas.height else 0)
 
 
-def _folded(
+def folded(
     rows: Sequence[RankedRow], most: int, selected: Target | None, are_rivals: bool
 ) -> Sequence[RankedRow]:
     if len(rows) <= most:
@@ -78,7 +80,8 @@ def _folded(
     kept, hidden = sorted(by_claim[: most - 1]), sorted(by_claim[most - 1 :])
     following = next((at for at in hidden if at > picked), hidden[0])
     shares = [share for at in hidden if are_rivals and (share := rows[at].share) is not None]
-    rest = RankedRow(f"{len(hidden)} more", rows[following].target, sum(shares) if shares else None, "dim")
+    share = sum(shares) if shares else None
+    rest = RankedRow(f"{len(hidden)} more", rows[following].target, share, "dim", is_fold=True)
     if are_rivals:
         return [*(rows[at] for at in kept), rest]
     # With no share of its own, it is told by its place in the ranking and by the fate that its rows share.
@@ -103,7 +106,7 @@ def _draw_lines(canvas: Canvas, rows: Sequence[RankedRow], described: int) -> No
     y = 0
     for row in rows:
         middle = y + (thickness - 1) // 2
-        _draw_name(canvas, 0, middle, figure - _NAME_LEFT - 1, row)
+        draw_name(canvas, 0, middle, figure - _NAME_LEFT - 1, row)
         if row.share is None:
             canvas.put(figure + 1, middle, clip(row.note, canvas.width - figure - 1), row.note_style)
         else:
@@ -131,7 +134,7 @@ def _draw_cards(canvas: Canvas, rows: Sequence[RankedRow], height: int) -> None:
         bottom = y + 2 + bar_rows + (gap + lines if row.description else 0)
         corners = [(0, y), (right, y), (right, bottom), (0, bottom), (0, y)]
         canvas.line(corners, row.style if row.is_chosen else "faint", heavy=row.is_chosen)
-        end = _draw_name(canvas, 2, y + 1, width, row)
+        end = draw_name(canvas, 2, y + 1, width, row)
         canvas.put_right(right - 2, y + 1, clip(row.note, right - end - 5), row.note_style)
         if bar_rows:
             _draw_bar(canvas, left + _FIGURE_WIDTH, y + 2, width - _FIGURE_WIDTH, thickness, row)
@@ -144,7 +147,7 @@ def _name_style(row: RankedRow) -> str:
     return f"{row.style} bold" if row.is_chosen else row.style
 
 
-def _draw_name(canvas: Canvas, x: int, y: int, width: int, row: RankedRow) -> int:
+def draw_name(canvas: Canvas, x: int, y: int, width: int, row: RankedRow) -> int:
     if row.is_chosen:
         canvas.put(x, y, "▶", _name_style(row))
     # The space before the name keeps a lesson's option number clear of it.

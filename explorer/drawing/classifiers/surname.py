@@ -1,4 +1,4 @@
-"""A surname read letter by letter: the hidden state after each, beside how likely each language is now."""
+"""A surname read letter by letter: how likely each language is after each, and the hidden state."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,21 +9,20 @@ from engine.core.case import Case
 from engine.core.scores import Cell, Choice
 from engine.models.surname.model import SurnameNetwork
 from engine.models.surname.name_case import ReadName
-from explorer.drawing.classifiers.hidden_state import HiddenStateMap, Unit
-from explorer.drawing.classifiers.page import Drawer, draw_question_line, is_roomy
+from explorer.drawing.classifiers.letter_columns import LetterColumns, Unit
+from explorer.drawing.classifiers.page import draw_below, draw_question_line
 from explorer.drawing.classifiers.probabilities import ChangingOdds
-from explorer.drawing.classifiers.ranked import chance
+from explorer.drawing.classifiers.ranked import RankedRow, chance, folded
 from explorer.drawing.classifiers.text_page import quoted
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part, largest_first
-from explorer.drawing.primitives.text import clip, number, percent, width_of
+from explorer.drawing.primitives.text import number, percent
 from explorer.drawing.story import Move, Story
-
-_WIDE = 120
 
 
 class SurnameStory(Story):
-    legend = "memory (hidden state): a column for each unit, orange low, blue high"
+    legend = "each bar: how likely the language is, after that letter"
+    least_inspector_rows = 0
 
     def __init__(self, case: Case) -> None:
         assert isinstance(case.detail, ReadName)
@@ -31,7 +30,7 @@ class SurnameStory(Story):
         self.languages = self.model.languages
         self.states, self.scores = self.read.letters
         self.odds = ChangingOdds(case, self.scores)
-        self.heat_map = HiddenStateMap(self.read, self.odds)
+        self.columns = LetterColumns(self.read, self.odds)
         self.unknown = self.model.network.unknown_letters(self.name)
 
     def __len__(self) -> int:
@@ -41,39 +40,20 @@ class SurnameStory(Story):
         return len(self) - 1
 
     def draw(self, canvas: Canvas, index: int) -> None:
-        self._draw(canvas, index, lambda pane: self.odds.draw(pane, index))
+        ranked, missed = self.odds.ranked(index), self.odds.missed(index)
+        rows = list(ranked.values())
+        if missed is not None:
+            rows = [row._replace(stays=number == missed) for number, row in ranked.items()]
+        most = self.columns.languages_in(canvas.height)
+        self._draw(canvas, index, folded(rows, most, canvas.selected, are_rivals=True))
 
     def draw_question(self, canvas: Canvas, index: int) -> None:
-        self._draw(canvas, index - 1, lambda pane: self.odds.draw_question(pane, index))
+        self._draw(canvas, index - 1, self.odds.options(index))
 
-    def _draw(self, canvas: Canvas, index: int, draw_languages: Drawer) -> None:
-        top = draw_question_line(
-            canvas, f"A network reads the surname {quoted(self.name)}. Which language is it from?"
-        )
-        if is_roomy(canvas):
-            self._draw_name(canvas, top, index)
-            top += 3
-        is_wide = canvas.width >= _WIDE
-        split = canvas.width * 3 // 5
-        states = canvas.child(split, canvas.height - top)
-        self.heat_map.draw(states, index, is_large=is_wide)
-        canvas.paste(states, 0, top)
-        canvas.line([(split, top), (split, canvas.height - 1)], "faint")
-        canvas.put(split + 5, top, clip("how likely each is now", canvas.width - split - 5), "dim")
-        gap = 2 if canvas.height - top > 8 else 1
-        languages = canvas.child(canvas.width - split - 2, canvas.height - top - gap)
-        draw_languages(languages)
-        canvas.paste(languages, split + 2, top + gap)
-
-    def _draw_name(self, canvas: Canvas, y: int, index: int) -> None:
-        letters = [f" {letter} " for letter in self.name]
-        x = (canvas.width - width_of("".join(letters))) // 2
-        for step, letter in enumerate(letters, 1):
-            style = "bold" if step < index else "faint"
-            if step == index:
-                style = "marker"
-                canvas.put(x + 1, y + 1, "▲ just read", "current")
-            x = canvas.put(x, y, letter, style)
+    def _draw(self, canvas: Canvas, index: int, rows: Sequence[RankedRow]) -> None:
+        question = f"A network reads the surname {quoted(self.name)}. Which language is it from?"
+        top = draw_question_line(canvas, question)
+        draw_below(canvas, top, lambda pane: self.columns.draw(pane, index, rows))
 
     def _said(self, index: int, language: int) -> str:
         return f"{self.languages[language]} ({chance(self.odds.probabilities[index, language])})"

@@ -1,7 +1,7 @@
 """The story of the next token: what the model expects, what each rule does to that, and what is taken."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from engine.analysis.next_token import stages_after
@@ -22,7 +22,7 @@ from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import percent, plural
 from explorer.drawing.story import Move
 
-_TOY_VOCABULARY = 20
+_TOY_VOCABULARY, _HEIGHT_FOR_STRIPS = 20, 17
 
 
 class DistributionStory(WalkingStory):
@@ -34,6 +34,9 @@ class DistributionStory(WalkingStory):
     def __init__(self, case: Case, run: WalkRun) -> None:
         super().__init__(case, run)
         self.samples = isinstance(run, SampleRun)
+        if self.samples:
+            self.legend = "longer: likelier  ✗ removed  ↑↓ a token, Enter: branch"
+            self.least_inspector_rows = 0
         self.problem = TextProblem(self.text, run.settings)
         self.distribution_at = lru_cache(8)(self._distribution)
 
@@ -50,11 +53,31 @@ class DistributionStory(WalkingStory):
         stages = stages_after(problem, prefix, row, self.samples)
         return NextTokenDistribution(stages, problem.pattern.name if problem.pattern else None)
 
+    @cached_property
+    def _suits_strips(self) -> bool:
+        """Whether a strip for each stage can stand in for the table, which is slower to read.
+
+        Rules that take out tokens here and there need the table, which names them.
+        """
+        problem, stages = self.problem, self.distribution_at(0).stages
+        if problem.masks or problem.penalty != 1 or problem.width <= _TOY_VOCABULARY:
+            return False
+        return any(stage.cuts or stage.name == "temperature" for stage in stages)
+
     def _taken(self, step: WalkStep) -> int:
         """The place in the list of the token that is taken."""
         return self.distribution_at(step.position).rank(step.pick.action)
 
     def draw(self, canvas: Canvas, index: int) -> None:
+        self._draw(canvas, index, needs_table=canvas.selected is not None or any(canvas.pan))
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        self._draw(canvas, max(0, index - 1), needs_table=True)
+
+    def draw_answer(self, canvas: Canvas, index: int) -> None:
+        self._draw(canvas, index, needs_table=True)
+
+    def _draw(self, canvas: Canvas, index: int, needs_table: bool) -> None:
         step = self.run.step(index)
         is_penalised = self.run.settings.repetition_penalty != 1
         picture = DistributionPicture(
@@ -68,9 +91,11 @@ class DistributionStory(WalkingStory):
         )
         # A toy vocabulary shows whole on a projector, if the text shares the titles' row.
         shares_row = self.samples and canvas.height < 11 and self.problem.width <= _TOY_VOCABULARY
-        picture.draw(
-            canvas, 0 if shares_row else masthead_rows(canvas), self._selected(step, canvas.selected)
-        )
+        top = 0 if shares_row else masthead_rows(canvas)
+        if self._suits_strips and not needs_table and canvas.height >= _HEIGHT_FOR_STRIPS:
+            picture.strips.draw_stages(canvas, top)
+        else:
+            picture.draw(canvas, top, self._selected(step, canvas.selected))
         corner = canvas.child(NAMES_WIDTH - 1, 1) if shares_row else canvas
         self.draw_text(corner, index, "Draw the next token:" if self.samples else "Take the likeliest token:")
         if shares_row:

@@ -3,16 +3,16 @@
 from collections.abc import Container
 from dataclasses import dataclass
 
-from engine.analysis.next_token import RuleStage
 from engine.core.scores import Choice
 from engine.core.text_scores import TextScores
 from engine.inference.search.greedy import WalkStep
-from explorer.drawing.generation.next_token import NextTokenDistribution, Ranks, likeliest_first
-from explorer.drawing.generation.prose import quoted, token_name
+from explorer.drawing.generation.next_token import NextTokenDistribution, Ranks
+from explorer.drawing.generation.prose import token_name
+from explorer.drawing.generation.strips import TokenStrips
 from explorer.drawing.generation.tiles import is_roomy
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Canvas
-from explorer.drawing.primitives.text import clip, percent, plural, width_of
+from explorer.drawing.primitives.text import clip, percent, plural
 
 NAMES_WIDTH = 16
 _MOST_ROWS = 10
@@ -41,6 +41,13 @@ class DistributionPicture:
     """The place in the list of the token that is taken, once one is."""
     is_pinned: bool
     penalised: Container[int]
+
+    @property
+    def strips(self) -> TokenStrips:
+        is_drawn = self.taken is not None and not self.is_pinned
+        return TokenStrips(
+            self.text, self.distribution, self.step, self.step.pick.action if is_drawn else None
+        )
 
     def draw(self, canvas: Canvas, top: int, selected: int | None) -> None:
         distribution, roomy = self.distribution, is_roomy(canvas)
@@ -138,7 +145,6 @@ class DistributionPicture:
     def _draw_line(self, canvas: Canvas, y: int, rows: int) -> None:
         """The tokens end to end from 0 to 1, and the random number that falls among them."""
         distribution, is_uncut = self.distribution, self.step.phase == "score"
-        is_drawn = self.taken is not None and not self.is_pinned
         caption = f"{'all' if is_uncut else 'the kept'} tokens end to end, each as wide as its chance"
         thickness = 1
         if rows == 3:
@@ -148,45 +154,5 @@ class DistributionPicture:
             canvas.put_centred(0, canvas.width, y + 1, f"The draw: {caption}", "bold")
             y, thickness, caption = y + 2, 3, ""
         stage = distribution.uncut if is_uncut else distribution.final
-        cells = self._draw_strip(canvas, stage, y, thickness, self.step.pick.action if is_drawn else None)
-        y += thickness
-        canvas.put(0, y, "0", "dim")
-        canvas.put_right(canvas.width, y, "1", "dim")
-        if not is_drawn:
-            canvas.put_centred(0, canvas.width, y, caption, "dim")
-            return
-        number = self.step.pick.working.number
-        x = int(number * canvas.width)
-        if cells:  # Rounding must not make the pointer miss its token.
-            x = max(cells[0], min(x, cells[-1]))
-        label = f"random number {number:.2f} draws {quoted(self.text, self.step.pick.action)}"
-        if 2 * x < canvas.width:
-            canvas.put(x, y, f"▲ {label}", "best")
-        else:
-            canvas.put_right(x + 1, y, f"{label} ▲", "best")
-
-    def _draw_strip(self, canvas: Canvas, stage: RuleStage, y: int, rows: int, drawn: int | None) -> range:
-        """Give the columns of the token that is drawn, if it is wide enough to have any."""
-        found = range(0)
-        tokens = likeliest_first(stage, canvas.width).tolist()
-        for line in range(rows):
-            canvas.put(0, y + line, "░" * canvas.width, "faint")
-        reached, named = 0.0, 0
-        for token in tokens:
-            cells = stage.chances[token] * canvas.width
-            if cells < 0.7:
-                break
-            start, end = round(reached), round(reached + cells)
-            reached, named = reached + cells, named + 1
-            name = token_name(self.text, token)
-            style = f"heat{1 + named % 2}"
-            if token == drawn:
-                found, style = range(start, end), "best selected"
-            for line in range(rows if end > start else 0):
-                canvas.put(start, y + line, ("" if token == drawn else "▏").ljust(end - start), style)
-            if width_of(name) < end - start:
-                canvas.put_centred(start + 1, end - start - 1, y + rows // 2, name, style)
-        rest = f" {plural(self.distribution.count_in(stage) - named, 'rare token')} "
-        if len(rest) + 2 < canvas.width - reached:
-            canvas.put_centred(round(reached), canvas.width - round(reached), y + rows // 2, rest, "dim")
-        return found
+        cells = self.strips.draw_strip(canvas, stage, y, thickness)
+        self.strips.draw_axis(canvas, y + thickness, cells, caption)

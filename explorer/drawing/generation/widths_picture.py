@@ -1,93 +1,133 @@
-"""The geometry of ever wider beams: each text over a bar of its cost, in total and then for each token."""
+"""The geometry of ever wider beams: each token's cost over its word, and who wins by each way of counting."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from engine.analysis.beam_widths import WidthOutcome
 from engine.core.text_scores import TextScores
-from explorer.drawing.generation.prose import END, piece
-from explorer.drawing.generation.tiles import TokenTile, draw_tiles, is_roomy, tile_lines, tile_text
-from explorer.drawing.primitives.canvas import Canvas
-from explorer.drawing.primitives.text import clip, number, plural
+from explorer.drawing.generation.prose import piece
+from explorer.drawing.generation.tiles import is_roomy, tile_text
+from explorer.drawing.primitives.canvas import Area, Canvas
+from explorer.drawing.primitives.palette import series
+from explorer.drawing.primitives.text import bar, clip, number, upright_bar, width_of
 
-_LEFT = 14
-# What follows the longest bar: its figure and a remark.
-_AFTER_BAR = 36
+_LEFT, _WIDEST_TOKEN, _NARROWEST_TOKEN, _MOST_PADDING = 13, 12, 3, 9
+_WINS = " wins "
 
 
-class CostRow(NamedTuple):
+class CostedText(NamedTuple):
     outcome: WidthOutcome
-    label: str
-    is_short: bool
-    is_current: bool = False
-    remark: str = ""
-    is_choice: bool = True
-    """A beam wrote it under this scoring, so that it can be selected."""
+    name: str
+    origin: str
+    """Which beam wrote it."""
+
+    @property
+    def costs(self) -> list[float]:
+        return [-term for term in self.outcome.log_probabilities]
 
 
-class CostChart(NamedTuple):
-    """Texts that compete under one way of scoring."""
+class Scoreboard(NamedTuple):
+    """The texts under one way of counting."""
 
     heading: str
-    rows: Sequence[CostRow]
+    penalty: float
+    is_current: bool
     waiting: str = ""
-    """What stands in the room of the rows that are still to come."""
+    """What stands in the room of the bars, while their turn is still to come."""
 
 
-def rows_per_text(canvas: Canvas) -> int:
-    return 6 if is_roomy(canvas) else 2
+class _CostColumns(NamedTuple):
+    """How one text's tokens are drawn."""
+
+    y: int
+    rows_per_cost: float
+    padding: int
+    style: str
 
 
-def draw_chart(canvas: Canvas, text: TextScores, chart: CostChart, y: int) -> None:
-    canvas.put(0, y, f"─ {chart.heading} ".ljust(canvas.width, "─"), "accent" if chart.rows else "dim")
-    y += 2 if is_roomy(canvas) else 1
-    highest = max((-row.outcome.score for row in chart.rows), default=0.0) or 1.0
-    for row in chart.rows:
-        _draw_row(canvas, text, row, y, max(4, canvas.width - _LEFT - _AFTER_BAR) / highest)
-        y += rows_per_text(canvas)
-    canvas.put(2, y, chart.waiting, "dim")
+def draw_contest(
+    canvas: Canvas, text: TextScores, texts: Sequence[CostedText], boards: Sequence[Scoreboard], top: int
+) -> None:
+    thickness = 3 if is_roomy(canvas) else 1
+    gap = 1 if canvas.height >= 16 else 0
+    board_height = 2 + 2 * thickness + gap + (2 if is_roomy(canvas) else 0)
+    board_y = canvas.height - board_height
+    # Each text has a row for its words and a blank one; in a roomy pane, one for the figures too.
+    between = 3 if is_roomy(canvas) else 1 + gap
+    peaks = [max(*one.costs, 1e-9) for one in texts]
+    rows = max(len(texts), board_y - top - len(texts) * between - thickness // 3)
+    rows_per_cost = min((rows - (len(texts) - 1) / 2) / sum(peaks), 0.65 * rows / max(peaks))
+    words = [_words(text, one) for one in texts]
+    spare = min((canvas.width - _LEFT - sum(map(_width, some))) // len(some) - 1 for some in words)
+    y = top + (1 if is_roomy(canvas) else 0)
+    for place, (one, peak) in enumerate(zip(texts, peaks, strict=True)):
+        y += len(upright_bar(peak * rows_per_cost, 1))
+        canvas.put(0, y - 1, f"{one.name} text", f"{series(place)} bold", one.outcome)
+        canvas.put(0, y, clip(one.origin, _LEFT - 1), "dim")
+        columns = _CostColumns(y, rows_per_cost, max(0, min(spare, _MOST_PADDING)), series(place))
+        _draw_tokens(canvas, words[place], one.costs, columns)
+        y += between
+    width = (canvas.width - 1) // len(boards)
+    for place, board in enumerate(boards):
+        area = Area(place * (canvas.width - width), board_y, width, board_height)
+        _draw_board(canvas, board, texts, area, thickness)
 
 
-def _draw_row(canvas: Canvas, text: TextScores, row: CostRow, y: int, cells_per_cost: float) -> None:
-    one, style = row.outcome, "series1" if row.is_short else "series0"
-    if is_roomy(canvas):
-        _draw_tiles(canvas, text, one, y, style)
-        label_y, bar_rows = y + 1, [y + 3, y + 4]
-    else:
-        ending = END if text.has_ended(one.output) else "…"
-        words = f"{text.output_text(one.output)} {ending}".lstrip()
-        canvas.put(_LEFT, y, clip(words, canvas.width - _LEFT), f"{style} bold")
-        label_y, bar_rows = y, [y + 1]
-    canvas.put(0, label_y, "▶" if row.is_current else "", "current")
-    canvas.put(2, label_y, row.label, "current" if row.is_current else "", one if row.is_choice else None)
-    for bar_y in bar_rows:
-        end = canvas.put(_LEFT, bar_y, _bar(one, cells_per_cost), style)
-    end = canvas.put(end + 1, bar_rows[0], _figure(one), style)
-    canvas.put(
-        end + 1, bar_rows[0], f"◀ {row.remark}" if row.remark else "", "current" if row.is_current else "bold"
-    )
+def _words(text: TextScores, one: CostedText) -> list[str]:
+    output = one.outcome.output
+    return [clip(tile_text(piece(text, output, at)), _WIDEST_TOKEN) for at in range(len(output))]
 
 
-def _draw_tiles(canvas: Canvas, text: TextScores, one: WidthOutcome, y: int, style: str) -> None:
-    words = [tile_text(piece(text, one.output, at)) for at in range(len(one.output))]
-    first, *rest = tile_lines([TokenTile(word, "bold", frame=style) for word in words], canvas.width - 16)
-    end = draw_tiles(canvas, _LEFT, y, first)
-    canvas.put(end, y + 1, "…" if rest else "", style)
+def _width(word: str) -> int:
+    return max(_NARROWEST_TOKEN, width_of(word))
 
 
-def _bar(one: WidthOutcome, cells_per_cost: float) -> str:
-    """A total has a piece for each token."""
-    costs = [-one.score] if one.penalty else [-term for term in one.log_probabilities]
-    borders = sorted({round(total * cells_per_cost) for total in accumulate(costs, initial=0.0)})
-    return "".join("█" * (end - start - 1) + "▊" for start, end in pairwise(borders)) or "▏"
+def _draw_tokens(canvas: Canvas, words: Sequence[str], costs: Sequence[float], columns: _CostColumns) -> None:
+    """Each under a column as high as its cost."""
+    x, (y, rows_per_cost, padding, style) = _LEFT, columns
+    for at, (word, cost) in enumerate(zip(words, costs, strict=True)):
+        width, rest = _width(word) + padding, f"+{len(words) - at} more"
+        if x + width + (0 if at == len(words) - 1 else len(rest) + 1) > canvas.width:
+            canvas.put(x, y, rest, "dim")
+            return
+        column = upright_bar(cost * rows_per_cost, 1)
+        for rise, glyph in enumerate(column, 1):
+            canvas.put(x, y - rise, glyph * width, style)
+        if is_roomy(canvas) and padding:
+            canvas.put_centred(x, width, y - len(column) - 1, number(cost), style)
+        canvas.put_centred(x, width, y, word, "bold")
+        x += width + 1
 
 
-def _figure(one: WidthOutcome) -> str:
-    total, length = number(-sum(one.log_probabilities)), len(one.output)
-    if not one.penalty:
-        return f"{total} for {plural(length, 'token')}"
-    return f"{total} ÷ {length}{power_of(one.penalty)} = {number(-one.score)}"
+def _draw_board(
+    canvas: Canvas, board: Scoreboard, texts: Sequence[CostedText], area: Area, thickness: int
+) -> None:
+    canvas.box(*area, "current" if board.is_current else "faint")
+    heading = clip(f" {board.heading} ", area.width - 2)
+    canvas.put(area.x + 1, area.y, heading, "current" if board.is_current else "")
+    if board.waiting:
+        canvas.put_centred(area.x, area.width, area.y + area.height // 2, board.waiting, "dim")
+        return
+    costs = [sum(one.costs) / len(one.costs) ** board.penalty for one in texts]
+    figures = [_figure(one, board.penalty, is_roomy(canvas)) for one in texts]
+    left = area.x + 3 + max(len(one.name) for one in texts)
+    length = area.x + area.width - left - max(map(len, figures)) - len(_WINS) - 4
+    margin = 2 if thickness > 1 else 1
+    rows = (area.y + margin, area.y + area.height - margin - thickness)
+    for place, (one, cost, figure, top) in enumerate(zip(texts, costs, figures, rows, strict=False)):
+        glyphs, middle = bar(cost / (max(costs) or 1), length), top + thickness // 2
+        canvas.put(area.x + 2, middle, one.name, f"{series(place)} bold")
+        for y in range(top, top + thickness):
+            canvas.put(left, y, glyphs, series(place))
+        end = canvas.put(left + len(glyphs) + 1, middle, figure, "bold")
+        if cost < max(costs):
+            canvas.put(end + 1, middle, _WINS, "marker" if board.is_current else "selected")
+
+
+def _figure(one: CostedText, penalty: float, in_full: bool) -> str:
+    total, length = sum(one.costs), len(one.costs)
+    cost = number(total / length**penalty)
+    return f"{number(total)} ÷ {length}{power_of(penalty)} = {cost}" if penalty and in_full else cost
 
 
 def power_of(penalty: float) -> str:

@@ -34,6 +34,9 @@ class BeliefRounds(RunStory[BeliefRun]):
     unclamped: BeliefRun | None = None
     """The same run without the user's clamps, if there are any."""
 
+    least_pull = VISIBLE
+    """A message that is nearer than this to an even share is said to have no opinion."""
+
     def __post_init__(self) -> None:
         self.graph = self.context.graph
         self._belief_state = lru_cache(maxsize=6)(_belief_state)

@@ -59,9 +59,9 @@ def _pulls(story: BeliefRounds, variable: int, index: int) -> str:
     towards, away = [], []
     for link in context.incidence.edges(variable):
         says = softmax(story.at(index).messages.message(link))
-        if (lead := says[state] - says.mean()) >= VISIBLE:
+        if (lead := says[state] - says.mean()) >= story.least_pull:
             towards.append(context.senders(link))
-        elif lead <= -VISIBLE:
+        elif lead <= -story.least_pull:
             away.append(context.senders(link))
     if towards:
         against = f", and {_who_pull(away)} away" if away else ""

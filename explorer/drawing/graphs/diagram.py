@@ -178,14 +178,21 @@ class GraphDiagram:
             frame.box(0, 0, frame.width, frame.height, "current")
             canvas.paste(frame, x - 1, y - 1)
 
-    def label_node(self, canvas: Canvas, variable: int, words: str) -> None:
-        """Write outside a node's frame, if there is a blank place."""
-        (x, y), (across, down), width = self.corners[variable], self.size, width_of(words)
-        middle = x + (across - width) // 2
-        for left, row in ((middle, y + down + 1), (middle, y - 2), (x - 2 - width, y), (x + across + 2, y)):
-            if all(canvas.is_blank(column, row) for column in range(left, left + width)):
-                canvas.put(left, row, words, "current")
-                return
+    def label_node(self, canvas: Canvas, variable: int, figures: str, state: str) -> None:
+        """Write outside a node's frame, if there is a blank place: with the state if that fits."""
+        (x, y), (across, down) = self.corners[variable], self.size
+        for words in (f"{figures} {state}", figures):
+            width = width_of(words)
+            middle = x + (across - width) // 2
+            for left, row in (
+                (middle, y + down + 1),
+                (middle, y - 2),
+                (x - 2 - width, y),
+                (x + across + 2, y),
+            ):
+                if all(canvas.is_blank(column, row) for column in range(left, left + width)):
+                    canvas.put(left, row, words, "current")
+                    return
 
     def label_pair(self, canvas: Canvas, pair: tuple[int, int], words: str, style: str) -> None:
         """Write beside the middle of the straight line between two variables."""

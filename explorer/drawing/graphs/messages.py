@@ -9,7 +9,7 @@ from explorer.drawing.graphs.belief_panel import in_one_line
 from explorer.drawing.graphs.belief_words import rounds_text
 from explorer.drawing.graphs.beliefs import BeliefStory
 from explorer.drawing.graphs.cards import Card, VariableAt, template_key
-from explorer.drawing.graphs.diagram import MOST_ROWS
+from explorer.drawing.graphs.diagram import MOST_ROWS, GraphDiagram
 from explorer.drawing.graphs.layout import MOST_CARDS
 from explorer.drawing.graphs.panes import PLOT_HEIGHT, PLOT_WIDTH, TALL, graph_pane
 from explorer.drawing.graphs.pixels import (
@@ -20,14 +20,15 @@ from explorer.drawing.graphs.pixels import (
     height_needed,
 )
 from explorer.drawing.graphs.quizzes import largest_shift
-from explorer.drawing.graphs.state_key import draw_state_key, state_legend
+from explorer.drawing.graphs.state_key import draw_state_key, draw_state_row
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.panel import Part
 from explorer.drawing.primitives.text import width_of
 from explorer.drawing.story import Move
 
 _MOST_NUMBERS, _CELLS_FOR_A_MESSAGE = 30, 80
-_SIDE_WIDTH, _HIGHEST_PLOT, _LEGEND_WIDTH = 34, 16, 74
+_SIDE_WIDTH, _HIGHEST_PLOT = 34, 16
+_ZOOMED_PITCH, _LEAST_FOR_ZOOM = (14, 6), 12
 _HOW = (
     "Each round, every factor tells each of its variables which state the others make likely. "
     "The messages are written on the edges."
@@ -39,6 +40,8 @@ class MessagesStory(BeliefStory):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.has_brief_inspector = len(self.graph) > MOST_CARDS and not self.context.layout.is_grid
+        if self.has_brief_inspector:
+            self.least_inspector_rows = 0
 
     def reasons(self, variable: int, state: int, index: int, odds: Part) -> list[Part]:
         parts = super().reasons(variable, state, index, odds)
@@ -49,26 +52,36 @@ class MessagesStory(BeliefStory):
             return "░▒▓ unsure  ◆ clamped  ↑↓ then p flips a pixel"
         if len(self.graph) > MOST_CARDS:
             wrong = "  ✗ wrong" if self.accuracies else ""
-            marks = f"[ ] {self.context.clamped_as}  ? unsure{wrong}  ▶ message"
-            return f"{state_legend(self.context, _LEGEND_WIDTH - len(marks) - 2)}  {marks}".lstrip()
+            return f"[ ] {self.context.clamped_as}  ? unsure{wrong}  ▶ message"
         effect = "  ▴▾ the clamp's effect" if self.unclamped else ""
         factors = template_key(self.graph) if effect or len(self.graph.groups) < 3 else "■ factor"
         return f"{factors}  ▶ a factor's message{effect or '  box: a belief'}"
 
     def draw(self, canvas: Canvas, index: int) -> None:
+        self._draw(canvas, index, may_zoom=True)
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        """The options lie all over the graph."""
+        self._draw(canvas, max(0, index - 1), may_zoom=False)
+
+    def _draw(self, canvas: Canvas, index: int, may_zoom: bool) -> None:
         if self.context.layout.is_grid:
             self._draw_grid(canvas, index)
             return
-        below = beside = 0
+        below = above = beside = 0
         draw_other = partial(self.draw_curve, index=index)
         if len(self.graph) > MOST_CARDS and canvas.width >= 140 and canvas.height >= TALL:
             beside, draw_other = _SIDE_WIDTH, partial(self._draw_key, index=index)
+        elif len(self.graph) > MOST_CARDS and self.context.shared_states:
+            spare = canvas.height - 2 * self.context.layout.rows
+            above = 2 if spare > 6 else min(1, max(0, spare))
+            draw_other = partial(draw_state_row, context=self.context)
         elif canvas.height >= TALL and self.context.layout.rows == 1:
             below = canvas.height * 2 // 5
         elif canvas.height >= TALL and canvas.width >= 140:
             beside, draw_other = _SIDE_WIDTH, partial(self._draw_guide, index=index)
-        with graph_pane(canvas, self.headline(index), below, beside, draw_other) as picture:
-            self._draw_diagram(picture, index)
+        with graph_pane(canvas, self.headline(index), below, beside, draw_other, above) as picture:
+            self._draw_diagram(picture, index, may_zoom)
         if self.accuracies and not beside:
             asked = len(self.context.truth)
             tally = f"{round(self.accuracies[index] * asked)}/{asked} right"
@@ -106,13 +119,15 @@ class MessagesStory(BeliefStory):
         with graph_pane(canvas, headline, below, beside, partial(self.draw_curve, index=index)) as picture:
             draw_images(picture, layout, images, 1, layout.middle)
 
-    def _draw_diagram(self, canvas: Canvas, index: int) -> None:
+    def _draw_diagram(self, canvas: Canvas, index: int, may_zoom: bool) -> None:
         """Every message is written on its edge or, if they are many, those to one variable."""
         lines = max(1, min(int(self.graph.sizes.max()), MOST_ROWS, _MOST_NUMBERS // len(self.graph)))
         diagram, effects = self.context.diagram(canvas.width, canvas.height, lines), self.effects(index)
         focus = self.focus(index) if 0 < index < len(self) - 1 else -1
         if isinstance(canvas.selected, VariableAt) and canvas.selected.variable < len(self.graph):
             focus = canvas.selected.variable
+        if may_zoom and focus >= 0 and not diagram.is_roomy and canvas.height >= _LEAST_FOR_ZOOM:
+            diagram = self._zoomed(canvas, focus, lines)
         incidence = self.context.incidence
         links = incidence.edges(focus, _MOST_NUMBERS // 3) if focus >= 0 else []
         numbers = incidence.degrees.sum() + np.minimum(self.graph.sizes, lines).sum()
@@ -132,7 +147,17 @@ class MessagesStory(BeliefStory):
         if lit and index:
             state = self.told_state(focus, index)
             before, now = (self.at(one).beliefs[focus, state] for one in (self.before(index), index))
-            diagram.label_node(canvas, focus, f"{before:.0%} → {now:.0%}")
+            diagram.label_node(canvas, focus, f"{before:.0%} → {now:.0%}", self.context.state(focus, state))
+
+    def _zoomed(self, canvas: Canvas, focus: int, lines: int) -> GraphDiagram:
+        """Small nodes leave no room for messages, so the pane shows a part of a larger picture."""
+        layout = self.context.layout
+        width = max(canvas.width, _ZOOMED_PITCH[0] * layout.columns - 4)
+        height = max(canvas.height, _ZOOMED_PITCH[1] * layout.rows - 1)
+        diagram = self.context.diagram(width, height, lines)
+        x, y = diagram.centres[focus]
+        canvas.look_at(x, y + 1, width, height)
+        return diagram
 
     def _images(self, index: int) -> list[PixelImage]:
         images = [

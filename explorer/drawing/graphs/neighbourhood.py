@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from explorer.drawing.graphs.belief_panel import in_one_line
 from explorer.drawing.graphs.beliefs import BeliefStory
-from explorer.drawing.graphs.cards import template_key
-from explorer.drawing.graphs.neighbourhood_bars import NeighbourhoodBars
+from explorer.drawing.graphs.neighbourhood_picture import NeighbourhoodPicture
 from explorer.drawing.graphs.panes import graph_pane
 from explorer.drawing.graphs.quizzes import largest_gain
 from explorer.drawing.primitives.canvas import Canvas
@@ -18,9 +18,11 @@ from explorer.drawing.story import Move
 @dataclass(eq=False)
 class NeighbourhoodStory(BeliefStory):
     has_brief_inspector = True
+    least_inspector_rows = 0
+    least_pull = 0.02
 
     def legend_at(self, index: int) -> str:
-        return f"{template_key(self.graph)}  [ ] {self.context.clamped_as}  ▶ a message  Enter: go there"
+        return f"on each arrow: a message · [ ] {self.context.clamped_as}"
 
     @cached_property
     def centre(self) -> int:
@@ -46,13 +48,10 @@ class NeighbourhoodStory(BeliefStory):
 
     def draw(self, canvas: Canvas, index: int) -> None:
         with graph_pane(canvas, self.headline(index)) as picture:
-            NeighbourhoodBars(picture, self, self.centre, index).draw()
+            NeighbourhoodPicture(picture, self, self.centre, index).draw()
 
     def reasons(self, variable: int, state: int, index: int, odds: Part) -> list[Part]:
-        """The picture has the numbers."""
-        noun = self.context.introduction.state_noun
-        rule = f"Each {noun} gets such a product, and they are rescaled to sum to 100%."
-        return [Part(rule, details=[odds])]
+        return [in_one_line(super().reasons(variable, state, index, odds), int(self.graph.sizes[variable]))]
 
     def facts(self, index: int) -> dict[str, float | str]:
         return {**super().facts(index), "is_right": 0 if self.is_wrong(self.centre, index) else 1}

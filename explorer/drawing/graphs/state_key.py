@@ -6,7 +6,7 @@ from explorer.drawing.graphs.context import GraphContext
 from explorer.drawing.graphs.nodes import belief_look, draw_node
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Area, Canvas
-from explorer.drawing.primitives.text import clip
+from explorer.drawing.primitives.text import clip, width_of
 
 _MOST_STATES = 8
 
@@ -35,7 +35,17 @@ def draw_state_key(canvas: Canvas, context: GraphContext, accuracies: Sequence[f
     return y + 5
 
 
-def state_legend(context: GraphContext, room: int) -> str:
-    """The letters of as many states as fit."""
-    entries = [f"{context.initials[state]} {name}" for state, name in enumerate(context.shared_states)]
-    return clip("  ".join(entries), room)
+def draw_state_row(canvas: Canvas, context: GraphContext) -> None:
+    """Along one row, as many states as fit."""
+    names, y = context.shared_states, 0
+    noun = context.introduction.noun or "variable"
+    title = f"a box is a {noun}, with its {context.introduction.state_noun}:"
+    spare = canvas.width - sum(width_of(name) + 6 for name in names) - len(title)
+    x = canvas.put(0, y, title, "dim") + 2 if spare >= 0 else 0
+    for state, name in enumerate(names):
+        if x + 8 > canvas.width:
+            canvas.put(x - 1, y, "…", "dim")
+            return
+        look = belief_look(context.initials[state], state, 1.0, False, False)
+        draw_node(canvas, look, Area(x, y, 3, 1))
+        x = canvas.put(x + 4, y, clip(name, canvas.width - x - 4), look.style) + 2

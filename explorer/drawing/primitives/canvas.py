@@ -152,8 +152,9 @@ class Canvas:
             edges["▾"] = [(column, bottom) for column in leftwards]
         for arrow, places in edges.items():
             # It takes the first blank cell along its edge, to keep off the text.
-            blanks = ((column, row) for column, row in places if other._glyphs[row][column] == " ")
-            column, row = next(blanks, places[0])
+            blanks = [(column, row) for column, row in places if other._glyphs[row][column] == " "]
+            blanks.sort(key=lambda cell: bool(other._styles[cell[1]][cell[0]]))  # And off a patch of colour.
+            column, row = (blanks or places)[0]
             self._write(x + column, y + row, arrow, ["accent"])
 
     def inked(self) -> Area:

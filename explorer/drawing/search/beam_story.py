@@ -2,10 +2,10 @@
 
 from engine.core.scores import Output
 from engine.inference.search.beam_run import BeamCandidate, BeamRun, BeamStep, Status
-from explorer.drawing.analysis.aligned import choice_text
+from explorer.drawing.analysis.aligned import text_along
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel
-from explorer.drawing.primitives.text import clip, plural
+from explorer.drawing.primitives.text import clip, plural, width_of
 from explorer.drawing.search.beam_fan import CandidateFan
 from explorer.drawing.search.beam_quiz import beam_question
 from explorer.drawing.search.beam_ranking import RoundRanking
@@ -44,7 +44,10 @@ class BeamTreeStory(SearchStory[BeamRun]):
         canvas.paste(fan, 0, top)
 
     def _draw(self, canvas: Canvas, step: BeamStep) -> None:
-        top = draw_headline(canvas, self._headline(step))
+        headline, key = self._headline(step), self.run.scores.names_key
+        top = draw_headline(canvas, headline)
+        if width_of(headline + key) + 2 <= canvas.width:
+            canvas.put_right(canvas.width, 0, key, "dim")
         self._draw_round(canvas, top, canvas.height - top, step)
 
     def _draw_round(self, canvas: Canvas, top: int, height: int, step: BeamStep) -> None:
@@ -77,7 +80,7 @@ class BeamTreeStory(SearchStory[BeamRun]):
         return next((one for one in made if one.output == selected.output), None)
 
     def _name(self, output: Output) -> str:
-        return choice_text(self.run.scores, len(output) - 1, output[-1])
+        return text_along(self.run.scores, output, len(output) - 1)
 
     def _trail(self, output: Output, width: int) -> str:
         return trail(self.run.scores, output, width, in_context=False)

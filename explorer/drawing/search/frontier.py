@@ -42,7 +42,8 @@ class FrontierStory(SearchStory[AStarRun]):
 
     def legend_at(self, index: int) -> str:
         """A lattice of many choices is drawn only where there is room, so it has its key with it."""
-        return self._lattice.key(index) if self._lattice and self._lattice.fits_narrow else ""
+        key = self._lattice.key(index) if self._lattice and self._lattice.fits_narrow else ""
+        return f"{self.run.scores.names_key}  {key}".strip()
 
     def chapter(self, index: int) -> object:
         """A chapter ends when the search first gets deeper."""

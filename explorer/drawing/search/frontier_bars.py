@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.core.scores import Scores
 from engine.inference.search.astar import AStarStep, SearchNode
-from explorer.drawing.analysis.aligned import choice_text
+from explorer.drawing.analysis.aligned import text_along
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, plural, score_text, width_of
 from explorer.drawing.search.hypotheses import HypothesisAt
@@ -84,15 +84,17 @@ class FrontierBars:
             words = f"its {plural(self.added, 'successor')} joined the frontier"
             canvas.put(_NAME_LEFT, y - 1, clip(words, canvas.width - _NAME_LEFT), "good")
         parent = taken.output if taken else ()
+        # In coreference, "new" is the name of a choice.
+        flag = "──▶" if self.scores.choice_name(0, 0) == "new" else "new"
         for row, node in enumerate(self.nodes):
             top = y + gap + row * pitch
             # A question needs that margin for the numbers of its options.
             is_new = node.output[:-1] == parent and self.first_rank is not None
-            self._draw_row(top, node, "new" if is_new else "", "")
+            self._draw_row(top, node, flag if is_new else "", "")
             if is_new and taken:
                 canvas.line([(0, taken_y + 1), (0, top), (1, top)], "good")
                 canvas.put(0, taken_y + 1, "│", "good")
-                canvas.put(1, top, "new", "good")
+                canvas.put(1, top, flag, "good")
         unlisted = self.added - len([node for node in self.nodes if node.output[:-1] == parent])
         if rest := self.waiting - len(self.nodes) - (self.first_rank or 1) + 1:
             also = f"; {unlisted:,} of them are new" if unlisted and self.first_rank == 1 else ""
@@ -105,7 +107,7 @@ class FrontierBars:
         if not scores.has_fixed_length or 2 * len(positions) > room:
             return None
         rows = [[clip(scores.position_name(at), 6) for at in positions]]
-        rows += [[choice_text(scores, *choice) for choice in enumerate(node.output)] for node in nodes]
+        rows += [[text_along(scores, node.output, at) for at in range(len(node.output))] for node in nodes]
         widths = [max(width_of(row[at]) for row in rows if at < len(row)) + 1 for at in positions]
         if sum(widths) - 1 > room:
             return None

@@ -10,6 +10,8 @@ from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import width_of
 
 _TALL, _MARGIN, _MOST_CELLS, _MOST_LEVELS = 24, 9, 9, 6
+_ASKED_WIDTH = 7
+"""A cell that a question offers holds the number of its option too."""
 _ROWS_UNDER = 4
 """The positions, the comparison, and the bracket with its words."""
 
@@ -65,6 +67,10 @@ class GallopStrip:
             places = sorted({*recent, *unread, *(at for at in self.read if at in bounds)})
             padding = 6 if self.is_tall else 2
             widths = [max(width_of(self._text(at)), len(f"{at:,}")) + padding for at in places]
+            widths = [
+                max(one, _ASKED_WIDTH) if at in unread else one
+                for at, one in zip(places, widths, strict=True)
+            ]
             spare = room - sum(widths) - len(places)
             if spare >= len(places):
                 break

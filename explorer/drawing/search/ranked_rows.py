@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.core.scores import Output, Scores
-from explorer.drawing.analysis.aligned import choice_text
+from explorer.drawing.analysis.aligned import text_along
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, width_of
@@ -19,7 +19,7 @@ _SHORT_BAR = 12
 def trail(scores: Scores, output: Output, width: int, in_context: bool = True) -> str:
     """As many of a hypothesis's last choices as fit whole."""
     positions = range(len(output))[-width:]
-    names = [choice_text(scores, position, output[position]) for position in positions]
+    names = [text_along(scores, output, position) for position in positions]
     if in_context:
         names = list(map(scores.choice_in_context, positions, names, strict=True))
     # Names of several words would run together.

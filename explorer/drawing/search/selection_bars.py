@@ -85,12 +85,13 @@ class SelectionBars:
 
     def _draw_slot(self, slot: int, style: str) -> None:
         canvas, one, x, width = self.canvas, self.moment.slots[slot], self.xs[slot], self.widths[slot]
+        target = HypothesisAt(one.output)
         for level, glyph in enumerate(upright_bar(self.heights[slot], self.floor)):
             canvas.put(
-                x, self.floor - level, glyph * width, style, None if level else HypothesisAt(one.output)
+                x, self.floor - level, glyph * width, style, None if level or self.is_labelled else target
             )
         if self.is_labelled:
-            canvas.put_centred(x, width, self.floor + 1, candidate_name(self.scores, one), style)
+            canvas.put_centred(x, width, self.floor + 1, candidate_name(self.scores, one), style, target)
             canvas.put_centred(x, width, self.floor + 2, number(one.score), style)
 
     def _draw_bracket(self, start: int, end: int, label: str, style: str) -> None:

@@ -12,7 +12,7 @@ from explorer.drawing.trees.layout import draw_rule
 from explorer.drawing.trees.ranking import Rival, RivalBars
 from explorer.drawing.trees.sentence import ParsedSentence, arcs_of
 
-_SIDE_WITH_WORKING, _WIDEST_SIDE, _MOST_TREES, _FIGURED_ARCS = 28, 44, 4, 5
+_SIDE_WITH_WORKING, _WIDEST_SIDE, _MOST_TREES, _FIGURED_ARCS, _AIR = 28, 44, 4, 5, 3
 
 
 class _Exhibit(NamedTuple):
@@ -39,7 +39,9 @@ class Gallery:
             return
         for count in range(_MOST_TREES, 1, -1):
             exhibits = [self._exhibit(row) for row in ranking.shown(count)]
-            if self._spare(exhibits, 1) >= 0:
+            # A tree with its working is three lines of figures, which need air more than a third tree.
+            air = _AIR * count if ranking.rows[0].working and count > 2 else 0
+            if self._spare(exhibits, 1) >= air:
                 self.exhibits = exhibits
                 break
 
@@ -68,7 +70,11 @@ class Gallery:
     def draw(self) -> None:
         canvas, count, cut = self.canvas, len(self.exhibits), self.ranking.cut
         rise = 2 if self._spare(self.exhibits, 2) >= 2 * count else 1
-        spare = self._spare(self.exhibits, rise)
+        spare, unshown = self._spare(self.exhibits, rise), self.ranking.total - count
+        if self.ranking.rows[0].working and unshown > 0 and spare >= count:
+            words = f"and {unshown:,} more in the queue, none more promising"
+            canvas.put_right(canvas.width, canvas.height - 1, words, "dim")
+            spare -= 1
         rules = count - 2 if cut else count - 1
         has_rules = spare >= rules
         padding = (spare - (rules if has_rules else 0)) // count

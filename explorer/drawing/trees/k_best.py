@@ -104,11 +104,15 @@ class KBestTreesStory(TreeStory[Run]):
         return row._replace(note="◀ drawn", style="current") if is_shown else row
 
     def draw_question(self, canvas: Canvas, index: int) -> None:
-        parse = self.parse
-        arcs = [
-            parse.labelled(*arc, "accent", figure=percent(parse.probability(*arc)))
-            for arc in arcs_of(self.trees[0].output)
-        ]
+        move, arcs = self.move(index), []
+        offered = [option.target for option in move.options] if move else []
+        for head, word in arcs_of(self.trees[0].output):
+            share = percent(self.parse.probability(head, word))
+            arc = Arc(head, word, [share, " "], "dim")
+            # The blanks are for the option's number.
+            arcs.append(
+                arc._replace(labels=[f"   {share}", " "], style="accent") if arc.choice in offered else arc
+            )
         self.diagram.draw(canvas, arcs, min(self._changes(index), default=(0,))[0], {})
 
     def narrate(self, index: int) -> str:

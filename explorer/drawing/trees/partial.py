@@ -31,9 +31,11 @@ class PartialTreeStory(TreeStory[Run]):
         if isinstance(run, WalkRun):
             self.legend = "head ─▶ dependent · under the words: rivals · ✗ not allowed"
         elif isinstance(run, AStarRun):
-            self.legend = "head ─▶ dependent · ?: its head is to come · bar: the most it could reach"
+            self.legend = "head ─▶ dependent · ? no head yet · bar: the most it can reach"
         # The rival trees are drawn, and need the rows more than a list of them does.
         self.has_brief_inspector = isinstance(run, AStarRun | BeamRun)
+        if isinstance(run, AStarRun):
+            self.least_inspector_rows = 0
 
     def chapter(self, index: int) -> object:
         return self.search.chapter(index)

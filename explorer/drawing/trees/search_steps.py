@@ -193,7 +193,7 @@ def _of_astar(parse: ParsedSentence, run: AStarRun, index: int, arcs_named: int)
     nodes, waiting = run.frontier(max(0, index - 1), _LISTED)
     if node := step.node:
         nodes = [node, *(one for one in nodes if one.output != node.output)][:_LISTED]
-    entries = [_Entry(one.output, one.priority, "waits in the queue") for one in nodes]
+    entries = [_Entry(one.output, one.priority, "waits in the queue", "accent") for one in nodes]
     if node:
         entries[0] = entries[0]._replace(note="taken from the queue", style="current")
     title = "the queue, by the most that each could reach"

@@ -29,7 +29,7 @@ slides:
     expect: {units: "> 1"}
     say: >
       It reads one letter at a time. Its memory is a **hidden state** h of {units} numbers, a few of which are
-      drawn in each row. Each letter is a list of numbers too, x. The simplest RNN weighs the old state by U
+      drawn under each letter. Each letter is a list of numbers too, x. The simplest RNN weighs the old state by U
       and the letter by W, and tanh squeezes each sum between -1 and 1. That loop is what "recurrent" means:
 
       h_{t} = tanh(U h_{t-1} + W x_{t})

@@ -26,9 +26,10 @@ _MARGIN = 8
 _UNDER_SPLIT = 3
 """The words, the captions and a blank row."""
 _TALLEST, _LEVELS_HELD, _MOST_HELD = 8, 4, 10
-_SPLITS_SHOWN, _SPLIT_ROWS, _VERDICT_WIDTH = 3, 3, 8
+_SPLITS_SHOWN, _SPLIT_ROWS, _VERDICT_WIDTH, _MOST_SPLITS = 3, 3, 8, 4
 _RIVAL_ROWS = _SPLITS_SHOWN * _SPLIT_ROWS + 3
 _WIDTH_FOR_MAP, _WIDTH_FOR_RIVALS, _HEIGHT_FOR_RIVALS = 66, 104, 24
+_HEIGHT_FOR_ARROW = 15
 _KEY = (
     (COMPLETE, 0.0, "a head, at the tall end, with words that hang from it"),
     (INCOMPLETE, DEPENDENT, "an arc, whose low end may still gain words"),
@@ -50,7 +51,8 @@ class SpanPicture:
         self.side = 0
         """Columns on the right for the map and, under it in a roomy pane, the rival splits.
 
-        A small pane has the map only beside the goal, and while a place in it is selected.
+        Beside a join the map waits until a place in it is selected. A small pane has it only then, and
+        beside the goal.
         """
         if self.is_roomy:
             self.side = canvas.width * 2 // 5
@@ -88,12 +90,15 @@ class SpanPicture:
         """The two parts, the sum that joins them, the span that they make, and its arcs."""
         canvas, splits = self.canvas, self.spans.splits(item)
         row, room = self._words(_words_of(item, splits[:1])), canvas.height
-        rise, gap = (2, 1) if room >= _HEIGHT_FOR_RIVALS else (1, 0)
+        rise = 2 if room >= _HEIGHT_FOR_RIVALS else 1
         # Between the tiers goes the sum and, if there is room, the parts' own words and an arrow.
-        between = 5 if gap else 1
+        is_airy = room >= _HEIGHT_FOR_ARROW
+        between = 3 + rise if is_airy else 1
         fixed = between + 1
         kept = min(6, max(3, room - 4))  # For the shapes, the arrowheads and a blank row under the headline.
-        levels = max(0, min(_LEVELS_HELD, self.parse.diagram.levels, room - fixed - kept))
+        levels = max(
+            0, min(_LEVELS_HELD, self.parse.diagram.levels, room - fixed - kept - (2 if is_airy else 0))
+        )
         held = rows_taken(levels, rise)
         rows = max(1, min(_TALLEST, (room - fixed - held) // 2))
         top = max(0, (room - fixed - held - 2 * rows + 1) // 2)
@@ -105,18 +110,22 @@ class SpanPicture:
             self._draw_parts(row, best, upper, rows, "pieces")
             marks = self._part_marks(best)
             self._draw_held(row, best, lower + 2, levels, rise)
-            self._draw_sum(row, splits, upper + 1 + 2 * gap)
-            if gap:
+            self._draw_sum(row, splits, upper + (3 if is_airy else 1))
+            if is_airy:
                 row.draw(canvas, upper + 1, _within(item, "bold"), selectable=False)
-                canvas.put(row.shape(item).middle, upper + 4, "┃", "bold")
-                canvas.put(row.shape(item).middle, upper + 5, "▼", "bold")
+                for y, glyph in enumerate("┃▼"[-rise:], upper + 4):
+                    canvas.put(row.shape(item).middle, y, glyph, "bold")
+            elif canvas.is_blank(4, upper + 1):
+                canvas.put(2, upper + 1, "▼", "bold")
         else:
             canvas.put_centred(row.left, row.width, upper, "no allowed arcs make this span", "bad")
         self._draw_whole(row, item, lower, rows, "current" if splits else "faint")
         marks[stretch_of(item)] = NOW._replace(figure=self.spans.figure(item))
-        if self.is_roomy and splits:
+        if self.is_roomy and splits and isinstance(canvas.selected, Stretch):
             self._draw_map(self.index, marks, 0, room - _RIVAL_ROWS - 1)
-            self._draw_rivals(splits)
+            self._draw_rivals(splits, room - _RIVAL_ROWS, _RIVAL_ROWS)
+        elif self.is_roomy and splits:
+            self._draw_rivals(splits, top, room - 2 * top)
         else:
             self._draw_map(self.index, marks, top, lower + held + 2 - top)
 
@@ -240,28 +249,27 @@ class SpanPicture:
         x = row.centred(row.shape(best.item).middle, sum(width_of(term.text) for term in terms))
         for term in terms:
             x = self.canvas.put(x, y, *term)
-        if not self.is_roomy and self.canvas.is_blank(4, y):
-            self.canvas.put(2, y, "▼", "bold")
 
-    def _draw_rivals(self, splits: Sequence[ScoredSplit]) -> None:
-        """The best few splits, one above another, in the lower right corner."""
-        corner, shown, item = (
-            self.canvas.child(self.side - 3, _RIVAL_ROWS),
-            splits[:_SPLITS_SHOWN],
-            splits[0].split.item,
-        )
+    def _draw_rivals(self, splits: Sequence[ScoredSplit], top: int, height: int) -> None:
+        """The best few splits, one above another, on the right."""
+        corner, item = self.canvas.child(self.side - 6, height), splits[0].split.item
+        shown = splits[: _SPLITS_SHOWN if height <= _RIVAL_ROWS else _MOST_SPLITS]
+        pitch = min(_TALLEST, (height - 2) // len(shown))
+        has_words = pitch > _SPLIT_ROWS + 1
         title = f"{plural(len(splits), 'way')} to join"
         draw_rule(corner, 0, f"the best {len(shown)} of {title}" if len(splits) > len(shown) else title)
-        row, y = WordRow(self.parse.names, _words_of(item, shown), 0, corner.width - _VERDICT_WIDTH), 0
+        row = WordRow(self.parse.names, _words_of(item, shown), 0, corner.width - _VERDICT_WIDTH)
+        rows = min(4, pitch - (3 if has_words else 1))
         for rank, (split, score) in enumerate(shown):
-            y += _SPLIT_ROWS
+            y = rank * pitch + rows + (2 if has_words else 1)
             for shape, part in zip(row.parts(split), split.parts, strict=True):
-                shape.draw(corner, y, _SPLIT_ROWS - 1, "faint" if rank else STYLES[part[0]])
+                shape.draw(corner, y, rows, "faint" if rank else STYLES[part[0]])
             verdict, style = ("✗ lost", "dim") if rank else ("✓ kept", "best")
             corner.put_right(corner.width - 1, y - 1, verdict, style)
             corner.put_right(corner.width - 1, y, self.parse.figure(score), style)
-        row.draw(corner, y + 1, _within(item, ""), selectable=False)
-        self.canvas.paste(corner, self.canvas.width - corner.width, self.canvas.height - _RIVAL_ROWS)
+            if has_words or rank == len(shown) - 1:
+                row.draw(corner, y + 1, {split.at: "bold"}, selectable=False)
+        self.canvas.paste(corner, self.canvas.width - corner.width, top)
 
 
 def _words_of(item: Item, splits: Sequence[ScoredSplit]) -> set[int]:

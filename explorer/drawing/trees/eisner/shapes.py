@@ -39,15 +39,21 @@ class SpanShape(NamedTuple):
             canvas.put(right + 1 - len(glyphs.lstrip()), base - row, glyphs.strip(), style)
 
     def inscribe(self, canvas: Canvas, base: int, rows: int, figure: str, style: str) -> None:
-        """Write its figure and, at the tall end, "head", as far as it is large enough to hold them."""
+        """Write its figure and, at the tall end, "head": inside if it can hold them, or else above."""
         length, faces_right = abs(self.stop - self.start), self.start < self.stop
         with_head = f"head  {figure}" if faces_right else f"{figure}  head"
-        for text in (f" {one.strip()} " for one in (with_head, figure) if one):
+        for inside, above in ((with_head, ""), (figure, "head"), ("", with_head)):
+            text = f" {inside.strip()} " if inside else ""
             fall = (self.start_height - self.stop_height) * len(text) / max(1, length)
-            if length >= 3 * len(text) // 2 and (self.start_height - fall) * rows >= 1:
-                x = self.start if faces_right else self.start - len(text) + 1
-                canvas.put(x, base, text, f"{style} selected")
+            if not text or (length >= 3 * len(text) // 2 and (self.start_height - fall) * rows >= 1):
+                self._put_at_head(canvas, base, text, f"{style} selected")
+                height = len(upright_bar(self.start_height, rows))
+                if height < rows and length >= len(above):
+                    self._put_at_head(canvas, base - height, above, style)
                 return
+
+    def _put_at_head(self, canvas: Canvas, y: int, text: str, style: str) -> None:
+        canvas.put(self.start if self.start < self.stop else self.start - len(text) + 1, y, text, style)
 
 
 class WordRow:

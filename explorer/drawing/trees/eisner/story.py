@@ -16,6 +16,7 @@ from explorer.drawing.trees.sentence import ParsedSentence, TreeStory
 
 class ChartStory(TreeStory[EisnerRun]):
     legend = "tall end: the head · triangle: complete · trapezoid: incomplete"
+    least_inspector_rows = 0
 
     def __init__(self, parse: ParsedSentence, run: EisnerRun) -> None:
         super().__init__(parse, run)
