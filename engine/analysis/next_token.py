@@ -61,12 +61,14 @@ def stages_after(problem: TextProblem, prefix: Output, row: Floats, samples: boo
     stages = [RuleStage("the model", "the model", row, np.exp(row, dtype=np.float64))]
 
     def add(name: str, title: str, scores: Floats, temperature: float = 1, cuts: bool = False) -> None:
+        if name != "temperature" and np.array_equal(scores, stages[-1].scores):
+            return
         chances: Floats = np.zeros(len(scores))
-        if scores.max() > FORBIDDEN:
-            chances = TokenRanking(scores, temperature).weights(scores)
-            chances /= chances.sum()
-        if name == "temperature" or not np.array_equal(scores, stages[-1].scores):
-            stages.append(RuleStage(name, title, scores, chances, cuts))
+        left = np.flatnonzero(scores > FORBIDDEN)
+        if len(left):
+            weights = TokenRanking(scores[left], temperature).weights(scores[left])
+            chances[left] = weights / weights.sum()
+        stages.append(RuleStage(name, title, scores, chances, cuts))
 
     add("penalty", f"↺ penalty {settings.repetition_penalty:g}", problem.penalised(row, prefix))
     add("known words", "known words", _without(stages[-1].scores, never))

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from copy import copy
-from string import ascii_uppercase
 from typing import Self
 
 import numpy as np
@@ -12,7 +11,15 @@ from engine.core import limits
 from engine.core.arrays import FORBIDDEN, Ints, logsumexp
 from engine.core.errors import DecodelabError
 from engine.core.link_scores import AntecedentScores, LinkScores
-from engine.core.scores import Cell, Constraint, Output, checked_names, checked_scores, mask_choices
+from engine.core.scores import (
+    Cell,
+    Constraint,
+    Output,
+    checked_names,
+    checked_scores,
+    letter_for,
+    mask_choices,
+)
 from engine.core.tensors import as_lists
 
 MOST_SORTS = 12
@@ -38,7 +45,6 @@ class ClusterScores(AntecedentScores):
     tables = ("links", "clashes")
     choice_noun = "entity"
     structure_noun = "clustering"
-    names_key = "same letter: same entity"
 
     def __init__(
         self,
@@ -156,8 +162,10 @@ class ClusterScores(AntecedentScores):
         """The letter of the mention's entity. A list of antecedents would read "new new new"."""
         while output[position]:
             position = int(self.antecedents[position, output[position]])
-        rounds, letter = divmod(output[:position].count(0), len(ascii_uppercase))
-        return ascii_uppercase[letter] + (str(rounds + 1) if rounds else "")
+        return letter_for(output[:position].count(0))
+
+    def names_key(self) -> str:
+        return "same letter: same entity"
 
     def _choice_among(self, mention: int, choices: list[int]) -> int:
         return choices[0]

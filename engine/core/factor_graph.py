@@ -18,6 +18,7 @@ from engine.core.scores import (
     TableScores,
     checked_names,
     checked_scores,
+    letter_for,
     numeral_among,
 )
 from engine.core.tensors import as_ints, as_lists
@@ -136,6 +137,12 @@ class FactorGraph(TableScores):
     def choice_name(self, position: int, choice: int) -> str:
         named = self.states and choice < self.sizes[position]
         return self.states[position][choice] if named else str(choice)
+
+    def name_along(self, output: Output, position: int) -> str:
+        return super().name_along(output, position) if self.states else letter_for(output[position])
+
+    def names_key(self) -> str:
+        return "" if self.states else "A, B, …: states 0, 1, …"
 
     def place(self, position: int) -> str:
         return f'variable "{self.position_name(position)}"'

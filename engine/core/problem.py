@@ -21,6 +21,8 @@ class Problem[States](ABC):
 
     depth: int
     """The most actions that a structure takes."""
+    is_recorded = False
+    """A picture will ask about the one hypothesis that is being walked, so slow work is worth keeping."""
     lengths_vary = False
     """Whether outputs differ in length, so that a length penalty applies."""
     most_expansions = limits.EXPANSIONS.most

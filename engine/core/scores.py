@@ -8,6 +8,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
+from string import ascii_uppercase
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -57,6 +58,12 @@ class Feature(NamedTuple):
     """What it says, to one who does not know the templates. Features that say the same are shown as one."""
 
 
+def letter_for(number: int) -> str:
+    """A, B, … Z, A2, …: a name for the n-th of some things, where a digit would read as a score."""
+    rounds, letter = divmod(number, len(ascii_uppercase))
+    return ascii_uppercase[letter] + (str(rounds + 1) if rounds else "")
+
+
 class Scores(ABC):
     """Log scores: higher is better, and minus infinity forbids. Treat an instance as immutable."""
 
@@ -65,8 +72,6 @@ class Scores(ABC):
     position_noun: ClassVar[str] = "word"
     choice_noun: ClassVar[str] = "label"
     structure_noun: ClassVar[str] = "path"
-    names_key: ClassVar[str] = ""
-    """How to read the names that `name_along` gives, if they need a key."""
     is_sentence: ClassVar[bool] = False
     """Whether the positions are the words of one sentence."""
     has_fixed_length: ClassVar[bool] = True
@@ -120,6 +125,10 @@ class Scores(ABC):
     def name_along(self, output: Output, position: int) -> str:
         """A choice's name as it reads beside the choices before it."""
         return self.choice_name(position, output[position])
+
+    def names_key(self) -> str:
+        """How to read the names that `name_along` gives, if they need a key."""
+        return ""
 
     def choice_in_context(self, position: int, name: str) -> str:
         """A choice's name as it is written in a list of choices that has no headings."""

@@ -1,8 +1,7 @@
 """Scores for the continuations of a prompt."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ from engine.core.scores import Cell, Constraint, Output, Scores, checked_scores
 # What a tokenizer writes for the bytes of a character that is not yet whole. A character has up to four.
 UNFINISHED, _MOST_BYTES = "\ufffd", 4
 # Each token that is read holds a row of the vocabulary.
+_ROWS_KEPT = 256
 _READ_AT_ONCE = 128
 
 
@@ -75,7 +75,7 @@ class TextScores(Scores):
                 f"{context:,}, with what it generates. Shorten the prompt."
             )
         self.edits: dict[Output, dict[int, float]] = {}
-        self.model_row = _row_reader(self.model, self.prompt_tokens, self.room)
+        self.model_row = ModelRows(self.model, self.prompt_tokens, self.room)
 
     def by_draft(self) -> Self:
         """The draft's own scores, under the same constraints."""
@@ -312,22 +312,35 @@ class TextScores(Scores):
         return 0 <= token < len(self.model.vocabulary)
 
 
-def _row_reader(model: LanguageModel[Any], prompt: Output, room: int | None) -> Callable[[Output], Floats]:
+class ModelRows:
     """The model's own scores after a prefix. Going along an output feeds each of its tokens once."""
-    latest: tuple[Output, Any] | None = None
 
-    @lru_cache(maxsize=256)
-    def row(prefix: Output) -> Floats:
-        nonlocal latest
-        if room is not None and len(prefix) >= room:
+    def __init__(self, model: LanguageModel[Any], prompt: Output, room: int | None) -> None:
+        self._model, self._prompt, self._room = model, prompt, room
+        self._latest: tuple[Output, Any] | None = None
+        self._kept: dict[Output, Floats] = {}
+
+    def __call__(self, prefix: Output) -> Floats:
+        row = self._kept.get(prefix)
+        if row is None:
+            self.keep(prefix, row := self._read(prefix))
+        return row
+
+    def keep(self, prefix: Output, row: Floats) -> None:
+        """A decoder that has just been given a row saves the model from working it out again."""
+        self._kept[prefix] = row
+        # A copy of the keys, since a picture may be reading while a decoder writes.
+        for oldest in list(self._kept)[:-_ROWS_KEPT]:
+            self._kept.pop(oldest, None)
+
+    def _read(self, prefix: Output) -> Floats:
+        model, known = self._model, self._latest
+        if self._room is not None and len(prefix) >= self._room:
             return np.full(len(model.vocabulary), FORBIDDEN)
-        known = latest
         if known and prefix and known[0] == prefix[:-1]:
             memory = model.feed(known[1], np.array(prefix[-1:]))
         else:
-            memory = model.read((*prompt, *prefix))
-        latest = prefix, memory
+            memory = model.read((*self._prompt, *prefix))
+        self._latest = prefix, memory
         found: Floats = model.log_probabilities(memory)[0]
         return found
-
-    return row

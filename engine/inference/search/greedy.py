@@ -66,6 +66,7 @@ def walk(
     run_type: type[WalkRun] = WalkRun,
 ) -> WalkRun:
     run = _WalkRecord(scores, settings, run_type, record)
+    problem.is_recorded = record
     state = problem.start()
     for position in range(problem.depth):
         # Score: every way to go on from the one hypothesis that we hold.

@@ -92,6 +92,8 @@ class TextProblem(Problem[list[TextState]]):
 
     def _scores_of(self, batch: _Batch) -> Floats:
         rows = self.model.log_probabilities(batch.memory)
+        if self.is_recorded:
+            self.text.model_row.keep(batch.prefixes[0], rows[0])
         if self.penalty != 1:
             rows = np.array([self.penalised(*pair) for pair in zip(rows, batch.prefixes, strict=True)])
         rows = self.text.adjusted(rows, batch.prefixes)

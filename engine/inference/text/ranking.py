@@ -8,6 +8,7 @@ from engine.core.arrays import FORBIDDEN, Floats, Ints
 
 # Sorting fewer than this at a time would only add passes over the vocabulary.
 SMALLEST_HEAD = 256
+_FEW, _INDEX_BITS = 2000, 32
 
 
 class TokenRanking:
@@ -60,7 +61,7 @@ class TokenRanking:
         count = min(count, self.allowed)
         self._sort(count)
         leaders = np.flatnonzero(self.scores >= self._ascending[-count])
-        return leaders[np.argsort(-self.scores[leaders], kind="stable")[:count]]
+        return leaders[_highest_first(self.scores[leaders])[:count]]
 
     def rank(self, token: int) -> int:
         score = self.scores[token]
@@ -78,3 +79,14 @@ class TokenRanking:
         rest[border:].sort()
         added = self._cumulative[-1] + np.cumsum(self.weights(rest[border:])[::-1])
         self._cumulative = np.concatenate((self._cumulative, added))
+
+
+def _highest_first(scores: Floats) -> Ints:
+    """A stable argsort, downwards. Over a whole vocabulary, two unstable sorts are far quicker."""
+    if len(scores) <= _FEW:
+        return np.argsort(-scores, kind="stable")
+    order = np.argsort(-scores)
+    ranked = scores[order]
+    # Equal scores share a place, and within a place the lower index comes first.
+    places = np.concatenate(([0], np.cumsum(ranked[1:] != ranked[:-1])))
+    return np.sort(places << _INDEX_BITS | order) & ((1 << _INDEX_BITS) - 1)

@@ -140,9 +140,15 @@ class FeatureBlock(NamedTuple):
     templates: str
     phrasing: Phrasing = Phrasing()
 
-    def feature(self, template: Sequence[str], row: int, weight: float) -> Feature:
-        name, words = self.phrasing.of({fact: self.facts[fact].text(row) for fact in template})
-        return Feature(name, 1.0, weight, words)
+    def features(self, row: int, weights: Floats) -> list[Feature]:
+        """One row's, given a weight for each template."""
+        templates = parse_templates(self.templates)
+        texts = {fact: self.facts[fact].text(row) for fact in set().union(*templates)}
+        phrases = (self.phrasing.of({fact: texts[fact] for fact in template}) for template in templates)
+        return [
+            Feature(name, 1.0, weight, words)
+            for (name, words), weight in zip(phrases, weights.tolist(), strict=True)
+        ]
 
     def slots(self, which: slice = slice(None)) -> Codes:
         """[template, row]: the place of each feature in a table of weights."""
@@ -177,9 +183,8 @@ class Choices(NamedTuple):
         for block in self.blocks:
             row = int(np.searchsorted(block.rows, candidate))
             if row < len(block.rows) and block.rows[row] == candidate:
-                slots = block.slots(slice(row, row + 1))
-                for template, slot in zip(parse_templates(block.templates), slots, strict=True):
-                    reasons.append(block.feature(template, row, float(table.take(slot)[0])))
+                slots = np.concatenate([*block.slots(slice(row, row + 1))])
+                reasons += block.features(row, table.take(slots))
         return reasons
 
     def matrix(self) -> Codes:

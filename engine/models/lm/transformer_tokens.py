@@ -1,7 +1,7 @@
 """What a transformers tokenizer says of its tokens: their texts, those around a text, and a chat's."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from engine.core.errors import DecodelabError
@@ -17,6 +17,7 @@ class TokenTexts(Sequence[str]):
 
     def __init__(self, tokenizer: Any, count: int) -> None:
         self._tokenizer, self._count = tokenizer, count
+        self._text = lru_cache(maxsize=4096)(self._decoded)
 
     def __len__(self) -> int:
         return self._count
@@ -24,9 +25,12 @@ class TokenTexts(Sequence[str]):
     def __getitem__(self, token: Any) -> Any:
         if not 0 <= token < self._count:
             raise IndexError(token)
+        return self._text(int(token))
+
+    def _decoded(self, token: int) -> Any:
         # Some tokenizers drop a token's leading space unless another token comes before it.
         anchor, shown = self._anchor
-        text = self._tokenizer.decode([*anchor, int(token)], clean_up_tokenization_spaces=False)
+        text = self._tokenizer.decode([*anchor, token], clean_up_tokenization_spaces=False)
         return text.removeprefix(shown)
 
     def __iter__(self) -> Iterator[str]:

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from engine.core.run import first_difference
 
-_LONGEST = 32
+_USUAL, _LONGEST = 32, 44
+"""A name is longer than usual only where it would otherwise break off in the middle of a phrase."""
 _PART_OF_SPEECH = re.compile(r"(n|v|adj|adv)\. ")
 _ASIDE = re.compile(r" ?\([^()]*\)")
 _OPENING = re.compile(r"(any of (various|numerous|several)|an?|the) ")
@@ -49,8 +50,13 @@ def _first_clause(name: str) -> list[str]:
 
 
 def _cut(words: Sequence[str]) -> str:
+    names = [_cut_to(words, length) for length in (_USUAL, _LONGEST)]
+    return next((name for name in names if not name.endswith("…")), names[0])
+
+
+def _cut_to(words: Sequence[str], length: int) -> str:
     """The longest whole phrase that fits, or else as many words as do."""
-    ends = [end for end in range(1, len(words) + 1) if end == 1 or len(" ".join(words[:end])) <= _LONGEST]
+    ends = [end for end in range(1, len(words) + 1) if end == 1 or len(" ".join(words[:end])) <= length]
     if ends[-1] == len(words):
         return " ".join(words)
     relative = next((at for at, word in enumerate(words) if at and word in _RELATIVES), len(words))

@@ -96,6 +96,8 @@ def _draw_lines(canvas: Canvas, rows: Sequence[RankedRow], described: int) -> No
     """Name, figure, bar and note side by side. So many of the rows have a line for their description."""
     notes = max(_USUAL_NOTE, *(width_of(row.note) for row in rows))
     names = canvas.width * 9 // 20 if notes == _USUAL_NOTE else canvas.width * 7 // 20
+    # A long name may shorten the bars, but not below their shortest.
+    names = max(names, canvas.width - _NAME_LEFT - _FIGURE_WIDTH - _SHORTEST_BAR - notes - 3)
     figure = _NAME_LEFT + 1 + min(names, max(width_of(row.name) for row in rows))
     left = figure + _FIGURE_WIDTH
     length = canvas.width - left

@@ -20,7 +20,7 @@ def distribution_move(
     names, totals = [quoted(text, token) for token in tokens], stage.chances[tokens].cumsum()
     right = step.pick.action
     if step.phase == "cut":
-        right = int(distribution.drawable[-1])
+        right = int(likeliest_first(distribution.final)[-1])
         question = f"Which is the last token that {distribution.rules_keep()}?"
         reasons = [f"With {name} the total is {percent(totals[n])}." for n, name in enumerate(names)]
     elif samples:

@@ -35,12 +35,15 @@ class NextTokenDistribution:
         self.order = likeliest_first(self.model)
         if any(stage.name == pattern for stage in stages):
             rest = self.order[_FAVOURITES:]
-            rest[:] = rest[np.argsort(self.uncut.scores[rest] == FORBIDDEN, kind="stable")]
+            fits = (self.uncut.scores > FORBIDDEN)[rest]
+            rest[:] = np.concatenate((rest[fits], rest[~fits]))
         self.allowed = len(self.order)
-        self.drawable = likeliest_first(self.final)
-        self.kept = len(self.drawable)
-        self.kept_mass = float(self.uncut.chances[self.drawable].sum())
-        self.border = int(np.flatnonzero(self.final.scores[self.order] > FORBIDDEN).max(initial=0)) + 1
+        are_left = [stage.scores > FORBIDDEN for stage in stages]
+        self.kept = int(np.count_nonzero(are_left[-1]))
+        self.kept_mass = float(self.uncut.chances @ are_left[-1])
+        self._lifetimes = np.sum(are_left, axis=0, dtype=np.int8)[self.order]
+        """[place in the list]: through how many stages the token lasts."""
+        self.border = int(np.flatnonzero(self._lifetimes == len(stages)).max(initial=0)) + 1
         """The place in the list from which nothing can be drawn."""
         peaks = [float(stage.chances.max()) for stage in stages]
         self.scale = max(min(1.0, _HEADROOM * max(peaks)), 1e-300)
@@ -68,17 +71,17 @@ class NextTokenDistribution:
         return int(np.argmax(self.order == token))
 
     def share(self, stage: RuleStage, ranks: Ranks) -> float:
-        return float(stage.chances[self.order[ranks.start : ranks.stop]].sum())
+        return float(stage.chances.take(self.order[ranks.start : ranks.stop]).sum())
 
     def count_of(self, ranks: Ranks) -> int:
         """Among tokens that can be drawn, the few that a rule has forbidden are not counted."""
-        alive = int(np.count_nonzero(self.final.scores[self.order[ranks.start : ranks.stop]] > FORBIDDEN))
+        alive = int(np.count_nonzero(self._lifetimes[ranks.start : ranks.stop] == len(self.stages)))
         return alive if alive and ranks.stop <= self.border else ranks.stop - ranks.start
 
     def remover(self, ranks: Ranks) -> RuleStage | None:
         """The stage at which the last of these tokens goes."""
-        tokens = self.order[ranks.start : ranks.stop]
-        return next((stage for stage in self.stages if stage.scores[tokens].max() == FORBIDDEN), None)
+        longest = int(self._lifetimes[ranks.start : ranks.stop].max())
+        return self.stages[longest] if longest < len(self.stages) else None
 
     def rows(self, first: int, room: int, with_cut: bool, needed: list[int]) -> list[Ranks]:
         """From rank `first`, a row for each token that fits and each needed rank. The rest share rows."""

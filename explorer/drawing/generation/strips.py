@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.analysis.next_token import RuleStage
 from engine.core.scores import Choice
 from engine.core.text_scores import TextScores
 from engine.inference.search.greedy import WalkStep
-from explorer.drawing.generation.next_token import NextTokenDistribution, likeliest_first
+from explorer.drawing.generation.next_token import NextTokenDistribution
 from explorer.drawing.generation.prose import quoted, token_name
 from explorer.drawing.generation.tiles import is_roomy
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, percent, plural, width_of
 
 _COLUMNS_A_FIGURE = 30
+_NARROWEST = 0.7
+"""The least part of a cell for which a token gets a place of its own."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +90,9 @@ class TokenStrips:
         for line in range(rows):
             canvas.put(0, y + line, "▏" * canvas.width, "heat1 dim")
         reached, named = 0.0, 0
-        for token in likeliest_first(stage, canvas.width).tolist():
+        visible = np.flatnonzero(stage.chances >= _NARROWEST / canvas.width).tolist()
+        for token in sorted(visible, key=lambda one: -stage.scores[one]):
             cells = stage.chances[token] * canvas.width
-            if cells < 0.7:
-                break
             start, end = round(reached), round(reached + cells)
             reached, named = reached + cells, named + 1
             style, edge = f"heat{1 + named % 2}", "▏"

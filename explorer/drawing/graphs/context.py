@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.core.arrays import FORBIDDEN
 from engine.core.factor_graph import FactorGraph
+from engine.core.scores import letter_for
 from engine.inference.graph.incidence import FactorEdge, Incidence
 from explorer.drawing.graphs.cards import FactorAt
 from explorer.drawing.graphs.diagram import GraphDiagram
@@ -58,11 +59,15 @@ class GraphContext:
     def shared_states(self) -> tuple[str, ...]:
         """The names of the states, if every variable has the same ones."""
         shared = {tuple(states) for states in self.graph.states}
+        if not shared:
+            return tuple(f"state {state}" for state in range(self.graph.unary.shape[1]))
         return shared.pop() if len(shared) == 1 else ()
 
     @cached_property
     def initials(self) -> list[str]:
-        """A character for each state: the first letter of its name that is not taken, or else a digit."""
+        """A mark for each state: the first letter of its name that is not taken, or else a digit."""
+        if not self.graph.states:
+            return list(map(letter_for, range(self.graph.unary.shape[1])))
         initials: list[str] = []
         for state in range(self.graph.unary.shape[1]):
             letters = filter(str.isalnum, self.shared_states[state].upper() if self.shared_states else "")

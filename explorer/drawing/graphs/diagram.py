@@ -194,6 +194,15 @@ class GraphDiagram:
                     canvas.put(left, row, words, "current")
                     return
 
+    def note_under(self, canvas: Canvas, variable: int, words: str) -> None:
+        """A remark under a node's label, if there is a blank place."""
+        (x, y), width = self.centres[variable], width_of(words)
+        row = y + self.size[1] + 2
+        for left in sorted(range(x - width, x), key=lambda one: abs(one + width // 2 - x)):
+            if all(canvas.is_blank(column, row) for column in range(left - 1, left + width + 1)):
+                canvas.put(left, row, words, "dim")
+                return
+
     def label_pair(self, canvas: Canvas, pair: tuple[int, int], words: str, style: str) -> None:
         """Write beside the middle of the straight line between two variables."""
         line = _between(*(self.centres[one] for one in pair))

@@ -18,7 +18,7 @@ from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.plot import Series, draw_plot
 from explorer.drawing.primitives.text import clip
 
-LIST_WIDTH, _MOST_LISTED = 30, 16
+LIST_WIDTH, _MOST_LISTED, _LISTED_UNDER_TABLE = 30, 16, 4
 
 
 class EliminationPicture:
@@ -55,8 +55,11 @@ class EliminationPicture:
             top = (
                 draw_best_states(canvas, self.context, table, self.run.best.output if assigning else None) + 1
             )
-        if canvas.height - top > 2:
-            order, made = canvas.child(canvas.width, canvas.height - top), turn + 1 if decided else turn
+        rows = canvas.height - top
+        if top and not self.context.layout.shows_all:
+            rows = min(rows, _LISTED_UNDER_TABLE + 1)
+        if rows > 2:
+            order, made = canvas.child(canvas.width, rows), turn + 1 if decided else turn
             self._draw_order(order, turn, len(self.turns.cliques) if assigning else made, decided)
             canvas.paste(order, 0, top)
 

@@ -75,13 +75,16 @@ class MessagesStory(BeliefStory):
         elif len(self.graph) > MOST_CARDS and self.context.shared_states:
             spare = canvas.height - 2 * self.context.layout.rows
             above = 2 if spare > 6 else min(1, max(0, spare))
-            draw_other = partial(draw_state_row, context=self.context)
         elif canvas.height >= TALL and self.context.layout.rows == 1:
             below = canvas.height * 2 // 5
         elif canvas.height >= TALL and canvas.width >= 140:
             beside, draw_other = _SIDE_WIDTH, partial(self._draw_guide, index=index)
         with graph_pane(canvas, self.headline(index), below, beside, draw_other, above) as picture:
             self._draw_diagram(picture, index, may_zoom)
+        if above:
+            shown = {spot.target for spot in picture.spots if picture.shows(spot)}
+            count = len([target for target in shown if isinstance(target, VariableAt)])
+            draw_state_row(canvas, canvas.height - picture.height - above, self.context, count)
         if self.accuracies and not beside:
             asked = len(self.context.truth)
             tally = f"{round(self.accuracies[index] * asked)}/{asked} right"
@@ -147,7 +150,11 @@ class MessagesStory(BeliefStory):
         if lit and index:
             state = self.told_state(focus, index)
             before, now = (self.at(one).beliefs[focus, state] for one in (self.before(index), index))
-            diagram.label_node(canvas, focus, f"{before:.0%} → {now:.0%}", self.context.state(focus, state))
+            name = self.context.state(focus, state)
+            diagram.label_node(canvas, focus, f"{before:.0%} → {now:.0%}", name)
+            if (diagram.width, diagram.height) != (canvas.width, canvas.height):
+                even = 1 / self.graph.sizes[focus]
+                diagram.note_under(canvas, focus, f"a message over {even:.0%} favours {name}")
 
     def _zoomed(self, canvas: Canvas, focus: int, lines: int) -> GraphDiagram:
         """Small nodes leave no room for messages, so the pane shows a part of a larger picture."""
@@ -156,6 +163,7 @@ class MessagesStory(BeliefStory):
         height = max(canvas.height, _ZOOMED_PITCH[1] * layout.rows - 1)
         diagram = self.context.diagram(width, height, lines)
         x, y = diagram.centres[focus]
+        canvas.pan = (0, 0)  # The selection moves the view.
         canvas.look_at(x, y + 1, width, height)
         return diagram
 

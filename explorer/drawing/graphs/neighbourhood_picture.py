@@ -139,6 +139,8 @@ class NeighbourhoodPicture:
             style = filled(series(state)) if state == self.state else f"{series(state)} tint{state % 8}"
             name = self.context.listed_state(self.centre, state)
             label = clip(name, cells - 1) if cells > 4 and self.is_tall else self.context.initials[state]
+            if name.isdecimal():
+                label = name if state == self.state else ""
             for line in range(self.thickness):
                 canvas.put(start, y + 1 + line, " " * cells, style)
             canvas.put_centred(start, cells, y + 1 + self.thickness // 2, label, style)
@@ -156,7 +158,9 @@ class NeighbourhoodPicture:
     def _draw_rule(self, box: Area) -> None:
         x, noun = box.x + box.width + (4 if self.is_tall else 2), self.context.introduction.state_noun
         width = min(30, self.canvas.width - x)
-        even = f"With {plural(self.size, noun)}, {1 / self.size:.0%} means no opinion."
+        even = f"{1 / self.size:.0%} means no opinion."
+        if self.size > 2:
+            even = f"With {plural(self.size, noun)}, {even}"
         rule = "The messages are multiplied."
         if self.is_tall:
             rule = f"Each {noun}'s shares are multiplied, and then rescaled to add up to 100%."
@@ -177,7 +181,8 @@ class NeighbourhoodPicture:
         picked = selected.choice if isinstance(selected, Choice) and selected.position == centre else -1
         ranked = np.argsort(-beliefs, kind="stable").tolist()
         states = sorted(ranked, key=lambda one: one not in (self.state, picked))[:most]
-        states.sort(key=lambda one: (one != self.state, one))
+        if self.size <= most:
+            states.sort(key=lambda one: (one != self.state, one))
         names = [context.listed_state(centre, state) for state in states]
         labels = min(width // 2, max(map(width_of, names)))
         left = x + 2  # A question puts the numbers of its options before the names.

@@ -20,16 +20,17 @@ def graph_pane(
     draw_other: Callable[[Canvas], None] | None = None,
     above: int = 0,
 ) -> Iterator[Canvas]:
-    """The canvas for the graph. The other pane gets `below` or `above` rows, or `beside` columns."""
+    """The canvas for the graph. The other pane gets `below` rows or `beside` columns, or is left out.
+
+    `above` rows are left blank under the headline.
+    """
     top = draw_headline(canvas, headline) + above
     gap = 4 if canvas.width >= 120 else 1
     width, height = canvas.width - beside - gap if beside else canvas.width, canvas.height - top
     graph = canvas.child(width, height - below, scrolls=True)
     yield graph
-    canvas.paste(graph, 0, top, scrolls=graph.content != (graph.width, graph.height))
-    if draw_other and (below or above or beside):
-        other = canvas.child(beside or canvas.width, below or above or height)
+    canvas.paste(graph, 0, top)
+    if draw_other and (below or beside):
+        other = canvas.child(beside or canvas.width, below or height)
         draw_other(other)
-        canvas.paste(
-            other, canvas.width - other.width, top - above if above else canvas.height - other.height
-        )
+        canvas.paste(other, canvas.width - other.width, canvas.height - other.height)

@@ -6,14 +6,14 @@ from explorer.drawing.graphs.context import GraphContext
 from explorer.drawing.graphs.nodes import belief_look, draw_node
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Area, Canvas
-from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.primitives.text import clip, plural, width_of
 
 _MOST_STATES = 8
 
 
 def draw_state_key(canvas: Canvas, context: GraphContext, accuracies: Sequence[float]) -> int:
     """Down a column. `accuracies` are those up to now. Give the row after the key."""
-    names, y = context.shared_states, 0
+    names = context.shared_states
     if setting := context.introduction.setting:
         y = canvas.paragraph(0, 0, canvas.width, setting) + 1
     pitch = 2 if len(names) < 5 else 1
@@ -35,11 +35,13 @@ def draw_state_key(canvas: Canvas, context: GraphContext, accuracies: Sequence[f
     return y + 5
 
 
-def draw_state_row(canvas: Canvas, context: GraphContext) -> None:
-    """Along one row, as many states as fit."""
-    names, y = context.shared_states, 0
+def draw_state_row(canvas: Canvas, y: int, context: GraphContext, shown: int) -> None:
+    """Along one row, as many states as fit. So many variables are `shown`."""
+    names = context.shared_states
     noun = context.introduction.noun or "variable"
     title = f"a box is a {noun}, with its {context.introduction.state_noun}:"
+    if shown < len(context.graph):
+        title = f"Zoomed in on {shown} of {plural(len(context.graph), noun)}."
     spare = canvas.width - sum(width_of(name) + 6 for name in names) - len(title)
     x = canvas.put(0, y, title, "dim") + 2 if spare >= 0 else 0
     for state, name in enumerate(names):

@@ -153,11 +153,14 @@ class MarkedText:
             filled = sorted(
                 (looks[one] for one in holders), key=lambda one: (not one.is_foremost, not one.style)
             )
-            target = self.spans[holders[0]].target if holders and is_selectable else None
-            canvas.put(x, y, written, filled[0].style if filled else "", target)
+            target = self.spans[holders[0]].target if is_selectable else None
+            canvas.put(x, y, written, filled[0].style, target)
 
         for word in words:
             placed, holders = text.words[word], self._holders[word]
+            if not holders:  # Most words, and the quickest to draw.
+                canvas.put(placed.x, y, placed.text)
+                continue
             put(placed.x, placed.text, holders)
             following = text.words[word + 1].x if word + 1 in words else placed.end
             going_on = [one for one in holders if self.spans[one].end > word + 1]
@@ -217,4 +220,5 @@ def _underline(canvas: Canvas, start: int, end: int, y: int, look: SpanLook) -> 
     canvas.put(start, y, look.stroke * (end - start), look.line_style)
     # A letter may overhang a short word, but a longer label would cover its neighbour's underline.
     label = look.label if len(look.label) <= end - start + 2 else ""
-    canvas.put(start + max(0, (end - start - len(label)) // 2), y, label, f"{look.line_style} bold")
+    if label:
+        canvas.put(start + max(0, (end - start - len(label)) // 2), y, label, f"{look.line_style} bold")

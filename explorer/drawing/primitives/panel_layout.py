@@ -101,6 +101,8 @@ def _draw_number(
 def _fitted(panel: Panel, width: int, count: int, height: int) -> _Columns:
     """The fullest layout that fits. The first part may take all the room before it loses its detail."""
     rounds = not panel.probabilities
+    # A long sentence has hundreds of parts. These are more than can show, even with blank ones between.
+    panel = panel._replace(parts=panel.parts[: 2 * count * height + 2])
     for terms in _TERMS:
         lines = _lines(panel.parts, width, terms, _OUTER_TERMS, rounds)
         if len(columns := _packed(lines, height, height)) <= count:

@@ -1,5 +1,7 @@
 """The story of a beam search: each round's candidates are made, perhaps merged, and then cut down to K."""
 
+from dataclasses import dataclass
+
 from engine.core.scores import Output
 from engine.inference.search.beam_run import BeamCandidate, BeamRun, BeamStep, Status
 from explorer.drawing.analysis.aligned import text_along
@@ -10,18 +12,24 @@ from explorer.drawing.search.beam_fan import CandidateFan
 from explorer.drawing.search.beam_quiz import beam_question
 from explorer.drawing.search.beam_ranking import RoundRanking
 from explorer.drawing.search.beam_tree import SurvivorTree
+from explorer.drawing.search.entity_letters import draw_entities, has_entities
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline, without_features
 from explorer.drawing.search.ranked_rows import trail
 from explorer.drawing.story import Move
 
-_NARROWEST_WITH_TREE = 56
+_NARROWEST_WITH_TREE, _HEIGHT_FOR_ENTITIES = 56, 15
 _LEGENDS = {
     "expand": "▶? being extended  ○ candidate  ✗ kept once, but led nowhere",
     "merge": "○ candidate  ≈ merged: a better one ends the same way  ✗ led nowhere",
 }
 
 
+@dataclass(eq=False)
 class BeamTreeStory(SearchStory[BeamRun]):
+    def __post_init__(self) -> None:
+        if has_entities(self.run.scores):
+            self.least_inspector_rows = 0
+
     def legend_at(self, index: int) -> str:
         return _LEGENDS.get(
             self.run.step(index).phase, "#1 … kept, by rank  ✗ pruned, now or earlier  ━ the best so far"
@@ -44,17 +52,26 @@ class BeamTreeStory(SearchStory[BeamRun]):
         canvas.paste(fan, 0, top)
 
     def _draw(self, canvas: Canvas, step: BeamStep) -> None:
-        headline, key = self._headline(step), self.run.scores.names_key
+        headline, key = self._headline(step), self.run.scores.names_key()
         top = draw_headline(canvas, headline)
         if width_of(headline + key) + 2 <= canvas.width:
             canvas.put_right(canvas.width, 0, key, "dim")
+        if has_entities(self.run.scores) and canvas.height >= _HEIGHT_FOR_ENTITIES:
+            leaders = self.run.rounds[step.round - 1].survivors() if step.round else []
+            path = self._traced(step, canvas.selected) or (leaders[0].output if leaders else ())
+            title = "selected:" if isinstance(canvas.selected, HypothesisAt) else "best:"
+            draw_entities(canvas, 2, title, self.run.scores, path)
+            top = 4
         self._draw_round(canvas, top, canvas.height - top, step)
 
     def _draw_round(self, canvas: Canvas, top: int, height: int, step: BeamStep) -> None:
         """The tree of survivors and, beside it, the ranking."""
         path = self._traced(step, canvas.selected)
         has_tree = canvas.width >= _NARROWEST_WITH_TREE
-        ranking = canvas.child(max(33, canvas.width * 3 // 8) if has_tree else canvas.width, height)
+        width = max(33, canvas.width * 3 // 8)
+        if has_entities(self.run.scores):  # Letters are short, and the mentions over the tree are long.
+            width = max(28, canvas.width // 3)
+        ranking = canvas.child(width if has_tree else canvas.width, height)
         RoundRanking(ranking, self.run, step, path, self._trail, self.shown).draw()
         left = canvas.width - ranking.width
         canvas.paste(ranking, left, top)

@@ -9,6 +9,7 @@ from engine.core.scores import Output
 from engine.inference.search.beam_run import BeamRound, BeamRun, BeamStep, Status
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.search.entity_letters import has_entities, title_width
 from explorer.drawing.search.hypotheses import HypothesisAt
 
 _WIDEST_NAME = 12
@@ -78,9 +79,17 @@ class SurvivorTree:
 
     def _width_at(self, depth: int) -> int:
         names = [self.name(leaf[:depth]) for leaf in self.leaves if len(leaf) >= depth]
+        width = min(_WIDEST_NAME, max(map(width_of, names), default=1))
         if self.has_titles:
-            names.append(clip(self.run.scores.position_name(depth - 1), 6))
-        return min(_WIDEST_NAME, max(map(width_of, names), default=1)) + self.padding
+            scores = self.run.scores
+            title = width_of(clip(scores.position_name(depth - 1), title_width(scores)))
+            least = min(title, 6)
+            if has_entities(scores):
+                # A title reaches over the gap to the next column, and the last over its marks.
+                is_last = all(len(tip) <= depth for tip in self.tips)
+                least = max(min(title - 1, 6), title - _NARROWEST_GAP + (0 if is_last else 1))
+            width = max(width, least)
+        return width + self.padding
 
     def _columns(self) -> dict[int, tuple[int, int]]:
         """The x and the width of each column that fits, by depth. The first and the latest come first."""

@@ -1,5 +1,6 @@
 """The story of an A* search: its ranked frontier, beside a lattice of what it has visited."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
@@ -8,6 +9,7 @@ from engine.inference.search.astar import AStarRun, SearchNode
 from explorer.drawing.primitives.canvas import Canvas, Target, window
 from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import plural
+from explorer.drawing.search.entity_letters import draw_entities, has_entities
 from explorer.drawing.search.frontier_bars import FrontierBars, estimate_of, rows_that_fit
 from explorer.drawing.search.frontier_quiz import OPTIONS, next_taken
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline, without_features
@@ -20,6 +22,7 @@ _MOST_REACHED = 200
 _NARROWEST_BARS = 46
 _LOWEST_BARS = 12
 _ROOMY_WIDTH = 140
+_HEIGHT_FOR_ENTITIES = 15
 _HEADLINES = {
     "expand": "A* extended the one with the highest",
     "merge": "A* dropped a repeat with the highest",
@@ -27,7 +30,12 @@ _HEADLINES = {
 }
 
 
+@dataclass(eq=False)
 class FrontierStory(SearchStory[AStarRun]):
+    def __post_init__(self) -> None:
+        if has_entities(self.run.scores):
+            self.least_inspector_rows = 0
+
     @cached_property
     def _depths(self) -> list[int]:
         lengths = (self.run.expansions[pop.expansion].hypothesis.length + 1 for pop in self.run.pops)
@@ -36,6 +44,8 @@ class FrontierStory(SearchStory[AStarRun]):
     @cached_property
     def _lattice(self) -> VisitedLattice | None:
         scores = self.run.scores
+        if has_entities(scores):  # A row of its table is no one entity, so a lattice would mislead.
+            return None
         if isinstance(scores, TableScores) and scores.choices.shape[1] <= MOST_CHOICES:
             return VisitedLattice(self.run, scores)
         return None
@@ -43,7 +53,7 @@ class FrontierStory(SearchStory[AStarRun]):
     def legend_at(self, index: int) -> str:
         """A lattice of many choices is drawn only where there is room, so it has its key with it."""
         key = self._lattice.key(index) if self._lattice and self._lattice.fits_narrow else ""
-        return f"{self.run.scores.names_key}  {key}".strip()
+        return f"{self.run.scores.names_key()}  {key}".strip()
 
     def chapter(self, index: int) -> object:
         """A chapter ends when the search first gets deeper."""
@@ -63,6 +73,9 @@ class FrontierStory(SearchStory[AStarRun]):
         x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
         canvas.put(x, 0, f" {'×' if self.probabilities else '+'} {hollow} estimate of the rest", "series1")
         lattice, width, height = self._lattice, canvas.width, canvas.height
+        if has_entities(self.run.scores) and height >= _HEIGHT_FOR_ENTITIES:
+            draw_entities(canvas, 2, "taken:", self.run.scores, step.node.output if step.node else ())
+            top = 4
         if lattice and height >= max(STACKED_HEIGHT, lattice.wide_height(0)) and width >= _ROOMY_WIDTH:
             # The headline ends before this lattice, which so has the whole height.
             beside, pane = (

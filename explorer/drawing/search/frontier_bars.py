@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.core.link_scores import AntecedentScores
 from engine.core.scores import Scores
 from engine.inference.search.astar import AStarStep, SearchNode
 from explorer.drawing.analysis.aligned import text_along
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, plural, score_text, width_of
+from explorer.drawing.search.entity_letters import colour_letters, has_entities, title_width
 from explorer.drawing.search.hypotheses import HypothesisAt
 from explorer.drawing.search.ranked_rows import RowSpacing, lowest_in_scale, trail
 
@@ -48,7 +50,8 @@ class FrontierBars:
         width = self.canvas.width
         self.sign = "×" if self.probabilities else "+"
         self.spacing = RowSpacing.filling(self.canvas.height - 4, rows_that_fit(self.canvas.height) + 1)
-        self.heading, self.names = self._aligned(shown, width // 2 + 2) or self._trails(shown, width * 2 // 5)
+        room = width * 2 // 3 if has_entities(self.scores) else width // 2 + 2
+        self.heading, self.names = self._aligned(shown, room) or self._trails(shown, width * 2 // 5)
         self.bar_left = _NAME_LEFT + max(12, *map(width_of, (self.heading, *self.names.values()))) + 1
 
         self.digits = max(len(text) for node in shown for text in self._terms(node))
@@ -85,7 +88,7 @@ class FrontierBars:
             canvas.put(_NAME_LEFT, y - 1, clip(words, canvas.width - _NAME_LEFT), "good")
         parent = taken.output if taken else ()
         # In coreference, "new" is the name of a choice.
-        flag = "──▶" if self.scores.choice_name(0, 0) == "new" else "new"
+        flag = "──▶" if isinstance(self.scores, AntecedentScores) else "new"
         for row, node in enumerate(self.nodes):
             top = y + gap + row * pitch
             # A question needs that margin for the numbers of its options.
@@ -106,10 +109,11 @@ class FrontierBars:
         scores, positions = self.scores, range(max(len(node.output) for node in nodes))
         if not scores.has_fixed_length or 2 * len(positions) > room:
             return None
-        rows = [[clip(scores.position_name(at), 6) for at in positions]]
+        rows = [[clip(scores.position_name(at), title_width(scores)) for at in positions]]
         rows += [[text_along(scores, node.output, at) for at in range(len(node.output))] for node in nodes]
-        widths = [max(width_of(row[at]) for row in rows if at < len(row)) + 1 for at in positions]
-        if sum(widths) - 1 > room:
+        gap = 2 if has_entities(scores) else 1  # A mention can be several words.
+        widths = [max(width_of(row[at]) for row in rows if at < len(row)) + gap for at in positions]
+        if sum(widths) - gap > room:
             return None
         heading, *names = (
             "".join(
@@ -141,6 +145,8 @@ class FrontierBars:
         canvas = self.canvas
         canvas.put(0 if style else 1, y, mark, style or "good")
         canvas.put(_NAME_LEFT, y, self.names[node], style, HypothesisAt(node.output))
+        if has_entities(self.scores) and canvas.selected != HypothesisAt(node.output):
+            colour_letters(canvas, _NAME_LEFT, y, self.names[node])
 
         zero, total = self._column(0.0), self._column(node.priority)
         # Measured back from the tip, so that equal estimates are drawn equally long.

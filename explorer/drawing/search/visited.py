@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from engine.core.arrays import FORBIDDEN
-from engine.core.scores import Output, TableScores
+from engine.core.scores import Output, TableScores, letter_for
 from engine.inference.search.astar import AStarRun
 from explorer.drawing.analysis.aligned import choice_text
 from explorer.drawing.primitives.canvas import Canvas, window
@@ -114,7 +114,10 @@ class VisitedLattice:
             for choice in np.flatnonzero(self.allowed[position]).tolist():
                 mark, style = self._look(marks, index, position, choice)
                 if mark in "◆●":
-                    mark = clip(f"{mark}{choice_text(self.scores, position, choice)}", step - 2)
+                    name = choice_text(self.scores, position, choice)
+                    # A state with only a number has the letter that the ranking gives it.
+                    is_lettered = name == str(choice) and self.scores.names_key()
+                    mark = clip(mark + (letter_for(choice) if is_lettered else name), step - 2)
                     style += " lit"
                 canvas.put(x, rows[choice], mark, style)
 
