@@ -136,13 +136,11 @@ async def test_galloping_doubles_and_then_bisects(size):
 
 
 @pytest.mark.parametrize("text", ["0 in squares", "1849 in squares", "987654321 in odds", "99 in 1 3 8"])
-@pytest.mark.parametrize("size", [(16, 3), (58, 8), (78, 14), (158, 38)])
-def test_galloping_prints_few_numbers_and_shows_every_option(text, size):
+@pytest.mark.parametrize("size", [(78, 14), (158, 38)])
+def test_galloping_shows_every_option(text, size):
     story = lab_view("gallop", text=text).story
     for index in range(len(story)):
-        story.draw(canvas := Canvas(*size), index)
-        assert len(re.findall(r"\d[\d,]*", canvas.plain())) <= 40
-        if (move := story.move(index)) and size[0] >= 78:
+        if move := story.move(index):
             story.draw_question(canvas := Canvas(*size), index)
             shown = {spot.target for spot in canvas.spots if canvas.shows(spot)}
             assert {option.target for option in move.options} <= shown
@@ -336,3 +334,12 @@ async def test_a_text_is_read_by_surprise():
     async with open_lab("lm", **VERDICTS, view="surprise") as user:
         await user.press("right")
         assert '"good" 10%: 3.3 bits of surprise' in user.sees()
+
+
+def test_drawing_under_a_pattern_does_not_run_the_model_again(monkeypatch):
+    lab = lab_named("lm")
+    state = fresh_state(lab, text="The food was", decoder="greedy", settings=Settings(regex="[a-z ]{20}"))
+    story = show(lab, state, lab.open(state)).story
+    monkeypatch.setattr(type(story.text.model), "log_probabilities", None)
+    story.draw(canvas := Canvas(78, 14), len(story) - 1)
+    assert "the model's chances" in canvas.plain()

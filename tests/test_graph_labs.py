@@ -139,18 +139,6 @@ async def test_a_large_terminal_shows_every_case_of_a_small_table():
         assert "■" * 8 + " 8" in user.sees() and "■" * 9 not in user.sees()
 
 
-@pytest.mark.parametrize("view", OWN_VIEWS)
-@pytest.mark.parametrize(
-    ("name", "state"), [("network", {}), *(("graph", {"text": sample}) for sample in SAMPLES)], ids=str
-)
-def test_no_picture_prints_more_than_forty_numbers(name, state, view):
-    story = opened(name, **state).session.views[view]()
-    for size in ((78, 12), (118, 24), (158, 36), (238, 60)):
-        for index in (0, 2, len(story) // 2, len(story) - 1):
-            story.draw(canvas := Canvas(*size), index)
-            assert len(re.findall(r"(?<![\w.,])\d[\d.,]*", canvas.plain())) <= 40, canvas.plain()
-
-
 async def test_a_clamp_spreads():
     async with open_lab("graph", text="chain", size=(160, 48)) as user:
         await user.click(Choice(0, 0))

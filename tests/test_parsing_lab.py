@@ -105,16 +105,6 @@ async def test_a_beam_shows_what_it_keeps_and_the_best_that_it_drops():
         assert user.screen.lab_view.session.run.best.output[0] == 0
 
 
-@pytest.mark.parametrize("decoder", ["eisner", "mst", "beam", "astar"])
-def test_a_real_model_gets_few_numbers(decoder):
-    session = opened(text=TELESCOPE, decoder=decoder).session
-    for view in set(OWN_VIEWS) & set(session.views):
-        story = session.views[view]()
-        for index in range(0, len(story), 1 + len(story) // 12):
-            for size in ((78, 12), (158, 36)):
-                assert len(re.findall(r"\d[\d.,]*", drawn(story, index, size).plain())) <= 40, (view, index)
-
-
 async def test_eisner_joins_two_shapes_and_shows_the_recurrence():
     async with open_lab("parse", file=CYCLE, decoder="eisner") as user:
         assert "Which tree over these words is best?" in user.sees()

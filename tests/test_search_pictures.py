@@ -5,10 +5,13 @@ import re
 import numpy as np
 import pytest
 
+from benchmarks.everything import grid_uai
 from engine.core.settings import Settings
 from engine.inference.search.beam_run import BeamCandidate, Status
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.search.selection_replay import replayed
+from explorer.labs.lab_view import fresh_state, show
+from explorer.labs.table import lab_named
 from tests.screens import open_lab
 
 FRUIT = "samples/fruit-flies.json"
@@ -164,3 +167,19 @@ async def test_exhaustive_search_says_whether_each_try_is_a_new_best():
         assert "Trying path 2 of 1,024: no better" in user.sees()
         await user.press("shift+right")
         assert "of 1,024: a new best" in user.sees()
+
+
+@pytest.mark.parametrize(("decoder", "view"), [("beam", "beam"), ("astar", "frontier")])
+async def test_a_clustering_is_a_row_of_letters_that_are_spelt_out(decoder, view):
+    async with open_lab("coref", decoder=decoder, view=view) as user:
+        await user.press("end")
+        assert re.search(r"A  Victoria Chen = She +B  Megabucks = the company", user.sees())
+        assert "same letter: same entity" in user.sees() and "new new" not in user.sees()
+
+
+def test_states_with_only_a_number_are_lettered_in_a_search(tmp_path):
+    (path := tmp_path / "grid.uai").write_text(grid_uai(5, 8))
+    state = fresh_state(lab := lab_named("graph"), file=str(path), decoder="beam", view="beam")
+    show(lab, state, lab.open(state)).story.draw(canvas := Canvas(158, 36), 41)
+    assert "A, B, …: states 0, 1, …" in canvas.plain()
+    assert len(re.findall(r"(?<!\w)\d[\d.,]*", canvas.plain())) <= 40

@@ -95,9 +95,10 @@ def folded(
 def _draw_lines(canvas: Canvas, rows: Sequence[RankedRow], described: int) -> None:
     """Name, figure, bar and note side by side. So many of the rows have a line for their description."""
     notes = max(_USUAL_NOTE, *(width_of(row.note) for row in rows))
-    names = canvas.width * 9 // 20 if notes == _USUAL_NOTE else canvas.width * 7 // 20
-    # A long name may shorten the bars, but not below their shortest.
-    names = max(names, canvas.width - _NAME_LEFT - _FIGURE_WIDTH - _SHORTEST_BAR - notes - 3)
+    names = canvas.width * 7 // 20
+    if notes == _USUAL_NOTE:  # A long name may shorten the bars, but not below their shortest.
+        beside = _NAME_LEFT + _FIGURE_WIDTH + _SHORTEST_BAR + notes + 3
+        names = max(canvas.width * 9 // 20, canvas.width - beside)
     figure = _NAME_LEFT + 1 + min(names, max(width_of(row.name) for row in rows))
     left = figure + _FIGURE_WIDTH
     length = canvas.width - left
