@@ -174,7 +174,7 @@ async def test_a_clustering_is_a_row_of_letters_that_are_spelt_out(decoder, view
     async with open_lab("coref", decoder=decoder, view=view) as user:
         await user.press("end")
         assert re.search(r"A  Victoria Chen = She +B  Megabucks = the company", user.sees())
-        assert "same letter: same entity" in user.sees() and "new new" not in user.sees()
+        assert "A B A C B C" in user.sees() and "new new" not in user.sees()
 
 
 def test_states_with_only_a_number_are_lettered_in_a_search(tmp_path):

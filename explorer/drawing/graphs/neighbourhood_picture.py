@@ -112,8 +112,8 @@ class NeighbourhoodPicture:
         """The names are on its upper border if it has a caption, and otherwise inside."""
         canvas, inner = self.canvas, card.width - 2
         if card.height > 1:
-            for y, (left, fill, right) in enumerate(["╭─╮", *["│ │"] * (card.height - 2), "╰─╯"], card.y):
-                canvas.put(card.x, y, left + fill * inner + right, "dim")
+            for y, glyphs in enumerate(["╭─╮", *["│ │"] * (card.height - 2), "╰─╯"], card.y):
+                canvas.put(card.x, y, glyphs[0] + glyphs[1] * inner + glyphs[2], "dim")
         shown = [f" {clip(name, inner // len(names) - 2)} " for name, _ in names]
         x = card.x + (card.width - width_of("".join(shown))) // 2
         for text, (_, target) in zip(shown, names, strict=True):
