@@ -338,7 +338,9 @@ async def test_a_text_is_read_by_surprise():
 
 def test_drawing_under_a_pattern_does_not_run_the_model_again(monkeypatch):
     lab = lab_named("lm")
-    state = fresh_state(lab, text="The food was", decoder="greedy", settings=Settings(regex="[a-z ]{20}"))
+    state = fresh_state(
+        lab, text="The food was", decoder="greedy", settings=Settings(choices="very good,so big")
+    )
     story = show(lab, state, lab.open(state)).story
     monkeypatch.setattr(type(story.text.model), "log_probabilities", None)
     story.draw(canvas := Canvas(78, 14), len(story) - 1)
