@@ -64,7 +64,7 @@ class Mentions:
         kept = likely[_uncrossed(starts[likely], ends[likely], self.words.count)]
 
         # In reading order, with the likelier of two heads that have one span.
-        _, firsts = np.unique(starts[kept] * (self.words.count + 1) - ends[kept], return_index=True)
+        _, firsts = np.unique(starts[kept] * np.int64(self.words.count + 1) - ends[kept], return_index=True)
         self.spans = Proposals(candidates.spans.table[best[kept[firsts]]])
         self.likelihoods = probabilities[kept[firsts]]
         self.traits = describe(self.words, self.spans)
@@ -142,11 +142,9 @@ class MentionPairs:
     def choices_of(self, mentions: slice) -> Choices:
         return self._features.choices(mentions, self.antecedents, self.breaks_rule)
 
-    def scores(self, table: WeightTable) -> Floats:
-        """[mention, choice]: the sum of the weights of its features."""
-        scores = np.full(self.antecedents.shape, FORBIDDEN)
+    def add_scores(self, scores: Floats, table: WeightTable) -> None:
+        """Add to each [mention, choice] the weights of its features."""
         for first in range(0, len(scores), _MENTIONS_AT_ONCE):
             run = slice(first, first + _MENTIONS_AT_ONCE)
             choices = self.choices if len(scores) <= _MENTIONS_AT_ONCE else self.choices_of(run)
-            scores[run][self.antecedents[run] >= 0] = choices.scores(table)
-        return scores
+            scores[run][self.antecedents[run] >= 0] += choices.scores(table)

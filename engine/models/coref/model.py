@@ -98,14 +98,20 @@ class Analysis:
     @cached_property
     def scores(self) -> ClusterScores:
         mentions, antecedents = self.pairs.mentions, self.pairs.antecedents
-        links = self.pairs.scores(self.model.ranker)
+        names = [" ".join(mentions.words.forms[start:end]) for start, end in mentions.spans.edges()]
+        sorts = list(map(_sort, mentions.traits))
+        # The links are added in place, since a copy of a book's would be its peak of memory.
+        zeros = np.broadcast_to(0.0, antecedents.shape)
+        scores = ClusterScores(
+            zeros, antecedents, names, sorts, _clashes(), SORTS, CROWDING, self.pairs.apart
+        )
+        links = scores.links
+        self.pairs.add_scores(links, self.model.ranker)
         if self.model.network:
             links[antecedents >= 0] += self._from_encoder
         links[:, 0] -= self.model.link_bonus
         links[self.pairs.breaks_rule] += NEVER
-        names = [" ".join(mentions.words.forms[start:end]) for start, end in mentions.spans.edges()]
-        sorts = list(map(_sort, mentions.traits))
-        return ClusterScores(links, antecedents, names, sorts, _clashes(), SORTS, CROWDING, self.pairs.apart)
+        return scores
 
     def explain(self, cell: Cell) -> list[Feature]:
         if cell.table != "links":
@@ -136,16 +142,16 @@ class Analysis:
         """The answer. A mention that links to nothing stays only if the model's corpus would mark it."""
         found, entities = self.pairs.mentions, self.scores.write_output(output)
         sizes = np.bincount(np.array(entities, dtype=np.intp)).tolist()
-        numbers: dict[int, int] = {}
+        names: dict[int, str] = {}
         types: dict[int, str] = {}
         kept = []
         for span, entity, probability, type_ in zip(
             found.spans.edges(), entities, found.likelihoods.tolist(), self.pairs.types, strict=True
         ):
             if sizes[entity] > 1 or (self.model.singletons and probability >= SINGLETON_THRESHOLD):
-                number = numbers.setdefault(entity, len(numbers) + 1)
+                name = names.setdefault(entity, str(len(names) + 1))
                 type_ = types.setdefault(entity, type_ if self.model.finder.types else "")
-                kept.append(Mention(*span, str(number), type_))
+                kept.append(Mention(*span, name, type_))
         return kept
 
 

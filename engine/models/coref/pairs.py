@@ -100,15 +100,17 @@ class PairFeatures:
         looks_ahead: bool,
     ) -> None:
         self.words, self.traits, self.types, self.looks_ahead = words, traits, types, looks_ahead
-        self.start, self.end, self.head = mentions.start, mentions.end, mentions.head
+        self.start, self.end, self.head = (
+            column.astype(np.intp) for column in (mentions.start, mentions.end, mentions.head)
+        )
         self.above, self._roles = np.array(words.heads), words.facts["role"].codes()
         self.sentence = np.array(words.sentences)[self.head]
         self.quotation = np.array(words.quotations)[self.head]
         self._traits = facts = cache(lambda trait: Fact([getattr(one, trait) for one in traits]))
         self.codes = cache(lambda trait: facts(trait).codes())
         self._having: dict[tuple[str, ...], Bools] = {}
-        self.content = np.array([_signature(one.content) for one in traits], np.uint64)
-        self.head_word = np.array([_signature([one.head]) for one in traits], np.uint64)
+        self.content = np.fromiter((_signature(one.content) for one in traits), np.uint64)
+        self.head_word = np.fromiter((_signature([one.head]) for one in traits), np.uint64)
         self.spelt_out = np.array([len(one.initials) > 1 for one in traits], dtype=bool)
 
         heads = self.head.tolist()

@@ -75,9 +75,9 @@ class Proposals:
 
     def __init__(self, rows: Iterable[Proposal] | NDArray[np.void]) -> None:
         self.table = rows if isinstance(rows, np.ndarray) else np.fromiter(rows, _COLUMNS)
-        self.start: Ints = self.table["start"].astype(np.intp)
-        self.end: Ints = self.table["end"].astype(np.intp)
-        self.head: Ints = self.table["head"].astype(np.intp)
+        self.start: Ints = self.table["start"]
+        self.end: Ints = self.table["end"]
+        self.head: Ints = self.table["head"]
 
     def __len__(self) -> int:
         return len(self.table)
@@ -87,7 +87,7 @@ class Proposals:
             yield from map(Proposal._make, self.table[first : first + _ROWS_AT_ONCE].tolist())
 
     def edges(self) -> Iterator[Span]:
-        return zip(self.start.tolist(), self.end.tolist(), strict=True)
+        return zip(map(int, self.start), map(int, self.end), strict=True)
 
 
 def propose(words: Words) -> Iterator[Proposal]:
@@ -203,7 +203,7 @@ def filter_choices(words: Words, spans: Proposals) -> Choices:
     rows = np.arange(len(spans)) + np.cumsum(opens_group)
     offsets = np.append(rows[opens_group] - 1, len(spans) + np.count_nonzero(opens_group))
     word, tag, of = words.facts["word"], words.facts["tag"], words.facts
-    sentences, above = np.array(words.sentences), np.array(words.heads)
+    sentences, above = np.array(words.sentences, np.int32), np.array(words.heads, np.int32)
 
     def beside(places: Ints) -> Ints:
         places = np.minimum(places, words.count)
@@ -215,23 +215,16 @@ def filter_choices(words: Words, spans: Proposals) -> Choices:
         found[above[of["role"].among(roles)]] = True
         return found
 
-    # A text's hash stands in for it, to save memory.
-    hashes = (hash(" ".join(words.lower[first:last]).removeprefix("the ")) for first, last in spans.edges())
-    _, text, text_counts = np.unique(np.fromiter(hashes, np.int64), return_inverse=True, return_counts=True)
-    alone = np.bincount(text[~of["role"].among(["compound"])[head]], minlength=len(text_counts))
-    stems = of["stem"].numbers()
-    last_definite, is_definite = np.zeros(len(stems), np.intp), word.among(["the"])[start]
-    np.maximum.at(last_definite, stems[head[is_definite]], head[is_definite])
     next_pronoun = np.append(np.flatnonzero(word.among(_THIRD_PERSON)), -1)
     commas = offsets_of(word.among([","]).astype(np.intp))
-    facts = {
+    facts = _repetitions(words, spans) | {
         **{
             name: of[name][head] for name in ("tag", "role", "class", "case", "governor tag", "governor role")
         },
         "head": word[head],
         "governor": of["governor stem"][head],
         "ending": word.mapped(lambda lower: lower[-3:])[head],
-        "capital": yes_or_no([words.forms[at][:1].isupper() for at in head.tolist()]),
+        "capital": yes_or_no([words.forms[at][:1].isupper() for at in head]),
         "first": word[start],
         "last": word[end - 1],
         "before": word[beside(start - 1)],
@@ -245,15 +238,29 @@ def filter_choices(words: Words, spans: Proposals) -> Choices:
         "start": Fact(table["start_kind"].tolist()),
         "takes": Fact(table["takes"].tolist()),
         "leaves": Fact(table["leaves"].tolist()),
-        "opener": word[table["opener"].astype(np.intp)],
+        "opener": word[table["opener"]],
         "coordination": yes_or_no(table["coordination"]),
         "copula": yes_or_no(governs("cop")[head]),
         "comma": yes_or_no(commas[end] > commas[start]),
         "clause": yes_or_no(governs("ccomp", "csubj", "xcomp")[above[head]]),
+        "pronoun next": word[next_pronoun[np.searchsorted(next_pronoun[:-1], end)]],
+    }
+    return Choices(offsets, [FeatureBlock(rows, facts, TEMPLATES, FILTER_PHRASING)])
+
+
+def _repetitions(words: Words, spans: Proposals) -> dict[str, Fact]:
+    """How each span's text and head recur in the whole document."""
+    head, stems = spans.head, words.facts["stem"].numbers()
+    # A text's hash stands in for it, to save memory.
+    hashes = (hash(" ".join(words.lower[start:end]).removeprefix("the ")) for start, end in spans.edges())
+    _, text, text_counts = np.unique(np.fromiter(hashes, np.int64), return_inverse=True, return_counts=True)
+    alone = np.bincount(text[~words.facts["role"].among(["compound"])[head]], minlength=len(text_counts))
+    definite = head[words.facts["word"].among(["the"])[spans.start]]
+    last_definite = np.zeros(len(stems), head.dtype)
+    np.maximum.at(last_definite, stems[definite], definite)
+    return {
         "head count": binned(np.bincount(stems)[stems[head]], 1, 2, 3, 5, 9),
         "repeats": binned(text_counts[text], 1, 2, 3, 5),
         "stands alone": binned(alone[text], 0, 1, 2, 4),
-        "pronoun next": word[next_pronoun[np.searchsorted(next_pronoun[:-1], end)]],
         "the later": yes_or_no(last_definite[stems[head]] > head),
     }
-    return Choices(offsets, [FeatureBlock(rows, facts, TEMPLATES, FILTER_PHRASING)])

@@ -7,7 +7,6 @@ It reads each word's form and spelling. A large model also reads the word's vect
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -97,7 +96,6 @@ class BiaffineNetwork:
         return scores
 
 
-@lru_cache(64)
 def distances(size: int) -> Ints:
     """[dependent, head]: the index of an arc's distance bias."""
     positions = np.arange(size)
