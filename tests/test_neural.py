@@ -87,14 +87,16 @@ def test_reading_gives_the_outputs_of_the_forward_pass(cell, copies):
     distinct = (random.normal(size=(9, 3)) * np.geomspace(0.01, 100, 9)[:, None]).astype(np.float32)
     places = random.integers(9, size=sum(LENGTHS) * copies)
     expected = recurrent.forward(weights, distinct[places], packing)[0]
-    assert recurrent.read(weights, distinct, packing, places) == pytest.approx(expected, abs=2e-5)
+    assert recurrent.read(weights, distinct, packing, places, is_large_job=True) == pytest.approx(
+        expected, abs=2e-5
+    )
     assert recurrent.read(weights, distinct[places], packing) == pytest.approx(expected, abs=2e-5)
 
 
 def test_the_compiled_squash_is_as_near_as_single_precision_allows():
     values = np.tile(np.linspace(-40, 40, 20_001, dtype=np.float32)[:, None], 2)
     exact = values.astype(np.float64)
-    squash_for(values)(values, 1)
+    squash_for(values, is_large_job=True)(values, 1)
     assert np.abs(values[:, 0] - 1 / (1 + np.exp(-exact[:, 0]))).max() < 4e-7
     assert np.abs(values[:, 1] - np.tanh(exact[:, 1])).max() < 4e-7
 

@@ -70,7 +70,8 @@ def read_names(
                 "With more columns, head two of them `name` and `language`, or give the name's --field.",
                 number,
             )
-        yield LabelledName(*(clean_name(text, source.where(number)) for text in [*fields, ""][:2]))
+        where = source.where(number)
+        yield LabelledName(clean_name(fields[0], where), clean_name(fields[1], where) if fields[1:] else "")
 
 
 def _rows(source: Source, labelled: bool) -> Iterator[tuple[int, list[str]]]:
@@ -138,4 +139,6 @@ def _separator(line: str) -> str:
 
 
 def _fields(line: str, separator: str) -> list[str]:
+    if line.isalpha():
+        return [line]
     return next(csv.reader([line], delimiter=separator or "\t", skipinitialspace=True), [])

@@ -16,13 +16,12 @@ from engine.data.source import Source
 from engine.learning.settings import TrainSettings
 from engine.metrics.labels import LabelScores, score_labels
 from engine.models.neural.cells import CELLS
-from engine.models.surname.model import UNREADABLE, SurnameModel, SurnameNetwork, SurnameObjective
+from engine.models.surname.model import MANY_NAMES, UNREADABLE, SurnameModel, SurnameNetwork, SurnameObjective
 from engine.models.surname.name_case import ReadName
 from engine.tasks.label_tables import label_tables
 from engine.tasks.task import Prediction, Report, Task, TaskOptions, Training
 
 _TRAIN = ("train",)
-_NAMES_AT_ONCE = 1000
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ class SurnameTask(Task[SurnameModel, SurnameOptions]):
     ) -> Iterator[Prediction]:
         names = (name.text for name in read_names(source, False, model.languages))
         warned = False
-        for batch in batches(names, _NAMES_AT_ONCE):
+        for batch in batches(names, MANY_NAMES, growing=source.is_pipe):
             for name, probabilities in zip(batch, model.probabilities(batch), strict=True):
                 if not warned and (letters := model.network.unknown_letters(name)):
                     progress.note(
@@ -92,8 +91,8 @@ class SurnameTask(Task[SurnameModel, SurnameOptions]):
                         f"A name made mostly of those gets the answer {UNREADABLE}."
                     )
                     warned = True
-                shares = dict(zip(model.languages, probabilities.tolist(), strict=True))
-                yield _prediction(name, shares if model.can_read(name) else {}, settings.k)
+                languages = model.languages if model.can_read(name) else []
+                yield _prediction(name, languages, probabilities, settings.k)
 
     def evaluate(
         self,
@@ -153,11 +152,15 @@ def _report(scores: LabelScores) -> Report:
     )
 
 
-def _prediction(name: str, probabilities: dict[str, float], k: int) -> Prediction:
-    ranked = sorted(probabilities.items(), key=lambda item: -item[1])
-    best = ranked[0][0] if ranked else UNREADABLE
-    answers = [f"{language}\t{share:.4f}" for language, share in ranked[:k]] if k > 1 and ranked else [best]
-    return Prediction(
-        lambda: "\t".join([name, *answers]) + "\n",
-        lambda: {"name": name, "language": best, "probabilities": dict(ranked)},
-    )
+def _prediction(name: str, languages: list[str], probabilities: Floats, k: int) -> Prediction:
+    """`languages` is empty for a name that cannot be read."""
+    best = languages[probabilities.argmax()] if languages else UNREADABLE
+
+    def ranked() -> list[tuple[str, float]]:
+        return sorted(zip(languages, probabilities.tolist(), strict=False), key=lambda item: -item[1])
+
+    def text() -> str:
+        answers = [f"{language}\t{share:.4f}" for language, share in ranked()[:k]] if k > 1 else []
+        return "\t".join([name, *(answers or [best])]) + "\n"
+
+    return Prediction(text, lambda: {"name": name, "language": best, "probabilities": dict(ranked())})

@@ -12,9 +12,6 @@ from engine.core.kernel import helper, kernel
 Squash = Callable[[Floats, int], None]
 """In place, on the last axis: the logistic function of the first so many numbers, and tanh of the rest."""
 
-# By so many words a parser has loaded Numba anyway, for its decoder.
-_MANY_TOKENS = 1500
-
 # Fitted so that tanh(x) = x P(x²) / Q(x²) to within 4e-7 in float32, in which tanh is 1 beyond `_FLAT`.
 _P = tuple(map(np.float32, (1, 1.34158482e-01, 3.53706499e-03, 2.12991536e-05, 1.43326846e-08)))
 _Q = tuple(map(np.float32, (1, 4.67491744e-01, 2.60344399e-02, 3.35374991e-04, 8.17175378e-07)))
@@ -33,9 +30,9 @@ def squash(values: Floats, gates: int) -> None:
     gate_values += 0.5
 
 
-def squash_for(tokens: Floats) -> Squash:
+def squash_for(tokens: Floats, is_large_job: bool) -> Squash:
     """The quicker way for a batch of these rows. What it is given must be contiguous."""
-    is_worth_loading = len(tokens) >= _MANY_TOKENS and kernels.mode != "interpret"
+    is_worth_loading = is_large_job and kernels.mode != "interpret"
     if tokens.dtype != np.float32 or not (is_worth_loading or _squash_rows.runs_compiled):
         return squash
     return lambda values, gates: _squash_rows(values.reshape(-1, values.shape[-1], copy=False), gates)

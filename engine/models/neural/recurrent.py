@@ -121,10 +121,19 @@ class Recurrent:
 
         return outputs, back
 
-    def read(self, weights: Weights, inputs: Floats, packing: Packing, places: Ints | None = None) -> Floats:
+    def read(
+        self,
+        weights: Weights,
+        inputs: Floats,
+        packing: Packing,
+        places: Ints | None = None,
+        *,
+        is_large_job: bool = False,
+    ) -> Floats:
         """The outputs of `forward`, sooner, since nothing is kept for a gradient.
 
         With `places`, token t's input is `inputs[places[t]]`, and an input that recurs is multiplied once.
+        A large job is worth loading Numba for.
         """
         tokens, direction = packing.tokens[: self.directions], np.arange(self.directions)[:, None]
         from_inputs = inputs @ weights[self.input]
@@ -134,7 +143,7 @@ class Recurrent:
         outputs = np.empty((tokens.shape[1], self.directions * self.hidden), from_inputs.dtype)
         by_direction = outputs.reshape(len(outputs), self.directions, self.hidden)
         memory = np.zeros((self.directions, packing.sequences, self._memory), outputs.dtype)
-        hidden, quickest = None, squash_for(outputs)
+        hidden, quickest = None, squash_for(outputs, is_large_job)
         for rows, _, _ in packing.steps:
             sums, running = from_inputs.take(sources[:, rows], axis=0), rows.stop - rows.start
             if hidden is not None:

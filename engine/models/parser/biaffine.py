@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 # Arcs longer than this share one bias for each direction.
 FARTHEST = 20
+# By so many, a parser has loaded Numba anyway, for its decoder.
+_MANY_NODES = 1500
 
 
 @dataclass(frozen=True)
@@ -131,9 +133,10 @@ class BiaffineParser(Parser):
         if network.encoder_input:
             vectors = network.encoder_input.of_nodes(network.encoder_input.encoder.vectors(sentences), nodes)
             context = np.hstack([context[places], network.projection.forward(weights, vectors)[0]])
-        context = first.read(weights, context, packing, None if network.encoder_input else places)
+        is_large_job, distinct = nodes.count >= _MANY_NODES, None if network.encoder_input else places
+        context = first.read(weights, context, packing, distinct, is_large_job=is_large_job)
         for lstm in later:
-            context = lstm.read(weights, context, packing)
+            context = lstm.read(weights, context, packing, is_large_job=is_large_job)
         keys = network.as_head.forward(weights, context)[0]
         queries = network.bilinear.forward(weights, network.as_dependent.forward(weights, context)[0])[0]
         arcs: list[Floats] = []

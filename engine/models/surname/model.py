@@ -6,8 +6,10 @@ votes so far, so the answer can be read at any letter and traced to the letters 
 
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -30,13 +32,17 @@ WIDTH = 48
 PREFIX_IMPORTANCE = 0.03
 # A name's loss is weighted by (the names in its language) ** -BALANCE, which helps small languages.
 BALANCE = 0.35
+MANY_NAMES = 25_000
+"""Enough to repay loading Numba."""
 
 
-def _grams_at_each_letter(name: str) -> list[list[str]]:
-    """For each letter, and then for the end mark: the character n-grams that end there."""
-    marked = EDGE * (LONGEST_GRAM - 1) + name + EDGE
-    ends = range(LONGEST_GRAM, len(marked) + 1)
-    return [[marked[end - size : end] for size in range(1, LONGEST_GRAM + 1)] for end in ends]
+def _grams(names: Sequence[str]) -> list[Iterable[str]]:
+    """For each size, the character n-gram that ends at each letter and end mark of the names."""
+    grams: list[Iterable[str]] = []
+    for size in range(LONGEST_GRAM):
+        letters_before = "".join([(EDGE * size + name + EDGE)[: len(name) + 1] for name in names])
+        grams.append(list(map(add, letters_before, grams[-1], strict=True)) if grams else letters_before)
+    return grams
 
 
 def _lower(name: str) -> str:
@@ -57,14 +63,17 @@ class SurnameNetwork:
 
     @classmethod
     def for_names(cls, names: Sequence[LabelledName], hidden: int, cell: str) -> SurnameNetwork:
-        rows = (row for name in names for row in _grams_at_each_letter(_lower(name.text)))
-        counts = Counter(gram for row in rows for gram in row)
+        counts = Counter(
+            chain.from_iterable(zip(*_grams([_lower(name.text) for name in names]), strict=True))
+        )
         letters = [gram for gram in counts if len(gram) == 1]
         runs = [gram for gram, count in counts.most_common() if len(gram) > 1 and count > 1]
         return cls(letters + runs[:MOST_GRAMS], sorted({name.language for name in names}), hidden, cell)
 
     def spelling(self, name: str) -> str:
         """The name as it is read: in lower case, and without the accents that training never met."""
+        if name.isascii():
+            return name.lower()
         return "".join(
             letter if letter in self._rows else unicodedata.normalize("NFKD", letter)[0]
             for letter in _lower(name)
@@ -75,10 +84,19 @@ class SurnameNetwork:
             letter for letter, read in zip(name, self.spelling(name), strict=True) if read not in self._rows
         ]
 
-    def encode(self, name: str) -> Ints:
+    def encode(self, names: Sequence[str]) -> Ints:
         """[letter, gram size]: rows of the embedding, where row 0 is for all that is unknown."""
-        rows = _grams_at_each_letter(self.spelling(name))
-        return np.array([[self._rows.get(gram, 0) for gram in row] for row in rows])
+        by_size = _grams(list(map(self.spelling, names)))
+        return np.array([list(map(self._rows.get, grams, repeat(0), strict=False)) for grams in by_size]).T
+
+    def final_scores(self, weights: Weights, names: Sequence[str], is_large_job: bool) -> Floats:
+        """[name, language]: what `forward` gives at each end mark, sooner."""
+        packing = Packing([len(name) + 1 for name in names])
+        inputs = self.letters.forward(weights, self.encode(names))
+        states = self.rnn.read(weights, inputs, packing, is_large_job=is_large_job)
+        votes = self.voter.forward(weights, states)[0]
+        scores: Floats = np.add.reduceat(votes, packing.offsets[:-1], dtype=np.float64) + weights[self.prior]
+        return scores
 
     def forward(
         self,
@@ -145,9 +163,8 @@ class SurnameModel:
         """[name, language]"""
         views, found = self.network.layout.views(self.weights), np.empty((len(names), len(self.languages)))
         for batch in batches_of([len(name) + 1 for name in names]):
-            encoded = [self.network.encode(names[index]) for index in batch]
-            scores = self.network.forward(views, encoded)[1]
-            found[batch] = softmax(scores[np.cumsum([len(name) for name in encoded]) - 1])
+            some = slice(batch.start, batch.stop)
+            found[some] = softmax(self.network.final_scores(views, names[some], len(names) >= MANY_NAMES))
         return found
 
     def can_read(self, name: str) -> bool:
@@ -160,7 +177,7 @@ class SurnameModel:
 
     def read(self, name: str) -> LetterStates:
         views = self.network.layout.views(self.weights)
-        states, scores, _ = self.network.forward(views, [self.network.encode(name)])
+        states, scores, _ = self.network.forward(views, [self.network.encode([name])])
         return LetterStates(
             np.vstack([np.zeros_like(states[:1]), states]), np.vstack([views[self.network.prior], scores])
         )
@@ -185,7 +202,7 @@ class SurnameObjective(SequenceObjective):
     def __init__(
         self, network: SurnameNetwork, names: Sequence[LabelledName], rate: float, seed: int = 0
     ) -> None:
-        super().__init__(network.layout, [network.encode(name.text) for name in names], seed)
+        super().__init__(network.layout, [network.encode([name.text]) for name in names], seed)
         self.network, self.rate = network, rate
         self.answers = np.searchsorted(network.languages, [name.language for name in names])
         importance = np.bincount(self.answers)[self.answers] ** -BALANCE
