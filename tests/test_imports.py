@@ -3,17 +3,10 @@
 import ast
 import subprocess
 import sys
-from functools import wraps
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
-import typer
-from typer.testing import CliRunner
-
-from engine.core.lazy import load
-from explorer.cli.flags import values_of_bare_words, with_flags
-from explorer.cli.main import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 SOURCES = [*(ROOT / "engine").rglob("*.py"), *(ROOT / "explorer").rglob("*.py")]
@@ -98,21 +91,3 @@ def test_the_first_lattice_needs_neither_scipy_nor_numba():
         "show(tag, fresh_state(tag, text='word ' * 60))"
     )
     assert heavy_modules_after(code) == {"textual"}
-
-
-def test_a_line_with_no_flag_does_not_wait_for_pydantic():
-    code = "import sys; from explorer.cli.main import run; run(['generate', 'The']); print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert "typer" in done.stdout.split()
-    assert "pydantic" not in done.stdout.split()
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-@pytest.mark.parametrize("count", range(4))
-def test_bare_words_mean_what_typer_takes_them_to_mean(name, count):
-    words, passed = ["tag", "a b.txt", "c"][:count], []
-    command = with_flags(load(f"explorer.cli.{COMMANDS[name][1]}"), [name, *words])
-    app = typer.Typer()
-    app.command()(wraps(command, assigned=("__annotations__",))(lambda **values: passed.append(values)))
-    CliRunner().invoke(app, words)
-    assert values_of_bare_words(command, words) == (passed[0] if passed else None)

@@ -10,7 +10,6 @@ from dataclasses import fields
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import typer
-from typer.models import ArgumentInfo
 
 from engine.core.lazy import load
 from engine.core.options import Checked, describe, flag
@@ -74,16 +73,6 @@ def with_flags(command: Callable[..., None], arguments: Sequence[str]) -> Callab
     call.__annotations__ = {one.name: one.annotation for one in ordered}
     call.__doc__ = command.__doc__
     return call
-
-
-def values_of_bare_words(command: Callable[..., None], words: Sequence[str]) -> dict[str, Any] | None:
-    """What Typer would pass to a command for a line with no flag. None if the line is not that plain."""
-    parameters = inspect.signature(command).parameters.values()
-    arguments = [one.name for one in parameters if isinstance(one.annotation.__metadata__[0], ArgumentInfo)]
-    if len(words) > len(arguments) or any(word.startswith("-") for word in words):
-        return None
-    values = {one.name: one.default for one in parameters} | dict(zip(arguments, words, strict=False))
-    return None if inspect.Parameter.empty in values.values() else values
 
 
 def _declared(owner: type[Checked], verb: str, arguments: Sequence[str]) -> tuple[type[Checked], list[Any]]:

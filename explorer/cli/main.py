@@ -34,11 +34,11 @@ COMMANDS = {
 def _dispatch(arguments: Sequence[str]) -> None:
     command = None
     if arguments and arguments[0] in COMMANDS:
-        from explorer.cli.flags import values_of_bare_words, with_flags
+        from explorer.cli.flags import with_flags
+        from explorer.cli.plain_lines import plain_values
 
         command = with_flags(load(f"explorer.cli.{COMMANDS[arguments[0]][1]}"), arguments)
-        # To check any value Typer loads pydantic, which is a third of a short command's time.
-        if (values := values_of_bare_words(command, arguments[1:])) is not None:
+        if (values := plain_values(command, arguments[1:])) is not None:
             command(**values)
             return
     _build(arguments, command)(list(arguments), prog_name="decodelab")
