@@ -13,7 +13,8 @@ from typer.models import ArgumentInfo
 def plain_values(command: Callable[..., None], words: Sequence[str]) -> dict[str, Any] | None:
     """What Typer would pass to the command. None for any other line, and for one with a mistake in it."""
     parameters = inspect.signature(command).parameters.values()
-    arguments, flags = [], {}
+    arguments: list[str] = []
+    flags: dict[str, str] = {}
     for parameter in parameters:
         kind, about = get_args(parameter.annotation)
         if isinstance(about, ArgumentInfo):
