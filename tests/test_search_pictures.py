@@ -170,11 +170,11 @@ async def test_exhaustive_search_says_whether_each_try_is_a_new_best():
 
 
 @pytest.mark.parametrize(("decoder", "view"), [("beam", "beam"), ("astar", "frontier")])
-async def test_a_clustering_is_a_row_of_letters_that_are_spelt_out(decoder, view):
+async def test_a_search_for_a_clustering_names_its_entities_under_the_text(decoder, view):
     async with open_lab("coref", decoder=decoder, view=view) as user:
-        await user.press("end")
-        assert re.search(r"A  Victoria Chen = She +B  Megabucks = the company", user.sees())
-        assert "A B A C B C" in user.sees() and "new new" not in user.sees()
+        await user.press("end", "left", "left")
+        assert "She told Tom that the company needs him" in user.sees() and "?" in user.sees()
+        assert "= Megabucks" in user.sees() and "= Victoria" in user.sees() and "new new" not in user.sees()
 
 
 def test_states_with_only_a_number_are_lettered_in_a_search(tmp_path):

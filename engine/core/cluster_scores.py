@@ -17,12 +17,12 @@ from engine.core.scores import (
     Output,
     checked_names,
     checked_scores,
-    letter_for,
     mask_choices,
 )
 from engine.core.tensors import as_lists
 
 MOST_SORTS = 12
+_SHORT_NAME = 10
 # Large enough to rule a link out, yet finite, so that a user can still force one.
 NEVER = -100.0
 
@@ -158,14 +158,23 @@ class ClusterScores(AntecedentScores):
             return f'your pin or ban on "{self.mentions[cell.at[0]]}"'
         return super().cell_name(cell)
 
-    def name_along(self, output: Output, position: int) -> str:
-        """The letter of the mention's entity. A list of antecedents would read "new new new"."""
-        while output[position]:
-            position = int(self.antecedents[position, output[position]])
-        return letter_for(output[:position].count(0))
+    def first_mention(self, output: Output, mention: int) -> int:
+        """The mention that starts this one's entity."""
+        while output[mention]:
+            mention = int(self.antecedents[mention, output[mention]])
+        return mention
 
-    def names_key(self) -> str:
-        return "same letter: same entity"
+    def name_along(self, output: Output, position: int) -> str:
+        """An entity goes by its first mention, not by the nearest, which is often a pronoun."""
+        if not output[position]:
+            return "new"
+        words = self.mentions[self.first_mention(output, position)].split(" ")
+        name = " ".join(words[:2])
+        is_article = words[0].lower() in ("a", "an", "the")
+        return f"= {name if is_article or len(name) <= _SHORT_NAME else words[0]}"
+
+    def choice_in_context(self, position: int, name: str) -> str:
+        return f"{self.mentions[position]} {'is new' if name == 'new' else name}"
 
     def _choice_among(self, mention: int, choices: list[int]) -> int:
         return choices[0]

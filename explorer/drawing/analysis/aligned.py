@@ -32,7 +32,12 @@ def prefix_text(scores: Scores, output: Output, last: int = 40) -> str:
     start = max(0, len(output) - last)
     names = [text_along(scores, output, at) for at in range(start, len(output))]
     names = [scores.choice_in_context(at, name) for at, name in enumerate(names, start)]
-    return ("… " if start else "") + " ".join(names)
+    return ("… " if start else "") + joint_of(names).join(names)
+
+
+def joint_of(names: Sequence[str]) -> str:
+    """What goes between the names in a list. Those of several words would run together."""
+    return " › " if any(" " in name for name in names) else " "
 
 
 class Aligned:

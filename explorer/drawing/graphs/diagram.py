@@ -1,6 +1,6 @@
 """A whole small graph: its variables as cards or nodes, its factors as squares, and the lines between."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import dist
@@ -22,6 +22,8 @@ _SPLIT_CARD = (25, 3)
 """The size of a card whose two states share one bar."""
 _BRAILLE_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))
 _NEARBY = sorted(product(range(-6, 7), range(-4, 5)), key=lambda step: step[0] ** 2 + 4 * step[1] ** 2)
+
+_AROUND = sorted(product(range(-21, 22, 3), range(-7, 2)), key=lambda step: step[0] ** 2 + 4 * step[1] ** 2)
 
 
 class MessageLabel(NamedTuple):
@@ -141,6 +143,7 @@ class GraphDiagram:
         added: Mapping[tuple[int, int], str] | None = None,
         gone: Callable[[FactorAt], bool] | None = None,
         framed: int | None = None,
+        hidden: Container[int] = (),
     ) -> None:
         """The first `messages` get the best places. `added` styles extra edges. `gone` factors fade."""
         shown = [factor for factor in self.scopes if not (gone and gone(factor))]
@@ -162,6 +165,8 @@ class GraphDiagram:
         for factor in squares:
             canvas.put(*self.factors[factor], *looks[factor.group], factor)
         for variable, (x, y) in enumerate(self.corners):
+            if variable in hidden:
+                continue
             look = card(variable)
             if self.has_cards:
                 draw_card(canvas, look, x, y, *self.size, self.is_boxed)
@@ -194,14 +199,19 @@ class GraphDiagram:
                     canvas.put(left, row, words, "current")
                     return
 
-    def note_under(self, canvas: Canvas, variable: int, words: str) -> None:
-        """A remark under a node's label, if there is a blank place."""
-        (x, y), width = self.centres[variable], width_of(words)
-        row = y + self.size[1] + 2
-        for left in sorted(range(x - width, x), key=lambda one: abs(one + width // 2 - x)):
-            if all(canvas.is_blank(column, row) for column in range(left - 1, left + width + 1)):
-                canvas.put(left, row, words, "dim")
-                return
+    def paste_near(self, canvas: Canvas, variable: int, sheet: Canvas) -> bool:
+        """Paste into the blank place that is nearest below a node, and say whether there was one."""
+        x, y = self.centres[variable]
+        left, top = x - sheet.width // 2, y + self.size[1] + 1
+        for dx, dy in _AROUND:
+            cells = product(range(left + dx - 1, left + dx + sheet.width + 1), range(sheet.height))
+            if all(
+                canvas.is_blank(column, top + dy + row) and (column, top + dy + row) not in self._taken
+                for column, row in cells
+            ):
+                canvas.paste(sheet, left + dx, top + dy)
+                return True
+        return False
 
     def label_pair(self, canvas: Canvas, pair: tuple[int, int], words: str, style: str) -> None:
         """Write beside the middle of the straight line between two variables."""

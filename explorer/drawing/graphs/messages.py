@@ -9,7 +9,8 @@ from explorer.drawing.graphs.belief_panel import in_one_line
 from explorer.drawing.graphs.belief_words import rounds_text
 from explorer.drawing.graphs.beliefs import BeliefStory
 from explorer.drawing.graphs.cards import Card, VariableAt, template_key
-from explorer.drawing.graphs.diagram import MOST_ROWS, GraphDiagram
+from explorer.drawing.graphs.close_up import LEAST_FOR_CLOSE_UP, CloseUp
+from explorer.drawing.graphs.diagram import MOST_ROWS
 from explorer.drawing.graphs.layout import MOST_CARDS
 from explorer.drawing.graphs.panes import PLOT_HEIGHT, PLOT_WIDTH, TALL, graph_pane
 from explorer.drawing.graphs.pixels import (
@@ -28,7 +29,6 @@ from explorer.drawing.story import Move
 
 _MOST_NUMBERS, _CELLS_FOR_A_MESSAGE = 30, 80
 _SIDE_WIDTH, _HIGHEST_PLOT = 34, 16
-_ZOOMED_PITCH, _LEAST_FOR_ZOOM = (14, 6), 12
 _HOW = (
     "Each round, every factor tells each of its variables which state the others make likely. "
     "The messages are written on the edges."
@@ -81,15 +81,18 @@ class MessagesStory(BeliefStory):
             beside, draw_other = _SIDE_WIDTH, partial(self._draw_guide, index=index)
         with graph_pane(canvas, self.headline(index), below, beside, draw_other, above) as picture:
             self._draw_diagram(picture, index, may_zoom)
-        if above:
-            shown = {spot.target for spot in picture.spots if picture.shows(spot)}
-            count = len([target for target in shown if isinstance(target, VariableAt)])
-            draw_state_row(canvas, canvas.height - picture.height - above, self.context, count)
+        tally, y = "", 0
         if self.accuracies and not beside:
             asked = len(self.context.truth)
             tally = f"{round(self.accuracies[index] * asked)}/{asked} right"
-            if width_of(self.headline(index)) + 2 + len(tally) <= canvas.width:
-                canvas.put_right(canvas.width, 0, tally, "good")
+        used = width_of(self.headline(index))
+        if above:
+            y = canvas.height - picture.height - above
+            is_close = picture.content != (picture.width, picture.height)
+            tally = tally.replace(" ", " guesses ")
+            used = draw_state_row(canvas, y, self.context, "Close-up." if is_close else "")
+        if used + 2 + len(tally) <= canvas.width:
+            canvas.put_right(canvas.width, y, tally, "good")
 
     def _draw_key(self, canvas: Canvas, index: int) -> None:
         self._draw_curve_from(
@@ -129,8 +132,9 @@ class MessagesStory(BeliefStory):
         focus = self.focus(index) if 0 < index < len(self) - 1 else -1
         if isinstance(canvas.selected, VariableAt) and canvas.selected.variable < len(self.graph):
             focus = canvas.selected.variable
-        if may_zoom and focus >= 0 and not diagram.is_roomy and canvas.height >= _LEAST_FOR_ZOOM:
-            diagram = self._zoomed(canvas, focus, lines)
+        if may_zoom and focus >= 0 and not diagram.is_roomy and canvas.height >= LEAST_FOR_CLOSE_UP:
+            CloseUp(canvas, self, index, focus).draw()
+            return
         incidence = self.context.incidence
         links = incidence.edges(focus, _MOST_NUMBERS // 3) if focus >= 0 else []
         numbers = incidence.degrees.sum() + np.minimum(self.graph.sizes, lines).sum()
@@ -150,22 +154,7 @@ class MessagesStory(BeliefStory):
         if lit and index:
             state = self.told_state(focus, index)
             before, now = (self.at(one).beliefs[focus, state] for one in (self.before(index), index))
-            name = self.context.state(focus, state)
-            diagram.label_node(canvas, focus, f"{before:.0%} → {now:.0%}", name)
-            if (diagram.width, diagram.height) != (canvas.width, canvas.height):
-                even = 1 / self.graph.sizes[focus]
-                diagram.note_under(canvas, focus, f"a message over {even:.0%} favours {name}")
-
-    def _zoomed(self, canvas: Canvas, focus: int, lines: int) -> GraphDiagram:
-        """Small nodes leave no room for messages, so the pane shows a part of a larger picture."""
-        layout = self.context.layout
-        width = max(canvas.width, _ZOOMED_PITCH[0] * layout.columns - 4)
-        height = max(canvas.height, _ZOOMED_PITCH[1] * layout.rows - 1)
-        diagram = self.context.diagram(width, height, lines)
-        x, y = diagram.centres[focus]
-        canvas.pan = (0, 0)  # The selection moves the view.
-        canvas.look_at(x, y + 1, width, height)
-        return diagram
+            diagram.label_node(canvas, focus, f"{before:.0%} → {now:.0%}", self.context.state(focus, state))
 
     def _images(self, index: int) -> list[PixelImage]:
         images = [

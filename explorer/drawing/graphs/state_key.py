@@ -6,7 +6,7 @@ from explorer.drawing.graphs.context import GraphContext
 from explorer.drawing.graphs.nodes import belief_look, draw_node
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Area, Canvas
-from explorer.drawing.primitives.text import clip, plural, width_of
+from explorer.drawing.primitives.text import clip
 
 _MOST_STATES = 8
 
@@ -35,19 +35,13 @@ def draw_state_key(canvas: Canvas, context: GraphContext, accuracies: Sequence[f
     return y + 5
 
 
-def draw_state_row(canvas: Canvas, y: int, context: GraphContext, shown: int) -> None:
-    """Along one row, as many states as fit. So many variables are `shown`."""
-    names = context.shared_states
-    noun = context.introduction.noun or "variable"
-    title = f"a box is a {noun}, with its {context.introduction.state_noun}:"
-    if shown < len(context.graph):
-        title = f"Zoomed in on {shown} of {plural(len(context.graph), noun)}."
-    spare = canvas.width - sum(width_of(name) + 6 for name in names) - len(title)
-    x = canvas.put(0, y, title, "dim") + 2 if spare >= 0 else 0
-    for state, name in enumerate(names):
+def draw_state_row(canvas: Canvas, y: int, context: GraphContext, title: str) -> int:
+    """Along one row, as many states as fit. Give the column after them."""
+    x = canvas.put(0, y, title, "dim") + (2 if title else 0)
+    for state, name in enumerate(context.shared_states):
         if x + 8 > canvas.width:
-            canvas.put(x - 1, y, "…", "dim")
-            return
+            return canvas.put(x - 1, y, "…", "dim")
         look = belief_look(context.initials[state], state, 1.0, False, False)
         draw_node(canvas, look, Area(x, y, 3, 1))
         x = canvas.put(x + 4, y, clip(name, canvas.width - x - 4), look.style) + 2
+    return x - 2

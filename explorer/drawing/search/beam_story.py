@@ -12,12 +12,12 @@ from explorer.drawing.search.beam_fan import CandidateFan
 from explorer.drawing.search.beam_quiz import beam_question
 from explorer.drawing.search.beam_ranking import RoundRanking
 from explorer.drawing.search.beam_tree import SurvivorTree
-from explorer.drawing.search.entity_letters import draw_entities, has_entities
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline, without_features
+from explorer.drawing.search.mention_line import MentionLine, has_entities
 from explorer.drawing.search.ranked_rows import trail
 from explorer.drawing.story import Move
 
-_NARROWEST_WITH_TREE, _HEIGHT_FOR_ENTITIES = 56, 15
+_NARROWEST_WITH_TREE = 56
 _LEGENDS = {
     "expand": "▶? being extended  ○ candidate  ✗ kept once, but led nowhere",
     "merge": "○ candidate  ≈ merged: a better one ends the same way  ✗ led nowhere",
@@ -27,6 +27,7 @@ _LEGENDS = {
 @dataclass(eq=False)
 class BeamTreeStory(SearchStory[BeamRun]):
     def __post_init__(self) -> None:
+        self._mentions = MentionLine(self.case)
         if has_entities(self.run.scores):
             self.least_inspector_rows = 0
 
@@ -56,22 +57,16 @@ class BeamTreeStory(SearchStory[BeamRun]):
         top = draw_headline(canvas, headline)
         if width_of(headline + key) + 2 <= canvas.width:
             canvas.put_right(canvas.width, 0, key, "dim")
-        if has_entities(self.run.scores) and canvas.height >= _HEIGHT_FOR_ENTITIES:
-            leaders = self.run.rounds[step.round - 1].survivors() if step.round else []
-            path = self._traced(step, canvas.selected) or (leaders[0].output if leaders else ())
-            title = "selected:" if isinstance(canvas.selected, HypothesisAt) else "best:"
-            draw_entities(canvas, 2, title, self.run.scores, path)
-            top = 4
+        leaders = self.run.rounds[step.round - 1].survivors() if step.round else []
+        path = self._traced(step, canvas.selected) or (leaders[0].output if leaders else ())
+        top = self._mentions.draw(canvas, top, path, len(path) if step.phase == "finish" else step.round)
         self._draw_round(canvas, top, canvas.height - top, step)
 
     def _draw_round(self, canvas: Canvas, top: int, height: int, step: BeamStep) -> None:
         """The tree of survivors and, beside it, the ranking."""
         path = self._traced(step, canvas.selected)
         has_tree = canvas.width >= _NARROWEST_WITH_TREE
-        width = max(33, canvas.width * 3 // 8)
-        if has_entities(self.run.scores):  # Letters are short, and the mentions over the tree are long.
-            width = max(28, canvas.width // 3)
-        ranking = canvas.child(width if has_tree else canvas.width, height)
+        ranking = canvas.child(max(33, canvas.width * 3 // 8) if has_tree else canvas.width, height)
         RoundRanking(ranking, self.run, step, path, self._trail, self.shown).draw()
         left = canvas.width - ranking.width
         canvas.paste(ranking, left, top)
@@ -100,7 +95,12 @@ class BeamTreeStory(SearchStory[BeamRun]):
         return text_along(self.run.scores, output, len(output) - 1)
 
     def _trail(self, output: Output, width: int) -> str:
-        return trail(self.run.scores, output, width, in_context=False)
+        scores = self.run.scores
+        if has_entities(scores):  # A list of its choices would read "new new new".
+            name = self._name(output)
+            in_full = scores.choice_in_context(len(output) - 1, name)
+            return in_full if width > 30 and width_of(in_full) <= width else clip(name, width)
+        return trail(scores, output, width, in_context=False)
 
     def _place(self, number: int) -> str:
         """A round's position, as a sentence names it."""

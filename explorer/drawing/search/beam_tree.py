@@ -9,8 +9,8 @@ from engine.core.scores import Output
 from engine.inference.search.beam_run import BeamRound, BeamRun, BeamStep, Status
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, width_of
-from explorer.drawing.search.entity_letters import has_entities, title_width
 from explorer.drawing.search.hypotheses import HypothesisAt
+from explorer.drawing.search.mention_line import has_entities, title_width
 
 _WIDEST_NAME = 12
 _NARROWEST_GAP, _WIDEST_GAP = 3, 12
@@ -83,12 +83,7 @@ class SurvivorTree:
         if self.has_titles:
             scores = self.run.scores
             title = width_of(clip(scores.position_name(depth - 1), title_width(scores)))
-            least = min(title, 6)
-            if has_entities(scores):
-                # A title reaches over the gap to the next column, and the last over its marks.
-                is_last = all(len(tip) <= depth for tip in self.tips)
-                least = max(min(title - 1, 6), title - _NARROWEST_GAP + (0 if is_last else 1))
-            width = max(width, least)
+            width = max(width, title)
         return width + self.padding
 
     def _columns(self) -> dict[int, tuple[int, int]]:
@@ -100,7 +95,9 @@ class SurvivorTree:
         # Without the columns in which they differ, the survivors would all look alike.
         best = next(iter(self.tips), ())
         forks = [first_difference(best, tip) + 1 for tip in self.tips if tip != best and self.has_titles]
-        wanted = [deepest, 1, *forks, *range(deepest, 0, -1)[:_MOST_DEPTHS]]
+        # The first mention is always new, so it has no claim.
+        start = [] if has_entities(self.run.scores) else [1]
+        wanted = [deepest, *start, *forks, *range(deepest, 0, -1)[:_MOST_DEPTHS]]
         for depth in dict.fromkeys(wanted if deepest else []):
             width = self._width_at(depth)
             if widths and sum(widths.values()) + width + _NARROWEST_GAP * (len(widths) + 1) > room:

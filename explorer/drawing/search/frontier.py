@@ -9,10 +9,10 @@ from engine.inference.search.astar import AStarRun, SearchNode
 from explorer.drawing.primitives.canvas import Canvas, Target, window
 from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import plural
-from explorer.drawing.search.entity_letters import draw_entities, has_entities
 from explorer.drawing.search.frontier_bars import FrontierBars, estimate_of, rows_that_fit
 from explorer.drawing.search.frontier_quiz import OPTIONS, next_taken
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline, without_features
+from explorer.drawing.search.mention_line import MentionLine, has_entities
 from explorer.drawing.search.ranked_rows import STACKED_HEIGHT, trail
 from explorer.drawing.search.visited import MOST_CHOICES, VisitedLattice
 from explorer.drawing.story import Move
@@ -22,7 +22,6 @@ _MOST_REACHED = 200
 _NARROWEST_BARS = 46
 _LOWEST_BARS = 12
 _ROOMY_WIDTH = 140
-_HEIGHT_FOR_ENTITIES = 15
 _HEADLINES = {
     "expand": "A* extended the one with the highest",
     "merge": "A* dropped a repeat with the highest",
@@ -33,6 +32,7 @@ _HEADLINES = {
 @dataclass(eq=False)
 class FrontierStory(SearchStory[AStarRun]):
     def __post_init__(self) -> None:
+        self._mentions = MentionLine(self.case)
         if has_entities(self.run.scores):
             self.least_inspector_rows = 0
 
@@ -73,9 +73,8 @@ class FrontierStory(SearchStory[AStarRun]):
         x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
         canvas.put(x, 0, f" {'×' if self.probabilities else '+'} {hollow} estimate of the rest", "series1")
         lattice, width, height = self._lattice, canvas.width, canvas.height
-        if has_entities(self.run.scores) and height >= _HEIGHT_FOR_ENTITIES:
-            draw_entities(canvas, 2, "taken:", self.run.scores, step.node.output if step.node else ())
-            top = 4
+        taken = step.node.output if step.node else ()
+        top = self._mentions.draw(canvas, top, taken, len(taken))
         if lattice and height >= max(STACKED_HEIGHT, lattice.wide_height(0)) and width >= _ROOMY_WIDTH:
             # The headline ends before this lattice, which so has the whole height.
             beside, pane = (
@@ -110,7 +109,7 @@ class FrontierStory(SearchStory[AStarRun]):
         self, canvas: Canvas, width: int, height: int, index: int, asking: bool
     ) -> list[SearchNode]:
         """Draw the ranking, and give the nodes that it lists."""
-        rows, first_rank = rows_that_fit(height), None
+        rows, first_rank = rows_that_fit(self.run.scores, height), None
         if asking:
             nodes, waiting = self.run.frontier(index, max(rows, OPTIONS))
             # In the order of their paths, as the ranking would be the answer.
@@ -143,9 +142,12 @@ class FrontierStory(SearchStory[AStarRun]):
             )
         node = step.node
         name, total = trail(scores, node.output, 24), self.shown(node.priority)
+        opening = name
+        if has_entities(scores):  # Its choices are too long to list.
+            name, opening = "the top row", "The top row"
         if step.phase == "merge":
             return (
-                f"{name} is taken from the top, but a better hypothesis has already been through "
+                f"{opening} is taken from the top, but a better hypothesis has already been through "
                 "the same state, so it is dropped."
             )
         if step.phase == "expand":
@@ -160,11 +162,11 @@ class FrontierStory(SearchStory[AStarRun]):
             )
         if self.run.settings.estimate == "weighted":
             return (
-                f"{name} is complete at {total}. "
+                f"{opening} is complete at {total}. "
                 "The weighted estimate can be too low, so a better one may still be waiting."
             )
         return (
-            f"{name} is complete at {total}, and nothing that waits can promise more, "
+            f"{opening} is complete at {total}, and nothing that waits can promise more, "
             "so nothing left is better."
         )
 
@@ -182,7 +184,7 @@ class FrontierStory(SearchStory[AStarRun]):
         panel = self.why(node.output, node.score)
         path = panel.parts[0]
         # Here "so far" means the whole hypothesis, and not the one that it extends.
-        steps = [part._replace(label=part.label.removeprefix("so far: ")) for part in path.parts]
+        steps = [part._replace(label=self._earlier(part.label)) for part in path.parts]
         parts = [
             Part("priority", node.priority, terms),
             Part(""),
@@ -192,6 +194,11 @@ class FrontierStory(SearchStory[AStarRun]):
             return panel._replace(parts=parts)
         # The picture and the caption have the priority.
         return without_features(panel._replace(parts=parts[-1:]))
+
+    def _earlier(self, label: str) -> str:
+        if has_entities(self.run.scores) and label.startswith("so far: "):
+            return "the mentions before it"
+        return label.removeprefix("so far: ")
 
     def status(self, index: int) -> str:
         if self._lattice and not self._lattice.fits_narrow:

@@ -9,19 +9,20 @@ from engine.inference.search.astar import AStarStep, SearchNode
 from explorer.drawing.analysis.aligned import text_along
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, plural, score_text, width_of
-from explorer.drawing.search.entity_letters import colour_letters, has_entities, title_width
 from explorer.drawing.search.hypotheses import HypothesisAt
+from explorer.drawing.search.mention_line import entity_style, has_entities, title_width
 from explorer.drawing.search.ranked_rows import RowSpacing, lowest_in_scale, trail
 
-_FEW_ROWS, _MOST_ROWS = 5, 9
+_FEW_ROWS, _MOST_ROWS, _MOST_MENTIONS = 5, 9, 6
 _OTHER_LINES = 3
 _NAME_LEFT = 5
 _SHORTEST_BAR = 20
 _TAKEN = {"expand": ("▶", "current"), "merge": ("≈", "current"), "finish": ("★", "best")}
 
 
-def rows_that_fit(height: int) -> int:
-    return max(1, min(_FEW_ROWS, height - _OTHER_LINES - 1), min(_MOST_ROWS, (height - 7) // 3))
+def rows_that_fit(scores: Scores, height: int) -> int:
+    most = _FEW_ROWS if has_entities(scores) else _MOST_ROWS  # Those rows are slow to read.
+    return max(1, min(_FEW_ROWS, height - _OTHER_LINES - 1), min(most, (height - 7) // 3))
 
 
 def estimate_of(node: SearchNode, probabilities: bool) -> float:
@@ -49,9 +50,10 @@ class FrontierBars:
         shown = [*self.nodes, self.step.node] if self.step.node else self.nodes
         width = self.canvas.width
         self.sign = "×" if self.probabilities else "+"
-        self.spacing = RowSpacing.filling(self.canvas.height - 4, rows_that_fit(self.canvas.height) + 1)
-        room = width * 2 // 3 if has_entities(self.scores) else width // 2 + 2
-        self.heading, self.names = self._aligned(shown, room) or self._trails(shown, width * 2 // 5)
+        self.spacing = RowSpacing.filling(
+            self.canvas.height - 4, rows_that_fit(self.scores, self.canvas.height) + 1
+        )
+        self.heading, self.names = self._aligned(shown, width // 2 + 2) or self._trails(shown, width * 2 // 5)
         self.bar_left = _NAME_LEFT + max(12, *map(width_of, (self.heading, *self.names.values()))) + 1
 
         self.digits = max(len(text) for node in shown for text in self._terms(node))
@@ -107,13 +109,23 @@ class FrontierBars:
     def _aligned(self, nodes: Sequence[SearchNode], room: int) -> tuple[str, dict[SearchNode, str]] | None:
         """Whole hypotheses under the names of their positions, if they fit."""
         scores, positions = self.scores, range(max(len(node.output) for node in nodes))
+        if has_entities(scores):
+            positions = positions[-_MOST_MENTIONS:]
         if not scores.has_fixed_length or 2 * len(positions) > room:
             return None
         rows = [[clip(scores.position_name(at), title_width(scores)) for at in positions]]
-        rows += [[text_along(scores, node.output, at) for at in range(len(node.output))] for node in nodes]
-        gap = 2 if has_entities(scores) else 1  # A mention can be several words.
-        widths = [max(width_of(row[at]) for row in rows if at < len(row)) + gap for at in positions]
-        if sum(widths) - gap > room:
+        rows += [
+            [text_along(scores, node.output, at) for at in positions if at < len(node.output)]
+            for node in nodes
+        ]
+        gap = 3 if has_entities(scores) else 1
+        widths = [
+            max(width_of(row[at]) for row in rows if at < len(row)) + gap for at in range(len(positions))
+        ]
+        # Of a clustering, the latest mentions say enough, as long as every row has one of them.
+        while has_entities(scores) and sum(widths) - gap > room and len(widths) > 1:
+            rows, widths = [row[1:] for row in rows], widths[1:]
+        if sum(widths) - gap > room or not all(rows):
             return None
         heading, *names = (
             "".join(
@@ -141,12 +153,20 @@ class FrontierBars:
         share = max(0.0, min(1.0, (value - self.low) / self.span))
         return self.bar_left + round(share * (self.bar_length - 1))
 
+    def _light_last_choice(self, y: int, node: SearchNode) -> None:
+        """What a row adds has its entity's colour, and the choices before that stand back."""
+        position = len(node.output) - 1
+        end = self.canvas.put(_NAME_LEFT, y, self.names[node], "dim")
+        if self.names[node].endswith(last := text_along(self.scores, node.output, position)):
+            colour = entity_style(self.scores, node.output, position) if node.output[-1] else ""
+            self.canvas.put_right(end, y, last, f"{colour} bold")
+
     def _draw_row(self, y: int, node: SearchNode, mark: str, style: str) -> None:
         canvas = self.canvas
         canvas.put(0 if style else 1, y, mark, style or "good")
         canvas.put(_NAME_LEFT, y, self.names[node], style, HypothesisAt(node.output))
-        if has_entities(self.scores) and canvas.selected != HypothesisAt(node.output):
-            colour_letters(canvas, _NAME_LEFT, y, self.names[node])
+        if has_entities(self.scores) and not style and canvas.selected != HypothesisAt(node.output):
+            self._light_last_choice(y, node)
 
         zero, total = self._column(0.0), self._column(node.priority)
         # Measured back from the tip, so that equal estimates are drawn equally long.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from engine.core.scores import Output, Scores
-from explorer.drawing.analysis.aligned import text_along
+from explorer.drawing.analysis.aligned import joint_of, text_along
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, width_of
@@ -22,8 +22,7 @@ def trail(scores: Scores, output: Output, width: int, in_context: bool = True) -
     names = [text_along(scores, output, position) for position in positions]
     if in_context:
         names = list(map(scores.choice_in_context, positions, names, strict=True))
-    # Names of several words would run together.
-    joint = " › " if any(" " in name for name in names) else " "
+    joint = joint_of(names)
     text = ""
     for position, name in zip(reversed(positions), reversed(names), strict=True):
         longer = name + joint + text if text else name
