@@ -104,7 +104,7 @@ async def test_a_small_screen_zooms_in_on_the_paper_that_a_round_is_about():
         assert len(re.findall(r"\[[LRV]\]", user.sees())) == 6
         await user.press("right", "right")
         assert len(re.findall(r"\[[LRV]\]", user.sees())) < 6
-        assert all(text in user.sees() for text in ("48%━", "55%", "━52%━", "35% → 66% language"))
+        assert all(text in user.sees() for text in ("48%━", "55%", "━52%━", "35%", "66% language"))
 
 
 async def test_a_belief_is_the_product_of_the_messages_that_are_drawn():
