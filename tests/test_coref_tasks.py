@@ -137,3 +137,10 @@ def test_scoring_a_few_mentions_at_a_time_changes_no_score(monkeypatch):
     monkeypatch.setattr(mentions, "_MENTIONS_AT_ONCE", 7)
     assert len(whole) > 50
     assert task.case(model, text, CorefOptions()).scores.links.tolist() == whole.tolist()
+
+
+@pytest.mark.parametrize("task", ["coref", "link"])
+def test_texts_that_are_parsed_together_get_the_answers_that_they_get_alone(task):
+    model = engine.Model(task)
+    texts = ["Ann Lee met Bill in Paris. She liked him.", "Rain fell.", "Obama spoke. He left Chicago."]
+    assert model.predict(texts) == [model.predict(text) for text in texts]

@@ -102,3 +102,13 @@ def test_word_f1_on_ewt(corpora):
         gold, found = spans(sentence.words), spans(tokenise(sentence.comment("text")))
         right, total = right + 2 * len(gold & found), total + len(gold) + len(found)
     assert right / total >= 0.985
+
+
+def test_a_sentence_is_written_alike_before_and_after_its_rows_are_made():
+    as_columns, as_rows = sentences_of("I can't go. I can't go.")
+    as_rows.rows[0][2] = "I"
+    lemmas, tags = ["I", *"____"], list("ABCDE")
+    changed = as_columns.with_columns({2: lemmas, 3: tags}).with_comments(["# note"])
+    assert changed.written() == as_rows.with_column(3, tags).with_comments(["# note"]).written()
+    assert changed.rows[3] == ["4", "go", "_", "D", *"_____", "SpaceAfter=No"]
+    assert as_columns.column(3) == list("_____")

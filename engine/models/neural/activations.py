@@ -32,8 +32,8 @@ def squash(values: Floats, gates: int) -> None:
 
 def squash_for(tokens: Floats, is_large_job: bool) -> Squash:
     """The quicker way for a batch of these rows. What it is given must be contiguous."""
-    is_worth_loading = is_large_job and kernels.mode != "interpret"
-    if tokens.dtype != np.float32 or not (is_worth_loading or _squash_rows.runs_compiled):
+    # The two ways round differently, so the choice must not depend on what happens to be loaded.
+    if not is_large_job or tokens.dtype != np.float32 or kernels.mode == "interpret":
         return squash
     return lambda values, gates: _squash_rows(values.reshape(-1, values.shape[-1], copy=False), gates)
 
