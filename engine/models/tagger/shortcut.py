@@ -23,6 +23,7 @@ class SentenceShortcut:
         adjust: Callable[[Floats], None],
     ) -> None:
         """`frames` are by whether the span scheme is obeyed. `adjust` has the last word on emissions."""
+        features.expect_many_words()
         self._features, self._states, self._labels, self._adjust = features, states, labels, adjust
         self._moves = {
             obey: (padded_transitions(frame[None, :START]), frame[START], frame[END])

@@ -142,7 +142,12 @@ class TemplateFeatures(FeatureExtractor):
         text = NumberedText(items, self.inputs.width, self._reach)
         return self._observations(text, _spelt(text, self._spellers))
 
+    def expect_many_words(self) -> None:
+        if self.lexicon:
+            self.lexicon.make_index()
+
     def observe_by_type(self, items: Iterable[Item]) -> Observations:
+        self.expect_many_words()
         text = NumberedText(items, self.inputs.width, self._reach)
         spelt, count = _spelt(text, self._spellers), 2 * self._reach + len(text.types[0])
         if 2 * count >= text.size:
