@@ -12,6 +12,7 @@ from engine.core.batching import batches
 from engine.core.case import AllowedMoves, Case
 from engine.core.chain_scores import ChainScores
 from engine.core.errors import DecodelabError
+from engine.core.second_process import map_ahead
 from engine.core.settings import Settings
 from engine.data.label_kinds import BLANK
 from engine.data.label_spans import in_scheme, neighbours
@@ -85,10 +86,14 @@ def decode_sentences(
             tagged, item, ranked, lambda: _confidences(model, [PackedChains.of(scores)], ranked[:1])[0]
         )
 
-    for batch, items in _batches_of_items(model, sentences, source):
-        if isinstance(model, Tagger) and decoder == "viterbi" and settings.k == 1:
-            yield from _decoded_together(model, batch, items, model.best(items, obey), obey)
-        else:
+    read = _batches_of_items(model, sentences, source)
+    if isinstance(model, Tagger) and decoder == "viterbi" and settings.k == 1:
+        # Someone may be waiting at a pipe, and an encoder uses every core by itself.
+        alone = source.is_pipe or model.head is not None
+        for batch, items, bests in map_ahead(partial(model.best, obey=obey), read, alone):
+            yield from _decoded_together(model, batch, items, bests, obey)
+    else:
+        for batch, items in read:
             yield from map(searched, batch, items, model.chains(items, obey), strict=True)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from engine.core.second_process import allowing_second_process
 from engine.core.settings import Settings
 from engine.data.json_text import to_json
 from engine.data.output import reserve_output
@@ -48,7 +49,7 @@ def predict(
         chosen.load_with(model, options), source, options, decoder, Settings(**given)
     )
     count = 0
-    with writing_to(output):
+    with writing_to(output), allowing_second_process():
         for count, prediction in enumerate(predictions, 1):
             if as_json:
                 write(('{"predictions": [\n' if count == 1 else ",\n") + to_json(prediction.record()))
