@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     from engine.tasks.tag_options import TagOptions
 
 
+_TYPE_OF_LABEL = {"PER": "person", "LOC": "place", "ORG": "organization"}
+# The name tagger errs about as often as the linker does, so its label settles only the close calls.
+_CLASH_COST = 2.0
+
+
 class Draft(NamedTuple):
     document: AnnotatedText
     parses: list[Parse]
@@ -100,9 +105,21 @@ def add_links(draft: Draft, linker: Linker, options: LinkOptions) -> None:
     entities = [[Mention(*name.positions, "") for name in names] for names in groups.values()]
     linking = linker.link(Document("", document.blank_rows, []), entities)
     for number, names in enumerate(groups.values()):
-        entry, confidence = linking.best(number), float(softmax(linking.scores(number)).max())
+        entries = linking.options(number)
+        clashes = [entry is not None and _contradicts(entry.type, names[0].label) for entry in entries]
+        chances = softmax(linking.scores(number) - np.where(clashes, _CLASH_COST, 0))
+        best = entries[int(chances.argmax())]
         for name in names:
-            name.link, name.link_confidence = entry.identifier if entry else None, confidence
+            name.link, name.link_confidence = best.identifier if best else None, float(chances.max())
+
+
+def _contradicts(entry_type: str, label: str | None) -> bool:
+    """As a river does a name that is labelled as a person. Other types and labels say nothing."""
+    return (
+        label in _TYPE_OF_LABEL
+        and entry_type in _TYPE_OF_LABEL.values()
+        and entry_type != _TYPE_OF_LABEL[label]
+    )
 
 
 SENTENCE_STEPS: dict[str, Callable[..., None]] = {"tag": add_tags, "ner": add_names, "parse": add_trees}
