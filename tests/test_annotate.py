@@ -239,3 +239,19 @@ def test_the_large_models_share_one_pass_of_the_encoder(real_encoder, monkeypatc
     monkeypatch.setattr(Encoder, "_encode", lambda *given: passes.append(len(given[1])) or encode(*given))
     first, _ = engine.annotate(["Zoe Quill flew to Lisbon. She slept.", "Nobody else flew."], large=True)
     assert passes == [3] and [name.text for name in first.entities] == ["Zoe Quill", "Lisbon"]
+
+
+@pytest.mark.parametrize(("label", "link"), [("LOC", "river"), ("ORG", "firm")])
+def test_a_names_label_settles_a_close_call_between_links(tmp_path, monkeypatch, label, link):
+    def tied(linking, entity):
+        return np.array([-9.0 if entry is None else 0.0 for entry in linking.options(entity)])
+
+    monkeypatch.setattr("engine.models.linker.model.Linking.scores", tied)
+    monkeypatch.setattr("engine.models.linker.screening._RULED_OUT", np.inf)
+    kb = tmp_path / "kb.tsv"
+    kb.write_text("river\tZorva\t\t\t\tplace\nfirm\tZorva\t\t\t\torganization\n")
+    names = engine.train("tag", [(["Zorva", "."], [f"B-{label}", "O"])] * 5)
+    models = {"ner": names, "link": engine.Model("link", kb=str(kb))}
+    assert [(one.label, one.link) for one in engine.annotate("Zorva.", models=models).entities] == [
+        (label, link)
+    ]

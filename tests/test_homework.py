@@ -18,6 +18,7 @@ from explorer.lessons.random_table import random_table
 from explorer.lessons.runner import LessonRunner, SlideQuestion, read_number
 from explorer.lessons.table_shape import read_shape
 from explorer.screens.homework import HomeworkScreen
+from explorer.screens.lesson import LessonScreen
 from tests.screens import open_screen
 
 SAMPLE = "samples/homework.yaml"
@@ -290,3 +291,21 @@ def test_the_check_tries_other_students_tables(cli, tmp_path):
     path = write_lesson(tmp_path, f"random: {{words: 3}}, expect: {{score: {score}}}")
     assert "With --student" in cli("lesson", path, "--check")[2]
     assert "30 students work" in cli("lesson", SAMPLE, "--check")[1]
+
+
+async def test_an_hmms_tables_say_what_was_observed():
+    lesson = find_lesson(SAMPLE, student="007")
+    async with open_screen(LessonScreen(lesson, False, 7), (80, 24)) as user:
+        assert f"observed: {' '.join(lesson.random_tables[2]['tokens'])}" in user.sees()
+
+
+async def test_a_small_projector_shows_every_label_of_a_table_to_add_up():
+    async with open_screen(LessonScreen(find_lesson("greedy"), True, 6), (60, 16)) as user:
+        assert ["N", "V", "P", "D"] * 2 in [line.split() for line in user.sees().splitlines()]
+
+
+def test_a_slide_names_a_beam_as_a_comparison_does(tmp_path):
+    path = tmp_path / "own.yaml"
+    path.write_text("title: T\nslides:\n  - {random: {words: 3}, decoder: 'beam:3', say: Look.}\n")
+    state = find_lesson(str(path)).slides[0].setup.state
+    assert (state.decoder, state.settings.beam) == ("beam", 3)

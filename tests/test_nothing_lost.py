@@ -290,3 +290,14 @@ def test_compiled_loops_are_kept_outside_the_package_and_apart_for_each_copy(tmp
         assert int(subprocess.check_output(command, cwd=copy, env=environment)) == number
     kept = list(tmp_path.rglob("*.nbi"))
     assert len(kept) == 2 and all(path.match("decodelab/kernels-*/*/*") for path in kept)
+
+
+def test_a_model_saved_from_python_replaces_a_model_but_no_data(tmp_path):
+    crf, data, own = engine.CRF().fit([[["a"]]], [["A"]]), tmp_path / "rows.csv", tmp_path / "crf.json"
+    data.write_text("word,tag\n")
+    for model in (crf, engine.train("tag", [(["a"], ["A"])])):
+        with pytest.raises(engine.DecodelabError, match="looks like data"):
+            model.save(data)
+        model.save(own)
+    assert data.read_text() == "word,tag\n"
+    assert engine.Model("tag", own).predict("a")[0]["output"] == ["A"]

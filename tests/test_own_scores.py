@@ -260,3 +260,27 @@ def test_a_wrong_argument_raises_only_our_error(call, arguments):
 def test_an_error_says_what_was_expected(call, message):
     with pytest.raises(DecodelabError, match=message):
         call()
+
+
+def test_an_answer_that_breaks_the_scheme_is_not_blamed_on_start_scores():
+    id2label = {"0": "O", "1": "B-PER", "2": "I-PER"}
+    batch = engine.Batch([[[0, 0, 1.0], [1, 0, 0]]], labels=id2label, scheme="iob2")
+    check = engine.check_decoder(batch, [["I-PER", "O"]])
+    assert not check and not check.faults and "I-PER, which is forbidden" in check.summary
+
+
+def test_numbered_labels_can_be_named_by_a_list():
+    rows = [{"tokens": ["Ana", "left"], "ner_tags": [1, 0]}]
+    model = engine.train("tag", rows, label_names=["O", "B-PER"])
+    assert model.predict("Ana left")[0]["output"] == ["B-PER", "O"]
+
+
+def test_a_model_of_attributes_says_that_it_reads_no_text(tmp_path):
+    engine.CRF().fit([[["a"]]], [["A"]]).save(tmp_path / "own.model")
+    with pytest.raises(engine.DecodelabError, match=r"CRF\.load"):
+        engine.Model("tag", tmp_path / "own.model").predict("Ana met Omar")
+
+
+def test_a_typed_table_without_its_first_word_is_told_so(cli, tmp_path):
+    (tmp_path / "table.txt").write_text("N V\ntime 3 1\n")
+    assert "A typed table starts with" in cli("decode", tmp_path / "table.txt")[2]

@@ -75,6 +75,8 @@ def summary(audits: Sequence[Audit]) -> str:
         return f"Every prediction ({len(audits):,}) has the best score."
     sentence = f"Predictions that are not the best: {len(wrong):,} of {len(audits):,}."
     faults = likeliest_faults(audits)
+    if not faults and (invalid := [one.invalid for one in wrong if one.invalid]):
+        return f"{sentence} Not allowed at all: {len(invalid):,}. {invalid[0]}"
     if not faults:
         return f"{sentence} None of the usual bugs reproduces them."
     explained = sum(faults[0] in one.faults for one in wrong)
@@ -86,7 +88,11 @@ def _faulty_scores(case: Case) -> Iterator[tuple[str, Scores]]:
     if isinstance(scores, ChainScores):
         transposed, bare = copy(scores), copy(scores)
         transposed.transitions = scores.transitions.swapaxes(-1, -2)
-        bare.start = bare.end = np.zeros_like(scores.start)
+        # A scheme's bans on the first and last labels are no scores that the user gave, and could drop.
+        bare.start, bare.end = (
+            np.where(bool(scores.scheme) & (edge == FORBIDDEN), FORBIDDEN, 0.0)
+            for edge in (scores.start, scores.end)
+        )
         yield TRANSPOSED, transposed
         yield NO_START_OR_END, bare
     if isinstance(scores, ArcScores):

@@ -309,9 +309,11 @@ def checked_names(names: Any, count: int, name: str, stem: str) -> tuple[str, ..
     if names is None:
         return tuple(f"{stem}{number + 1}" for number in range(count))
     if isinstance(names, Mapping):
-        if set(names) != set(range(len(names))):
+        # JSON, and so a config.json's id2label, has its numbers as strings.
+        names = {str(number): one for number, one in names.items()}
+        if names.keys() != set(map(str, range(len(names)))):
             raise DecodelabError(f"'{name}' must be a list, or map each number from 0 to its name.")
-        names = [names[number] for number in range(len(names))]
+        names = [names[str(number)] for number in range(len(names))]
     if hasattr(names, "__array__"):
         names = as_lists(names, name)
     if isinstance(names, str | bytes) or not isinstance(names, Sequence):

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from engine.core.errors import DecodelabError
 from engine.data.archive import read_arrays
-from engine.data.output import replacing
+from engine.data.output import check_is_no_data, replacing
 from engine.data.source import Source
 
 FORMAT_VERSION = 2
@@ -44,6 +44,7 @@ class ModelFile:
         return ModelFile(self.header[name]["task"], self.header[name]["header"], inner)
 
     def save(self, path: str | Path) -> None:
+        check_is_no_data(path)
         cover = {"format": "decodelab", "version": self.version, "task": self.task, "header": self.header}
         members: dict[str, Any] = {"cover": _pack(cover)}
         members |= {name: np.asarray(array) for name, array in self.arrays.items()}

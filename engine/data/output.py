@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+from zipfile import is_zipfile
 
 from engine.core.errors import DecodelabError
 from engine.data import opened
@@ -39,11 +40,16 @@ def reserve_output(target: str | Path, inputs: Iterable[str | Path | None] = ())
 
 
 def reserve_model(target: str, inputs: Iterable[str | Path | None]) -> None:
-    """`reserve_output` for a model, which never takes the place of a file that is named like data."""
+    """`reserve_output` for a model, which never takes the place of data."""
     reserve_output(target, inputs)
     if target == STANDARD_INPUT or _descriptor_of(target) is not None:
         raise DecodelabError(f"{target}: a model is saved to a file of its own, not to an open stream.")
-    if Source(target).suffix in _DATA_SUFFIXES and Path(target).exists():
+    check_is_no_data(target)
+
+
+def check_is_no_data(target: str | Path) -> None:
+    """A model may take the place of another, which is a zip archive, whatever that is called."""
+    if Source(str(target)).suffix in _DATA_SUFFIXES and Path(target).exists() and not is_zipfile(target):
         raise DecodelabError(f"{target}: this looks like data, not a model, so it is not replaced.")
 
 

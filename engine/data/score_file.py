@@ -95,8 +95,9 @@ def read_content(source: Source) -> dict[str, Any]:
     except DecodelabError:
         raise
     except json.JSONDecodeError as problem:
+        advice = "" if text.lstrip()[0] in "{[" else f" A typed table starts with: {', '.join(SCALES)}."
         raise source.error(
-            f"this is not JSON: {problem.msg} at column {problem.colno}.", problem.lineno
+            f"this is not JSON: {problem.msg} at column {problem.colno}.{advice}", problem.lineno
         ) from None
     except RecursionError, ValueError:
         raise source.error("this JSON is nested too deeply, or holds too long a number.") from None

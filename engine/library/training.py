@@ -35,6 +35,8 @@ def train(task: str, data: Any, dev: Any = None, **options: Any) -> Model:
             raise unknown("setting", name, own + shared)
         if isinstance(value, os.PathLike):
             options[name] = str(value)
+        elif name == "label_names" and isinstance(value, list | tuple):
+            options[name] = ",".join(map(str, value))
     settings = TrainSettings(**{name: options[name] for name in shared if name in options})
     task_options: TaskOptions = chosen.options(**{name: options[name] for name in own if name in options})
 

@@ -32,6 +32,10 @@ def read_sentences(
             hints, known_labels=model.labels, trained_column=model.column, inputs=model.inputs.width
         )
         if model.inputs.attributes is not None and source.suffix != ".conllu":
+            if source.content and "\t" not in source.content and not options.format:
+                raise DecodelabError(
+                    "This model reads attributes and not words. Open it with engine.CRF.load."
+                )
             hints = replace(hints, format=options.format or "crfsuite")
     return read_tagged(source, hints, named)
 

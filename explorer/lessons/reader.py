@@ -313,6 +313,8 @@ class _Reader:
                 compared=tuple(self.text(keys["compare"]).replace(",", " ").split()), view="compare"
             )
         state = replace(state, **changes)
+        if "decoder" in keys and changes["decoder"].startswith("beam:"):
+            state = self.setting(replace(state, decoder="beam"), "beam", changes["decoder"].partition(":")[2])
         for name, node in self.mapping(keys["set"]).items() if "set" in keys else ():
             with self.at(node):
                 state = self.setting(state, name.replace("-", "_"), self.text(node))

@@ -174,12 +174,17 @@ def _in_view(order: Sequence[int], focus: int, room: int) -> Sequence[int]:
 def _draw_grid(canvas: Canvas, grid: ScoreGrid, row_height: int, probabilities: bool) -> None:
     names = min(_LONGEST_NAME, max(width_of(grid.row_names[row]) for row in grid.rows)) + 1
     least, top = _cell_width(grid.column_names, probabilities), 2 if row_height == 1 else 3
+    finite = grid.values[np.isfinite(grid.values)]
+    # Whole numbers give up their decimal places before a column is left out.
+    is_tight = len(grid.columns) <= grid.most[1] and names + least * len(grid.columns) > canvas.width
+    is_whole = is_tight and not probabilities and bool(np.all((finite % 1 == 0) & (abs(finite) < 100)))
+    if is_whole:
+        least = max(4, 1 + max(map(width_of, grid.column_names)))
     columns = _in_view(grid.columns, grid.focus[1], min(grid.most[1], (canvas.width - names) // least))
     rows = _in_view(grid.rows, grid.focus[0], min(grid.most[0], (canvas.height - top) // row_height))
     widest = _WIDEST_CELL if row_height > 1 else least + 1
     width = max(least, min(widest, (canvas.width - names - 2) // max(1, len(columns))))
     left = max(0, (canvas.width - names - width * len(columns)) // 2)
-    finite = grid.values[np.isfinite(grid.values)]
     low, span = (finite.min(), np.ptp(finite) or 1.0) if finite.size else (0.0, 1.0)
 
     def cell_at(row_place: int, column_place: int) -> HeatCell:
@@ -193,7 +198,8 @@ def _draw_grid(canvas: Canvas, grid: ScoreGrid, row_height: int, probabilities: 
         # Beside a picture of chances, deep shades would outshine the few that it uses.
         unused = "heat1" if grid.marks_focus and probabilities else heat(share)
         style = "marker" if grid.marks_focus and in_row and column == grid.focus[1] else unused
-        return HeatCell(clip(score_text(value, probabilities), width), style, target, fill=style)
+        text = f"{round(value)}" if is_whole else score_text(value, probabilities)
+        return HeatCell(clip(text, width), style, target, fill=style)
 
     table = HeatTable(left + names, top, width)
     if row_height > 1:

@@ -1,6 +1,7 @@
 """The view of a chain's raw scores, a word at a step."""
 
 from engine.core.case import Case
+from engine.core.hmm_scores import HMMScores
 from engine.core.scores import Cell, Choice
 from explorer.drawing.analysis.explain import selected_score
 from explorer.drawing.chains.arithmetic import Arithmetic
@@ -32,7 +33,11 @@ class TablesStory(Story):
         headline, example = "The model's scores, from which every path's score is made", list[str]()
         if is_folded(self.chain):
             headline, example = self._example(index)
-        if example or canvas.height > min(10, tables_height(self.chain)):
+        is_hmm = isinstance(self.chain, HMMScores)
+        if is_hmm and not example:
+            # Its table of emissions has a column for each symbol, so the input is nowhere else.
+            headline = clip(f"The model, and what was observed: {' '.join(self.chain.tokens)}", canvas.width)
+        if example or is_hmm or canvas.height > min(10, tables_height(self.chain)):
             top = 3 if is_large else 1
             top += 1 if example and canvas.height > 10 else 0
             canvas.put_centred(0, canvas.width, 1 if is_large else 0, headline, "bold")

@@ -63,8 +63,8 @@ slides:
 
   - step: 17
     say: >
-      The last span is the triangle from ROOT over the whole sentence. ROOT takes just one word, so the
-      triangle at its end of a trapezoid is always ROOT alone.
+      The last span is the triangle from ROOT over the whole sentence. ROOT takes just one word, so in a
+      trapezoid from ROOT, the left triangle is always ROOT alone.
     move: next
     because: The split is at the word that hangs from ROOT.
 
