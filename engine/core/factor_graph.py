@@ -141,6 +141,9 @@ class FactorGraph(TableScores):
     def name_along(self, output: Output, position: int) -> str:
         return super().name_along(output, position) if self.states else letter_for(output[position])
 
+    def choice_in_context(self, position: int, name: str) -> str:
+        return f"{self.position_name(position)}={name}" if self.states else name
+
     def names_key(self) -> str:
         return "" if self.states else "A, B, …: states 0, 1, …"
 

@@ -131,6 +131,9 @@ class TextScores(Scores):
     def position_name(self, position: int) -> str:
         return str(position + 1)
 
+    def name_along(self, output: Output, position: int) -> str:
+        return "⟨end⟩" if output[position] in self.model.ends else super().name_along(output, position)
+
     def place(self, position: int) -> str:
         return f"position {position + 1}"
 

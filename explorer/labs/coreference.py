@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 
 from engine.core import progress
 from engine.core.case import Case
+from engine.core.cluster_scores import ClusterScores
 from engine.core.options import from_mapping
 from engine.core.run import Run
 from engine.core.settings import Settings
 from engine.inference.table import run_decoder
+from engine.models.coref.model import CorefDetail
 from engine.models.linker.model import Linker
 from engine.tasks.link import LinkOptions, LinkTask, with_knowledge_base
 from explorer.labs.decoding import DecodingLab
@@ -19,6 +21,7 @@ from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
 lazy from explorer.drawing.coref.linking import LinkingStory
 lazy from explorer.drawing.coref.resolution import Resolution
+lazy from explorer.drawing.coref.sketch import ClusteringSketch
 lazy from explorer.drawing.coref.stages import DocumentStory
 lazy from explorer.drawing.search.views import search_views
 
@@ -63,7 +66,10 @@ class CorefLab(DecodingLab):
         def document() -> DocumentStory:
             return DocumentStory(Resolution(case, run), loaded_model("link", None) if case.detail else None)
 
-        return {"document": document, **search_views(case, run, state.probabilities)}
+        sketch = None
+        if isinstance(run.scores, ClusterScores) and isinstance(case.detail, CorefDetail):
+            sketch = ClusteringSketch(run.scores, case.detail)
+        return {"document": document, **search_views(case, run, state.probabilities, sketch)}
 
     def open(self, state: LabState) -> Session:
         # A search that is still running has no entities to show.

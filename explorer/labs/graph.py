@@ -28,6 +28,7 @@ lazy from explorer.drawing.graphs.elimination import EliminationStory
 lazy from explorer.drawing.graphs.exact_comparison import ExactComparisonStory
 lazy from explorer.drawing.graphs.messages import MessagesStory
 lazy from explorer.drawing.graphs.neighbourhood import NeighbourhoodStory
+lazy from explorer.drawing.graphs.sketch import AssignmentSketch
 lazy from explorer.drawing.search.views import search_views
 
 AROUND = "neighbours"
@@ -142,14 +143,14 @@ class GraphLab(DecodingLab):
                 **beliefs,
             }
         if not fits(graph):
-            return {**search_views(case, run), **beliefs}
+            return {**search_views(case, run, sketch=AssignmentSketch(context)), **beliefs}
         beliefs["vs exact"] = lambda: ExactComparisonStory(
             case, passed("sum"), context, exact=exact_beliefs(graph)
         )
         if isinstance(run, JunctionTreeRun):
             return {"elimination": lambda: EliminationStory(case, run, context), **beliefs}
         beliefs["elimination"] = lambda: EliminationStory(case, junction_tree(graph, settings, True), context)
-        return {**search_views(case, run), **beliefs}
+        return {**search_views(case, run, sketch=AssignmentSketch(context)), **beliefs}
 
 
 def _graph_context(

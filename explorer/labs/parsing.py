@@ -22,6 +22,7 @@ lazy from explorer.drawing.trees.finished import ArcMarginalsStory, ArcsStory, O
 lazy from explorer.drawing.trees.k_best import FEWEST_TREES, KBestTreesStory
 lazy from explorer.drawing.trees.partial import PartialTreeStory
 lazy from explorer.drawing.trees.sentence import ParsedSentence
+lazy from explorer.drawing.trees.sketch import TreeSketch
 lazy from explorer.drawing.trees.transitions.story import ArcStandardStory
 
 TELESCOPE = "I saw the person on the hill with a telescope"
@@ -127,5 +128,5 @@ def _own_steps(reading: ParsedSentence, run: Run) -> Views:
         return {"cycles": lambda: ChuLiuEdmondsStory(reading, run)}
     if isinstance(run, GreedyHeadsRun):
         return {"heads": lambda: BestHeadsStory(reading, run)}
-    general = search_views(reading.case, run, reading.in_percent)
+    general = search_views(reading.case, run, reading.in_percent, TreeSketch(reading))
     return {"arcs": lambda: PartialTreeStory(reading, run, next(iter(general.values()))()), **general}

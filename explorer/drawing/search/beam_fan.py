@@ -8,8 +8,9 @@ from engine.core.scores import Output
 from engine.inference.search.beam_run import BeamCandidate, BeamRun, BeamStep, Status
 from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.search.beam_tree import kept_mark
 from explorer.drawing.search.hypotheses import HypothesisAt, proportions
-from explorer.drawing.search.ranked_rows import RowSpacing
+from explorer.drawing.search.ranked_rows import RowSpacing, trail
 
 _MOST_LISTED = 8
 _NUMBER_ROOM = 3
@@ -26,10 +27,12 @@ class CandidateFan:
     name: Callable[[Output, int], str]
     """A hypothesis, in at most so many cells."""
     shown: Callable[[float], str]
+    marks_kept: bool = False
+    """Outside a question, those that will be kept stand out, and each is named by its last choice alone."""
 
     def __post_init__(self) -> None:
         held = self.run.rounds[self.step.round]
-        is_merging = self.step.phase == "merge"
+        is_merging = self.step.phase != "prune"
         rivals = [one for one in held.candidates if is_merging or one.status != Status.MERGED]
         ranked = sorted(rivals, key=lambda one: -one.score)
         room = min(_MOST_LISTED, self.canvas.height - 2)
@@ -37,6 +40,9 @@ class CandidateFan:
         first = window((places[0] + places[-1] + 1) // 2, len(ranked), room)
         listed = [*dict.fromkeys([*self.asked, *ranked[first : first + room]])][: max(room, len(self.asked))]
         self.listed = sorted(listed, key=lambda one: (one.output[:-1], one.output))
+        if self.marks_kept:  # The order is no secret, so the best come first.
+            parents = list(dict.fromkeys(one.output[:-1] for one in ranked))
+            self.listed.sort(key=lambda one: (parents.index(one.output[:-1]), -one.score))
         self.higher = min(map(ranked.index, listed))
         self.lower = held.size - (0 if is_merging else held.merged) - self.higher - len(listed)
 
@@ -48,12 +54,14 @@ class CandidateFan:
         room = canvas.height - (2 if self.higher or self.lower else 1)
         spacing = RowSpacing.filling(room - len(families), len(self.listed))
         gap = 1 if len(self.listed) + len(families) <= room else 0
-        parents = {parent: self.name(parent, canvas.width // 5) if parent else "start" for parent in families}
-        names = {one: self.name(one.output, canvas.width // 4) for one in self.listed}
+        reserved = canvas.width * 2 // 5 if self.marks_kept else canvas.width // 5
+        parents = {parent: self.name(parent, reserved) if parent else "start" for parent in families}
+        names = {one: self._candidate_name(one) for one in self.listed}
+        kept = [one.output for one in self.run.rounds[self.step.round].survivors() if self.marks_kept]
         box_end = max(map(width_of, parents.values())) + 4
-        reach = max(2, canvas.width // 14)
+        reach = max(2, canvas.width // (26 if self.marks_kept else 14))
         fork = box_end + reach
-        left = fork + reach + _NUMBER_ROOM + 1
+        left = fork + reach + _NUMBER_ROOM + (2 if self.marks_kept else 1)
         bars = left + max(map(width_of, names.values())) + 2
         length = canvas.width - bars - max(width_of(self.shown(one.score)) for one in self.listed) - 1
 
@@ -72,14 +80,29 @@ class CandidateFan:
                 start = box_end - 1 if is_boxed else end + 1
                 canvas.line([(start, middle), (fork, middle), (fork, row), (fork + reach, row)], "accent")
                 canvas.put(fork + reach, row, "▶", "accent")
-                canvas.put(left, row, names[one], "bold", HypothesisAt(one.output))
-                spacing.draw_bar(canvas, bars, row, length, shares[one], "accent")
-                canvas.put(bars + round(shares[one] * length) + 1, row, self.shown(one.score))
+                style = "accent"
+                if one.output in kept:
+                    style = "best"
+                    canvas.put_right(
+                        left - 1, row, kept_mark(self.run.rounds[self.step.round], one.output, "#"), style
+                    )
+                elif self.marks_kept:
+                    style = "dim"
+                canvas.put(left, row, names[one], style if kept else "bold", HypothesisAt(one.output))
+                canvas.put(bars, row, "▏" if kept else "", style)
+                spacing.draw_bar(canvas, bars, row, length, shares[one], style)
+                figure = self.shown(one.score)
+                canvas.put(bars + round(shares[one] * length) + 1, row, figure, style if kept else "")
             y = rows.stop + gap
         left_out = {"higher": self.higher, "lower": self.lower}
         if told := [f"{count:,} {word}" for word, count in left_out.items() if count]:
             text = clip(f"not shown: {' and '.join(told)}", canvas.width - left)
             canvas.put(left, min(y - gap, canvas.height - 1), text, "dim")
+
+    def _candidate_name(self, one: BeamCandidate) -> str:
+        if self.marks_kept:
+            return trail(self.run.scores, one.output, self.canvas.width // 3, last=1)
+        return self.name(one.output, self.canvas.width // 4)
 
     def _draw_headings(self, y: int, left: int, bars: int) -> None:
         canvas, scores, number = self.canvas, self.run.scores, self.step.round
@@ -88,4 +111,5 @@ class CandidateFan:
             kept = f'kept at "{scores.position_name(number - 1)}"'
         canvas.put(0, y, clip(kept if number else "", left - 2), "dim")
         end = canvas.put(left, y, "candidates", "dim")
-        canvas.put(max(bars, end + 3), y, "score so far: higher is better", "dim")
+        x, words = max(bars, end + 3), "score so far: higher is better"
+        canvas.put(x, y, words if x + len(words) <= canvas.width else "score so far", "dim")

@@ -1,10 +1,11 @@
 """The story of a beam search: each round's candidates are made, perhaps merged, and then cut down to K."""
 
 from dataclasses import dataclass
+from functools import partial
 
+from engine.core.arc_scores import ArcScores
 from engine.core.scores import Output
 from engine.inference.search.beam_run import BeamCandidate, BeamRun, BeamStep, Status
-from explorer.drawing.analysis.aligned import text_along
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel
 from explorer.drawing.primitives.text import clip, plural, width_of
@@ -12,9 +13,8 @@ from explorer.drawing.search.beam_fan import CandidateFan
 from explorer.drawing.search.beam_quiz import beam_question
 from explorer.drawing.search.beam_ranking import RoundRanking
 from explorer.drawing.search.beam_tree import SurvivorTree
-from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline, without_features
-from explorer.drawing.search.mention_line import MentionLine, has_entities
-from explorer.drawing.search.ranked_rows import trail
+from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline
+from explorer.drawing.search.ranked_rows import cell_text, has_entities, trail
 from explorer.drawing.story import Move
 
 _NARROWEST_WITH_TREE = 56
@@ -27,11 +27,12 @@ _LEGENDS = {
 @dataclass(eq=False)
 class BeamTreeStory(SearchStory[BeamRun]):
     def __post_init__(self) -> None:
-        self._mentions = MentionLine(self.case)
-        if has_entities(self.run.scores):
+        if self.sketch:
             self.least_inspector_rows = 0
 
     def legend_at(self, index: int) -> str:
+        if self._is_fan(self.run.step(index)):
+            return "▶ a way to extend it  #1 … the best few, which will be kept"
         return _LEGENDS.get(
             self.run.step(index).phase, "#1 … kept, by rank  ✗ pruned, now or earlier  ━ the best so far"
         )
@@ -49,7 +50,8 @@ class BeamTreeStory(SearchStory[BeamRun]):
             task = "Some end alike"
         top = draw_headline(canvas, f"At {self._place(step.round)}: {self._making(step.round)}. {task}")
         fan = canvas.child(canvas.width, canvas.height - top)
-        CandidateFan(fan, self.run, step, question.options, self._trail, self.shown).draw()
+        name = partial(trail, self.run.scores) if self.sketch else self._trail
+        CandidateFan(fan, self.run, step, question.options, name, self.shown).draw()
         canvas.paste(fan, 0, top)
 
     def _draw(self, canvas: Canvas, step: BeamStep) -> None:
@@ -59,8 +61,25 @@ class BeamTreeStory(SearchStory[BeamRun]):
             canvas.put_right(canvas.width, 0, key, "dim")
         leaders = self.run.rounds[step.round - 1].survivors() if step.round else []
         path = self._traced(step, canvas.selected) or (leaders[0].output if leaders else ())
-        top = self._mentions.draw(canvas, top, path, len(path) if step.phase == "finish" else step.round)
-        self._draw_round(canvas, top, canvas.height - top, step)
+        if self.sketch:
+            top = self.sketch.draw(canvas, top, path, len(path) if step.phase == "finish" else step.round)
+        if self._is_fan(step):
+            self._draw_fan(canvas, top, step)
+        else:
+            self._draw_round(canvas, top, canvas.height - top, step)
+
+    def _is_fan(self, step: BeamStep) -> bool:
+        """With a sketch to show the past, a round's candidates can have the whole width."""
+        return self.sketch is not None and step.phase == "expand"
+
+    def _draw_fan(self, canvas: Canvas, top: int, step: BeamStep) -> None:
+        held, fan = self.run.rounds[step.round], canvas.child(canvas.width, canvas.height - top)
+        best = max(held.candidates, key=lambda one: one.score)
+        picked = next((one for one in held.candidates if HypothesisAt(one.output) == canvas.selected), best)
+        CandidateFan(
+            fan, self.run, step, [picked], partial(trail, self.run.scores), self.shown, marks_kept=True
+        ).draw()
+        canvas.paste(fan, 0, top)
 
     def _draw_round(self, canvas: Canvas, top: int, height: int, step: BeamStep) -> None:
         """The tree of survivors and, beside it, the ranking."""
@@ -73,7 +92,7 @@ class BeamTreeStory(SearchStory[BeamRun]):
         if has_tree:
             rule = left - (2 if canvas.width < 100 else 3)
             tree = canvas.child(rule, height)
-            SurvivorTree(tree, self.run, step, path, self._name).draw()
+            SurvivorTree(tree, self.run, step, path, self._name, 18 if self.sketch else 12).draw()
             canvas.paste(tree, 0, top)
             canvas.line([(rule, top), (rule, top + height - 1)], "faint")
 
@@ -92,14 +111,14 @@ class BeamTreeStory(SearchStory[BeamRun]):
         return next((one for one in made if one.output == selected.output), None)
 
     def _name(self, output: Output) -> str:
-        return text_along(self.run.scores, output, len(output) - 1)
+        return cell_text(self.run.scores, output, len(output) - 1)
 
     def _trail(self, output: Output, width: int) -> str:
         scores = self.run.scores
-        if has_entities(scores):  # A list of its choices would read "new new new".
-            name = self._name(output)
-            in_full = scores.choice_in_context(len(output) - 1, name)
-            return in_full if width > 30 and width_of(in_full) <= width else clip(name, width)
+        if has_entities(scores) or isinstance(scores, ArcScores):
+            # The tree has the earlier choices, which would read "new new new", or as a scrambled sentence.
+            in_full = trail(scores, output, 2 * width, last=1)
+            return in_full if 30 < width >= width_of(in_full) else clip(self._name(output), width)
         return trail(scores, output, width, in_context=False)
 
     def _place(self, number: int) -> str:
@@ -181,7 +200,7 @@ class BeamTreeStory(SearchStory[BeamRun]):
         if one := self._candidate(step, selected):
             return self.why(one.output, one.score)
         ranked = sorted(self.run.rounds[step.round].candidates, key=lambda one: -one.score)
-        return self.selected_cell(selected) or without_features(self.why(ranked[0].output, ranked[0].score))
+        return self.selected_cell(selected) or self.in_brief(self.why(ranked[0].output, ranked[0].score))
 
     def status(self, index: int) -> str:
         rounds = self.run.rounds[: self.run.step(index).round + 1]

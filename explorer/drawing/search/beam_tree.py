@@ -10,9 +10,8 @@ from engine.inference.search.beam_run import BeamRound, BeamRun, BeamStep, Statu
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, width_of
 from explorer.drawing.search.hypotheses import HypothesisAt
-from explorer.drawing.search.mention_line import has_entities, title_width
+from explorer.drawing.search.ranked_rows import has_entities, title_width
 
-_WIDEST_NAME = 12
 _NARROWEST_GAP, _WIDEST_GAP = 3, 12
 _MOST_DEPTHS, _MOST_NUMBERED, _PRUNED_SHOWN = 30, 8, 3
 _BOX_HEIGHT = 3
@@ -34,6 +33,8 @@ class SurvivorTree:
     """The hypothesis to trace back to the start."""
     name: Callable[[Output], str]
     """What a hypothesis's last choice is called."""
+    widest: int = 12
+    """The most that such a name takes."""
 
     def __post_init__(self) -> None:
         self.is_cut = self.step.phase in ("prune", "finish")
@@ -68,6 +69,8 @@ class SurvivorTree:
             pruned.sort(key=lambda one: -one.score)
             room = max(0, min(_PRUNED_SHOWN, most - len(self.leaves)))
             self.leaves |= {one.output: one.status for one in pruned[:room]}
+        if has_entities(self.run.scores) and not self.is_boxed:
+            return  # The columns in which they differ would not fit.
         if self.run.settings.organise == "length" and not self.has_titles:
             # Their successors may only be waiting for a later round.
             return
@@ -79,7 +82,7 @@ class SurvivorTree:
 
     def _width_at(self, depth: int) -> int:
         names = [self.name(leaf[:depth]) for leaf in self.leaves if len(leaf) >= depth]
-        width = min(_WIDEST_NAME, max(map(width_of, names), default=1))
+        width = min(self.widest, max(map(width_of, names), default=1))
         if self.has_titles:
             scores = self.run.scores
             title = width_of(clip(scores.position_name(depth - 1), title_width(scores)))

@@ -1,5 +1,6 @@
 """The story of an A* search: its ranked frontier, beside a lattice of what it has visited."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -8,11 +9,10 @@ from engine.core.scores import TableScores
 from engine.inference.search.astar import AStarRun, SearchNode
 from explorer.drawing.primitives.canvas import Canvas, Target, window
 from explorer.drawing.primitives.panel import Panel, Part
-from explorer.drawing.primitives.text import plural
+from explorer.drawing.primitives.text import percent, plural
 from explorer.drawing.search.frontier_bars import FrontierBars, estimate_of, rows_that_fit
 from explorer.drawing.search.frontier_quiz import OPTIONS, next_taken
-from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline, without_features
-from explorer.drawing.search.mention_line import MentionLine, has_entities
+from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline
 from explorer.drawing.search.ranked_rows import STACKED_HEIGHT, trail
 from explorer.drawing.search.visited import MOST_CHOICES, VisitedLattice
 from explorer.drawing.story import Move
@@ -22,6 +22,8 @@ _MOST_REACHED = 200
 _NARROWEST_BARS = 46
 _LOWEST_BARS = 12
 _ROOMY_WIDTH = 140
+_TEXT_GOES_ON = "Which whole text is likeliest? A* always extends the likeliest so far"
+_TEXT_ENDS = "A* stops: the likeliest text so far is a whole one"
 _HEADLINES = {
     "expand": "A* extended the one with the highest",
     "merge": "A* dropped a repeat with the highest",
@@ -32,8 +34,8 @@ _HEADLINES = {
 @dataclass(eq=False)
 class FrontierStory(SearchStory[AStarRun]):
     def __post_init__(self) -> None:
-        self._mentions = MentionLine(self.case)
-        if has_entities(self.run.scores):
+        self.is_text = not self.run.scores.has_fixed_length
+        if self.sketch or self.is_text:
             self.least_inspector_rows = 0
 
     @cached_property
@@ -44,7 +46,7 @@ class FrontierStory(SearchStory[AStarRun]):
     @cached_property
     def _lattice(self) -> VisitedLattice | None:
         scores = self.run.scores
-        if has_entities(scores):  # A row of its table is no one entity, so a lattice would mislead.
+        if self.sketch:  # It has the room, and a lattice's rows would have no names.
             return None
         if isinstance(scores, TableScores) and scores.choices.shape[1] <= MOST_CHOICES:
             return VisitedLattice(self.run, scores)
@@ -68,13 +70,24 @@ class FrontierStory(SearchStory[AStarRun]):
     def _draw(self, canvas: Canvas, index: int, asking: bool) -> None:
         step, noun = self.run.step(index), self.run.scores.structure_noun
         headline = _HEADLINES[step.phase] if step.node else f"Which {noun} is best? A* ranks by"
+        if self.is_text:
+            top = draw_headline(canvas, _TEXT_ENDS if step.phase == "finish" else _TEXT_GOES_ON)
+            self._draw_panes(pane := canvas.child(canvas.width, canvas.height - top - 1), index, asking)
+            canvas.paste(pane, 0, top + 1)
+            return
         top = draw_headline(canvas, headline)
         solid, hollow = "■□" if canvas.height < STACKED_HEIGHT else "█▒"
-        x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
-        canvas.put(x, 0, f" {'×' if self.probabilities else '+'} {hollow} estimate of the rest", "series1")
+        if self.in_percent:  # Its bars are of the product alone.
+            canvas.put(len(headline) + 1, 0, "chance so far × estimate of the rest", "bold")
+        else:
+            x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
+            canvas.put(
+                x, 0, f" {'×' if self.probabilities else '+'} {hollow} estimate of the rest", "series1"
+            )
         lattice, width, height = self._lattice, canvas.width, canvas.height
         taken = step.node.output if step.node else ()
-        top = self._mentions.draw(canvas, top, taken, len(taken))
+        if self.sketch:
+            top = self.sketch.draw(canvas, top, taken, len(taken))
         if lattice and height >= max(STACKED_HEIGHT, lattice.wide_height(0)) and width >= _ROOMY_WIDTH:
             # The headline ends before this lattice, which so has the whole height.
             beside, pane = (
@@ -109,7 +122,7 @@ class FrontierStory(SearchStory[AStarRun]):
         self, canvas: Canvas, width: int, height: int, index: int, asking: bool
     ) -> list[SearchNode]:
         """Draw the ranking, and give the nodes that it lists."""
-        rows, first_rank = rows_that_fit(self.run.scores, height), None
+        rows, first_rank = rows_that_fit(height, bool(self.sketch)), None
         if asking:
             nodes, waiting = self.run.frontier(index, max(rows, OPTIONS))
             # In the order of their paths, as the ranking would be the answer.
@@ -122,9 +135,7 @@ class FrontierStory(SearchStory[AStarRun]):
             first = window(focus, len(nodes), rows)
             nodes, first_rank = nodes[first : first + rows], first + 1
         pane, step = canvas.child(width, height), self.run.step(index)
-        FrontierBars(
-            pane, self.run.scores, step, nodes, waiting, self._added(index), first_rank, self.probabilities
-        ).draw()
+        FrontierBars(pane, self, step, nodes, waiting, self._added(index), first_rank).draw()
         canvas.paste(pane, 0, 0)
         return nodes
 
@@ -143,8 +154,10 @@ class FrontierStory(SearchStory[AStarRun]):
         node = step.node
         name, total = trail(scores, node.output, 24), self.shown(node.priority)
         opening = name
-        if has_entities(scores):  # Its choices are too long to list.
-            name, opening = "the top row", "The top row"
+        if self.is_text:
+            return self._text_sentence(index, node)
+        if self.sketch:  # Its choices are too long to list.
+            name, opening = f"the top {scores.structure_noun}", f"The top {scores.structure_noun}"
         if step.phase == "merge":
             return (
                 f"{opening} is taken from the top, but a better hypothesis has already been through "
@@ -170,6 +183,15 @@ class FrontierStory(SearchStory[AStarRun]):
             "so nothing left is better."
         )
 
+    def _text_sentence(self, index: int, node: SearchNode) -> str:
+        words, chance = trail(self.run.scores, node.output, 30), percent(math.exp(node.score))
+        if self.run.step(index).phase == "finish":
+            return f'"{words}" is complete at {chance}. Every other text has less, and can only lose more.'
+        return (
+            f'A* takes "{words}", the likeliest text so far ({chance}), and tries each next token. '
+            "More tokens can only lower a text's chance."
+        )
+
     def inspect(self, index: int, selected: Target | None) -> Panel:
         nodes = self.run.frontier(index, _MOST_REACHED if isinstance(selected, HypothesisAt) else 1)[0]
         taken = self.run.step(index).node
@@ -184,7 +206,7 @@ class FrontierStory(SearchStory[AStarRun]):
         panel = self.why(node.output, node.score)
         path = panel.parts[0]
         # Here "so far" means the whole hypothesis, and not the one that it extends.
-        steps = [part._replace(label=self._earlier(part.label)) for part in path.parts]
+        steps = [part._replace(label=part.label.removeprefix("so far: ")) for part in path.parts]
         parts = [
             Part("priority", node.priority, terms),
             Part(""),
@@ -193,12 +215,7 @@ class FrontierStory(SearchStory[AStarRun]):
         if selected:
             return panel._replace(parts=parts)
         # The picture and the caption have the priority.
-        return without_features(panel._replace(parts=parts[-1:]))
-
-    def _earlier(self, label: str) -> str:
-        if has_entities(self.run.scores) and label.startswith("so far: "):
-            return "the mentions before it"
-        return label.removeprefix("so far: ")
+        return self.in_brief(panel._replace(parts=parts[-1:]))
 
     def status(self, index: int) -> str:
         if self._lattice and not self._lattice.fits_narrow:

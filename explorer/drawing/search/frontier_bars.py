@@ -1,27 +1,24 @@
 """A*'s frontier as a ranking: each hypothesis is a bar of its score so far and its estimate of the rest."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.core.link_scores import AntecedentScores
-from engine.core.scores import Scores
-from engine.inference.search.astar import AStarStep, SearchNode
-from explorer.drawing.analysis.aligned import text_along
+from engine.inference.search.astar import AStarRun, AStarStep, SearchNode
 from explorer.drawing.primitives.canvas import Canvas
-from explorer.drawing.primitives.text import clip, plural, score_text, width_of
-from explorer.drawing.search.hypotheses import HypothesisAt
-from explorer.drawing.search.mention_line import entity_style, has_entities, title_width
-from explorer.drawing.search.ranked_rows import RowSpacing, lowest_in_scale, trail
+from explorer.drawing.primitives.text import clip, percent, plural, width_of
+from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory
+from explorer.drawing.search.ranked_rows import RowSpacing, cell_text, lowest_in_scale, title_width, trail
 
-_FEW_ROWS, _MOST_ROWS, _MOST_MENTIONS = 5, 9, 6
+_FEW_ROWS, _MOST_ROWS, _LATEST_CHOICES = 5, 9, 6
 _OTHER_LINES = 3
 _NAME_LEFT = 5
 _SHORTEST_BAR = 20
 _TAKEN = {"expand": ("▶", "current"), "merge": ("≈", "current"), "finish": ("★", "best")}
 
 
-def rows_that_fit(scores: Scores, height: int) -> int:
-    most = _FEW_ROWS if has_entities(scores) else _MOST_ROWS  # Those rows are slow to read.
+def rows_that_fit(height: int, has_sketch: bool) -> int:
+    most = _FEW_ROWS if has_sketch else _MOST_ROWS
     return max(1, min(_FEW_ROWS, height - _OTHER_LINES - 1), min(most, (height - 7) // 3))
 
 
@@ -35,7 +32,7 @@ def estimate_of(node: SearchNode, probabilities: bool) -> float:
 @dataclass
 class FrontierBars:
     canvas: Canvas
-    scores: Scores
+    story: SearchStory[AStarRun]
     step: AStarStep
     nodes: Sequence[SearchNode]
     """Those to list, in order."""
@@ -44,44 +41,57 @@ class FrontierBars:
     """How many of those that wait came in this step."""
     first_rank: int | None
     """The rank of the first that is listed. In a question they have none."""
-    probabilities: bool
 
     def __post_init__(self) -> None:
+        story = self.story
+        self.scores, self.sketch, self.probabilities = story.run.scores, story.sketch, story.probabilities
         shown = [*self.nodes, self.step.node] if self.step.node else self.nodes
         width = self.canvas.width
+        self.is_text = not self.scores.has_fixed_length
         self.sign = "×" if self.probabilities else "+"
         self.spacing = RowSpacing.filling(
-            self.canvas.height - 4, rows_that_fit(self.scores, self.canvas.height) + 1
+            self.canvas.height - 4, rows_that_fit(self.canvas.height, bool(self.sketch)) + 1
         )
+        self.look = self.spacing
+        """The bars keep the glyphs that the headline's key has, even if they are then spread out."""
+        has_rows_to_spare = self.canvas.height >= 4 + 2 * len(self.nodes)
+        if (self.sketch or self.is_text) and self.spacing.pitch == 1 and has_rows_to_spare:
+            self.spacing = RowSpacing(2)
         self.heading, self.names = self._aligned(shown, width // 2 + 2) or self._trails(shown, width * 2 // 5)
         self.bar_left = _NAME_LEFT + max(12, *map(width_of, (self.heading, *self.names.values()))) + 1
 
         self.digits = max(len(text) for node in shown for text in self._terms(node))
         self.spells_sums = width - self.bar_left - (3 * self.digits + 8) >= _SHORTEST_BAR
+        self.spells_sums = self.spells_sums and not self.is_text
         figures = 3 * self.digits + 8 if self.spells_sums else self.digits + 2
         self.bar_length = max(3, width - self.bar_left - figures)
 
         lowest = lowest_in_scale([node.priority for node in shown])
         ends = [0.0, *(end for node in shown if node.priority >= lowest for end in node[1:])]
+        self.best = max(node.priority for node in shown)
         self.low, self.span = min(ends), max(ends) - min(ends) or 1.0
 
     def draw(self) -> None:
         canvas, pitch, taken = self.canvas, self.spacing.pitch, self.step.node
-        y, gap = 0, min(2, pitch)
+        y, gap = 0, min(2, self.look.pitch)
         canvas.put(_NAME_LEFT, y, self.heading, "bold")
         if self.spells_sums:
             x = canvas.put_right(canvas.width, y, " = priority", "bold")
             x = canvas.put_right(x, y, f" {self.sign} estimate", "series1")
             canvas.put_right(x, y, "so far", "accent")
         else:
-            canvas.put_right(canvas.width, y, "priority", "dim")
+            canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
         taken_y = gap
         if taken:
             self._draw_row(taken_y, taken, *_TAKEN[self.step.phase])
 
         # A low pane has no line to spare between the rows, but may have one under the hypothesis taken.
         y += gap + max(pitch, min(2, canvas.height - len(self.nodes) - _OTHER_LINES))
-        order = "in no order" if self.first_rank is None else "highest priority first"
+        order = (
+            "in no order"
+            if self.first_rank is None
+            else f"{'likeliest' if self.is_text else 'highest priority'} first"
+        )
         if self.first_rank and self.first_rank > 1:
             order = f"from place {self.first_rank} down"
         canvas.put(0, y, f"─ the frontier, {order} ".ljust(canvas.width, "─"), "dim")
@@ -89,8 +99,8 @@ class FrontierBars:
             words = f"its {plural(self.added, 'successor')} joined the frontier"
             canvas.put(_NAME_LEFT, y - 1, clip(words, canvas.width - _NAME_LEFT), "good")
         parent = taken.output if taken else ()
-        # In coreference, "new" is the name of a choice.
-        flag = "──▶" if isinstance(self.scores, AntecedentScores) else "new"
+        # The word would read as one of the choices beside it.
+        flag = "──▶" if self.sketch or self.is_text else "new"
         for row, node in enumerate(self.nodes):
             top = y + gap + row * pitch
             # A question needs that margin for the numbers of its options.
@@ -109,21 +119,21 @@ class FrontierBars:
     def _aligned(self, nodes: Sequence[SearchNode], room: int) -> tuple[str, dict[SearchNode, str]] | None:
         """Whole hypotheses under the names of their positions, if they fit."""
         scores, positions = self.scores, range(max(len(node.output) for node in nodes))
-        if has_entities(scores):
-            positions = positions[-_MOST_MENTIONS:]
+        if self.sketch:
+            positions = positions[-_LATEST_CHOICES:]
         if not scores.has_fixed_length or 2 * len(positions) > room:
             return None
         rows = [[clip(scores.position_name(at), title_width(scores)) for at in positions]]
         rows += [
-            [text_along(scores, node.output, at) for at in positions if at < len(node.output)]
+            [cell_text(scores, node.output, at) for at in positions if at < len(node.output)]
             for node in nodes
         ]
-        gap = 3 if has_entities(scores) else 1
+        gap = 3 if self.sketch else 1
         widths = [
             max(width_of(row[at]) for row in rows if at < len(row)) + gap for at in range(len(positions))
         ]
-        # Of a clustering, the latest mentions say enough, as long as every row has one of them.
-        while has_entities(scores) and sum(widths) - gap > room and len(widths) > 1:
+        # The sketch has the earlier choices, so the latest are enough, as long as every row has one of them.
+        while self.sketch and sum(widths) - gap > room and len(widths) > 1:
             rows, widths = [row[1:] for row in rows], widths[1:]
         if sum(widths) - gap > room or not all(rows):
             return None
@@ -146,8 +156,10 @@ class FrontierBars:
         return "", names
 
     def _terms(self, node: SearchNode) -> list[str]:
+        if self.is_text:
+            return ["", "", percent(math.exp(node.priority))]
         terms = (node.score, estimate_of(node, self.probabilities), node.priority)
-        return [score_text(term, self.probabilities) for term in terms]
+        return [self.story.shown(term) for term in terms]
 
     def _column(self, value: float) -> int:
         share = max(0.0, min(1.0, (value - self.low) / self.span))
@@ -157,17 +169,35 @@ class FrontierBars:
         """What a row adds has its entity's colour, and the choices before that stand back."""
         position = len(node.output) - 1
         end = self.canvas.put(_NAME_LEFT, y, self.names[node], "dim")
-        if self.names[node].endswith(last := text_along(self.scores, node.output, position)):
-            colour = entity_style(self.scores, node.output, position) if node.output[-1] else ""
+        if self.names[node].endswith(last := cell_text(self.scores, node.output, position)):
+            colour = self.sketch.choice_style(node.output, position) if self.sketch else ""
             self.canvas.put_right(end, y, last, f"{colour} bold")
 
     def _draw_row(self, y: int, node: SearchNode, mark: str, style: str) -> None:
         canvas = self.canvas
         canvas.put(0 if style else 1, y, mark, style or "good")
         canvas.put(_NAME_LEFT, y, self.names[node], style, HypothesisAt(node.output))
-        if has_entities(self.scores) and not style and canvas.selected != HypothesisAt(node.output):
+        if self.sketch and not style and canvas.selected != HypothesisAt(node.output):
             self._light_last_choice(y, node)
+        if self.story.in_percent:
+            self._draw_chance(y, node, style)
+        else:
+            self._draw_sum(y, node, style)
+        score, estimate, priority = (text.rjust(self.digits) for text in self._terms(node))
+        x = canvas.put_right(canvas.width, y, priority, style or "bold")
+        if self.spells_sums:
+            x = canvas.put_right(x, y, f" {self.sign} {estimate} = ", "series1")
+            canvas.put_right(x, y, score, "accent")
 
+    def _draw_chance(self, y: int, node: SearchNode, style: str) -> None:
+        """Probabilities as lengths, since bars of their logs would be longest for the worst."""
+        share = math.exp(node.priority - self.best)
+        for line in range(y, y + self.spacing.thickness):
+            glyphs = self.look.solid * round(share * self.bar_length) or "▏"
+            self.canvas.put(self.bar_left, line, glyphs, style or "accent")
+
+    def _draw_sum(self, y: int, node: SearchNode, style: str) -> None:
+        canvas = self.canvas
         zero, total = self._column(0.0), self._column(node.priority)
         # Measured back from the tip, so that equal estimates are drawn equally long.
         estimate_length = round((node.priority - node.score) / self.span * (self.bar_length - 1))
@@ -176,14 +206,8 @@ class FrontierBars:
             if node.priority < self.low:
                 canvas.put(self.bar_left, y, clip("◂ far lower", self.bar_length), "dim")
                 break
-            canvas.put(min(zero, so_far), line, self.spacing.solid * abs(so_far - zero), "accent")
-            canvas.put(min(so_far, total), line, self.spacing.hollow * abs(total - so_far), "series1")
+            canvas.put(min(zero, so_far), line, self.look.solid * abs(so_far - zero), "accent")
+            canvas.put(min(so_far, total), line, self.look.hollow * abs(total - so_far), "series1")
             # Where bars can run backwards, their far end is not the priority.
-            if self.low < 0 or self.spacing.pitch > 1:
-                canvas.put(total, line, self.spacing.tip, style or "bold")
-
-        score, estimate, priority = (text.rjust(self.digits) for text in self._terms(node))
-        x = canvas.put_right(canvas.width, y, priority, style or "bold")
-        if self.spells_sums:
-            x = canvas.put_right(x, y, f" {self.sign} {estimate} = ", "series1")
-            canvas.put_right(x, y, score, "accent")
+            if self.low < 0 or self.look.pitch > 1:
+                canvas.put(total, line, self.look.tip, style or "bold")

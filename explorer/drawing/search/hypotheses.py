@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from engine.core.arc_scores import ArcScores
 from engine.core.run import Run
 from engine.core.scores import Choice, Output
 from explorer.drawing.analysis.explain import choice_title, last_move_part, selected_score
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part
-from explorer.drawing.primitives.text import clip
-from explorer.drawing.search.ranked_rows import lowest_in_scale
+from explorer.drawing.primitives.text import clip, percent
+from explorer.drawing.search.ranked_rows import lowest_in_scale, trail
+from explorer.drawing.search.sketch import Sketch
 from explorer.drawing.story import RunStory
 
 
@@ -21,7 +23,11 @@ class HypothesisAt:
     output: Output
 
 
+@dataclass(eq=False)
 class SearchStory[SomeRun: Run](RunStory[SomeRun]):
+    sketch: Sketch | None = field(default=None, kw_only=True)
+    """For a structure that a list of choices does not convey."""
+
     def choice(self, target: Target) -> Choice | None:
         if isinstance(target, HypothesisAt):
             return Choice(len(target.output) - 1, target.output[-1])
@@ -31,7 +37,40 @@ class SearchStory[SomeRun: Run](RunStory[SomeRun]):
         total, title = last_move_part(self.case, output, score), choice_title(self.case, output)
         # The title names the choice, and a label that named it again would leave no room for its bar.
         terms = [term._replace(label=term.label.removesuffix(f" {title}")) for term in total.parts]
+        if self.sketch or not self.run.scores.has_fixed_length:
+            # The picture has the hypothesis itself, which a label would cut short.
+            title, total = trail(self.run.scores, output, 60, last=1), total._replace(label="its score")
+            terms = [
+                term._replace(label="the earlier choices") if term.label.startswith("so far: ") else term
+                for term in terms
+            ]
         return Panel(f"why {title}", [total._replace(parts=terms), *more], self.probabilities)
+
+    @property
+    def in_percent(self) -> bool:
+        """Whether scores are shown as the chances that they are the logs of."""
+        scores = self.run.scores
+        return not scores.has_fixed_length or (self.probabilities and isinstance(scores, ArcScores))
+
+    def shown(self, score: float) -> str:
+        if self.in_percent and self.sketch and score <= 0:
+            return percent(math.exp(score))
+        return super().shown(score)
+
+    def in_brief(self, panel: Panel) -> Panel:
+        """A sum for when nothing is selected: one line under a full picture, or else its terms."""
+        if not self.sketch and self.run.scores.has_fixed_length:
+            return without_features(panel)
+
+        def figure(part: Part) -> str:
+            value = part.value or 0.0
+            return percent(math.exp(value)) if self.in_percent and value <= 0 else self.shown(value)
+
+        total = panel.parts[0]
+        terms = [f"{figure(term)} for {term.label}" for term in total.parts]
+        joint = " × " if self.in_percent or self.probabilities else " + "
+        line = f"{joint.join(terms).replace('+ -', '- ')} = {figure(total)}"
+        return panel._replace(parts=[Part(line, details=[total])])
 
     def selected_cell(self, selected: Target | None) -> Panel | None:
         return selected_score(self.case, selected, self.probabilities)

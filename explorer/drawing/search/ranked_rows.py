@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from engine.core.arc_scores import ArcScores
+from engine.core.cluster_scores import ClusterScores
 from engine.core.scores import Output, Scores
 from explorer.drawing.analysis.aligned import joint_of, text_along
 from explorer.drawing.primitives.bars import Bar, BarChart
@@ -16,9 +18,26 @@ _SHORT_BAR = 12
 """In fewer cells than this, a bar needs fractions of a cell to tell close scores apart."""
 
 
-def trail(scores: Scores, output: Output, width: int, in_context: bool = True) -> str:
-    """As many of a hypothesis's last choices as fit whole."""
-    positions = range(len(output))[-width:]
+def has_entities(scores: Scores) -> bool:
+    return isinstance(scores, ClusterScores)
+
+
+def title_width(scores: Scores) -> int:
+    """The room that a position's name is sure of. Over a mention or an arc, a part would not do."""
+    return 16 if isinstance(scores, ClusterScores | ArcScores) else 6
+
+
+def cell_text(scores: Scores, output: Output, position: int) -> str:
+    """A choice under the name of its position. A bare head would read as a word of a scrambled sentence."""
+    name = text_along(scores, output, position)
+    return scores.choice_in_context(position, name) if isinstance(scores, ArcScores) else name
+
+
+def trail(
+    scores: Scores, output: Output, width: int, in_context: bool = True, last: int | None = None
+) -> str:
+    """As many of a hypothesis's last choices as fit whole, or just so many `last` ones."""
+    positions = range(len(output))[-(last or width) :]
     names = [text_along(scores, output, position) for position in positions]
     if in_context:
         names = list(map(scores.choice_in_context, positions, names, strict=True))
@@ -26,7 +45,7 @@ def trail(scores: Scores, output: Output, width: int, in_context: bool = True) -
     text = ""
     for position, name in zip(reversed(positions), reversed(names), strict=True):
         longer = name + joint + text if text else name
-        if width_of(longer) + (2 if position else 0) > width:
+        if width_of(longer) + (2 if position and not last else 0) > width:
             return f"… {text}" if text else clip(name, width)
         text = longer
     return text

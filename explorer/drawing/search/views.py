@@ -8,6 +8,7 @@ from engine.inference.search.astar import AStarRun
 from engine.inference.search.beam_run import BeamRun
 from engine.inference.search.exhaustive import ExhaustiveRun
 from engine.inference.search.greedy import WalkRun
+from explorer.drawing.search.sketch import Sketch
 from explorer.drawing.story import Story
 lazy from explorer.drawing.search.beam_story import BeamTreeStory
 lazy from explorer.drawing.search.exhaustive import ExhaustiveStory
@@ -16,17 +17,19 @@ lazy from explorer.drawing.search.greedy import GreedyStory
 lazy from explorer.drawing.search.top_k import TopKStory
 
 
-def search_views(case: Case, run: Run, probabilities: bool = False) -> dict[str, Callable[[], Story]]:
+def search_views(
+    case: Case, run: Run, probabilities: bool = False, sketch: Sketch | None = None
+) -> dict[str, Callable[[], Story]]:
     """Empty for any other run. The first view has the run's own steps."""
     if isinstance(run, BeamRun):
         return {
-            "beam": lambda: BeamTreeStory(case, run, probabilities=probabilities),
+            "beam": lambda: BeamTreeStory(case, run, probabilities=probabilities, sketch=sketch),
             "top K": lambda: TopKStory(case, run),
         }
     if isinstance(run, AStarRun):
-        return {"frontier": lambda: FrontierStory(case, run, probabilities=probabilities)}
+        return {"frontier": lambda: FrontierStory(case, run, probabilities=probabilities, sketch=sketch)}
     if isinstance(run, ExhaustiveRun):
-        return {"counting": lambda: ExhaustiveStory(case, run, probabilities=probabilities)}
+        return {"counting": lambda: ExhaustiveStory(case, run, probabilities=probabilities, sketch=sketch)}
     if isinstance(run, WalkRun):
-        return {"options": lambda: GreedyStory(case, run, probabilities=probabilities)}
+        return {"options": lambda: GreedyStory(case, run, probabilities=probabilities, sketch=sketch)}
     return {}

@@ -1,0 +1,49 @@
+"""A partial assignment on its graph or, in a low pane, as a row of its variables."""
+
+from engine.core.scores import Output
+from explorer.drawing.graphs.cards import Card, StateRow
+from explorer.drawing.graphs.context import GraphContext
+from explorer.drawing.graphs.nodes import NodeLook
+from explorer.drawing.primitives.canvas import Canvas, window
+from explorer.drawing.primitives.palette import series
+from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.search.sketch import Sketch
+
+_MOST_DRAWN, _WIDEST_NAME = 8, 12
+
+
+class AssignmentSketch(Sketch):
+    def __init__(self, context: GraphContext) -> None:
+        self.context, self.count = context, len(context.graph)
+        self.caption = context.introduction.setting or "Each variable needs a state."
+        self.rows = (3, 9 if self.count <= _MOST_DRAWN else 3)
+
+    def _card(self, output: Output, asked: int, variable: int) -> Card:
+        words, style = "?", "current" if variable == asked else "dim"
+        if variable < len(output):
+            words = self.context.graph.name_along(output, variable)
+            style = style if variable == asked else series(output[variable])
+        row = StateRow(words, 0, "", style)
+        return Card(variable, self.context.name(variable), style, NodeLook(words[:1], style), [row])
+
+    def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
+        if canvas.height > self.rows[0]:
+            diagram = self.context.diagram(min(canvas.width, 100), canvas.height, lines=1)
+            diagram.draw(
+                sheet := Canvas(diagram.width, diagram.height), lambda one: self._card(output, asked, one), {}
+            )
+            canvas.paste(sheet, (canvas.width - sheet.width) // 2, 0)
+            return
+        states = [name for names in self.context.graph.states[:1] for name in names] or ["A"]
+        pitch = (
+            min(_WIDEST_NAME, width_of(self.context.name(self.count - 1)) + 2)
+            + max(map(width_of, states))
+            + 6
+        )
+        room = max(1, min(self.count, canvas.width // pitch))
+        first, left = window(asked, self.count, room), (canvas.width - room * pitch) // 2
+        for place in range(room):
+            card = self._card(output, asked, first + place)
+            words = clip(f"{card.title} = {card.rows[0].label}", pitch - 3)
+            style = "marker" if first + place == asked else f"{card.style} strip"
+            canvas.put(left + place * pitch, 1, words.center(pitch - 1), style)

@@ -1,0 +1,35 @@
+"""A hypothesis drawn as the thing that it is, over a search's picture: arcs, linked mentions, or a graph."""
+
+from abc import ABC, abstractmethod
+
+from engine.core.scores import Output
+from explorer.drawing.primitives.canvas import Canvas
+
+_LEAST_HEIGHT, _TALL = 15, 30
+
+
+class Sketch(ABC):
+    caption: str
+    """What the search is deciding, and how to read the sketch."""
+    rows: tuple[int, int]
+    """Its height in a low pane, and in a tall one."""
+
+    @abstractmethod
+    def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
+        """Fill the canvas. The choice at `asked` is in question, unless that is past the last position."""
+
+    def choice_style(self, output: Output, position: int) -> str:
+        """The colour that it gives a choice, if any."""
+        return ""
+
+    def draw(self, canvas: Canvas, top: int, output: Output, asked: int) -> int:
+        """Under a headline, if the pane has room. Give the first row that is free."""
+        if canvas.height < _LEAST_HEIGHT:
+            return top
+        is_tall = canvas.height >= _TALL
+        canvas.put(0, 1, self.caption, "dim")
+        sheet = Canvas(canvas.width, self.rows[1 if is_tall else 0])
+        self.draw_output(sheet, output, asked)
+        sheet.spots.clear()  # It is the search's hypotheses that are selected.
+        canvas.paste(sheet, 0, 3 if is_tall else 2)
+        return sheet.height + (4 if is_tall else 2)
