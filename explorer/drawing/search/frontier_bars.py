@@ -87,11 +87,9 @@ class FrontierBars:
 
         # A low pane has no line to spare between the rows, but may have one under the hypothesis taken.
         y += gap + max(pitch, min(2, canvas.height - len(self.nodes) - _OTHER_LINES))
-        order = (
-            "in no order"
-            if self.first_rank is None
-            else f"{'likeliest' if self.is_text else 'highest priority'} first"
-        )
+        order = "likeliest first" if self.is_text else "highest priority first"
+        if self.first_rank is None:
+            order = "in no order"
         if self.first_rank and self.first_rank > 1:
             order = f"from place {self.first_rank} down"
         canvas.put(0, y, f"─ the frontier, {order} ".ljust(canvas.width, "─"), "dim")
