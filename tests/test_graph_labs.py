@@ -104,7 +104,10 @@ async def test_a_small_screen_zooms_in_on_the_paper_that_a_round_is_about():
         assert len(re.findall(r"\[[LRV]\]", user.sees())) == 6
         await user.press("right", "right")
         assert len(re.findall(r"\[[LRV]\]", user.sees())) < 6
-        assert all(text in user.sees() for text in ("48%━", "55%", "━52%━", "35%", "66% language"))
+        assert all(text in user.sees() for text in ("48% L━", "55% L", "━52% L"))
+        assert re.search(
+            r"own \S+ 16%.*p3 says +\S+ 55%.*now +\S+ 66%.*before +\S+ 35%", user.sees(), re.DOTALL
+        )
 
 
 async def test_a_belief_is_the_product_of_the_messages_that_are_drawn():
@@ -171,9 +174,45 @@ async def test_the_elimination_order_of_a_uai_file():
 
 async def test_a_pixel_can_be_flipped():
     async with open_lab("graph", text="picture") as user:
-        assert "as seen" in user.sees() and "accuracy" in user.sees()
-        await user.press("down", "p", "end", "down")
+        assert "the noisy input" in user.sees()
+        await user.press("down", "p", "end")
+        await user.click(VariableAt(user.screen.lab_view.story.context.layout.middle))
         assert "clamp's effect" in user.sees() and "is clamped as blank" in user.reads()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_the_marked_pixel_is_shown_with_what_its_neighbours_say(size):
+    async with open_lab("graph", size, text="picture") as user:
+        await user.press("right")
+        assert "◉" in user.sees() and user.sees().count("65%") == 4
+        assert "15% ink" in user.sees() and "67% ink" in user.sees()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_a_papers_table_is_made_and_then_read_at_its_neighbours_topics(size):
+    async with open_lab("network", size, view="elimination") as user:
+        await user.press("3", "right")
+        assert "Remove paper p9, noting its best topic for each case of p4 and p7" in user.sees()
+        assert re.search(r"vision +language +robots +vision", user.sees())
+        await user.press("7", "left")
+        assert "given p4 and p7, paper p9 is language" in user.sees()
+        assert re.search(r"language +│ *language +│ *language +language", user.sees())
+
+
+async def test_a_networks_largest_errors_are_marked_on_its_map():
+    async with open_lab("network", (160, 48), view="vs exact") as user:
+        await user.press("end")
+        assert "furthest from exact at paper p13" in user.sees()
+        assert "+3.3" in user.sees() and "3.3 too high" in user.sees()
+
+
+@pytest.mark.parametrize("view", ["messages", "vs exact", "elimination"])
+def test_every_step_of_a_network_draws_at_any_size(view):
+    story = opened("network", view=view).story
+    for index in range(len(story)):
+        for size in ((158, 38), (78, 17), (40, 13), (18, 2), (0, 0)):
+            story.draw(Canvas(*size), index)
+        assert story.narrate(index) and story.inspect(index, None).parts
 
 
 async def test_from_the_network_to_a_node_and_on_to_its_neighbour():

@@ -282,3 +282,14 @@ def test_tikz_exports_the_reading_on_show_and_only_trees():
     assert "]{2}{1}" in tikz_document(lab_view.session, lab_view.story, 0)
     with pytest.raises(DecodelabError, match="Only a dependency tree"):
         tikz_document(Session({}, "no tree"))
+
+
+@pytest.mark.parametrize(("decoder", "mark"), [("mst", "● in the tree"), ("independent", "● chosen")])
+async def test_the_table_of_scores_marks_its_heads_word_by_word(decoder, mark):
+    state = {"file": "samples/tree-cycle.json", "decoder": decoder, "view": "scores"}
+    async with open_lab("parse", (160, 48), **state) as user:
+        assert not re.search(r"●\S|● [a-z]|▼|→", "\n".join(user.sees().splitlines()[:-2]))
+        await user.press("right")
+        assert len(re.findall(r"●\d", user.sees())) == user.sees().count("▼") == 1
+        await user.press("end")
+        assert len(re.findall(r"●\d", user.sees())) == 3 and mark in user.sees()

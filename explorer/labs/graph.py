@@ -24,10 +24,13 @@ from explorer.labs.inputs import stored_cases
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
 lazy from explorer.drawing.graphs.context import GraphContext, Introduction
+lazy from explorer.drawing.graphs.denoising import DenoisingStory
 lazy from explorer.drawing.graphs.elimination import EliminationStory
 lazy from explorer.drawing.graphs.exact_comparison import ExactComparisonStory
+lazy from explorer.drawing.graphs.layout import MOST_CARDS
 lazy from explorer.drawing.graphs.messages import MessagesStory
 lazy from explorer.drawing.graphs.neighbourhood import NeighbourhoodStory
+lazy from explorer.drawing.graphs.network_comparison import NetworkComparisonStory
 lazy from explorer.drawing.graphs.sketch import AssignmentSketch
 lazy from explorer.drawing.search.views import search_views
 
@@ -138,15 +141,16 @@ class GraphLab(DecodingLab):
             AROUND: lambda: NeighbourhoodStory(case, passed(settings.product), context, unclamped())
         }
         if context.layout.shows_all:
+            whole = DenoisingStory if context.layout.is_grid else MessagesStory
             beliefs = {
-                "messages": lambda: MessagesStory(case, passed(settings.product), context, unclamped()),
+                "messages": lambda: whole(case, passed(settings.product), context, unclamped()),
                 **beliefs,
             }
         if not fits(graph):
             return {**search_views(case, run, sketch=AssignmentSketch(context)), **beliefs}
-        beliefs["vs exact"] = lambda: ExactComparisonStory(
-            case, passed("sum"), context, exact=exact_beliefs(graph)
-        )
+        is_network = len(graph) > MOST_CARDS and not context.layout.is_grid
+        comparison = NetworkComparisonStory if is_network else ExactComparisonStory
+        beliefs["vs exact"] = lambda: comparison(case, passed("sum"), context, exact=exact_beliefs(graph))
         if isinstance(run, JunctionTreeRun):
             return {"elimination": lambda: EliminationStory(case, run, context), **beliefs}
         beliefs["elimination"] = lambda: EliminationStory(case, junction_tree(graph, settings, True), context)

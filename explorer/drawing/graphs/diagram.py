@@ -23,8 +23,6 @@ _SPLIT_CARD = (25, 3)
 _BRAILLE_BITS = ((1, 8), (2, 16), (4, 32), (64, 128))
 _NEARBY = sorted(product(range(-6, 7), range(-4, 5)), key=lambda step: step[0] ** 2 + 4 * step[1] ** 2)
 
-_AROUND = sorted(product(range(-21, 22, 3), range(-7, 2)), key=lambda step: step[0] ** 2 + 4 * step[1] ** 2)
-
 
 class MessageLabel(NamedTuple):
     """What a factor tells one of its variables."""
@@ -80,16 +78,23 @@ class GraphDiagram:
         for factor, scope in self.scopes.items():
             if self.has_cards or len(scope) > 2:
                 self.factors[factor] = self._free_middle(scope)
+        self._router = Router([Area(*corner, *self.size) for corner in self.corners], width, height)
+        self._detours: dict[tuple[int, int], list[Point]] = {}
         self.wires = self._routed([factor for factor in self.scopes if factor not in self.factors])
 
     def _routed(self, factors: list[FactorAt]) -> dict[FactorAt, list[Point]]:
         """The cells of each factor that is just an edge. Short ones go first, to get the direct ways."""
         if len(factors) > _MOST_WIRES:
             return {}
-        router = Router([Area(*corner, *self.size) for corner in self.corners], self.width, self.height)
         pairs = [factor for factor in factors if len(self.scopes[factor]) == 2]
         pairs.sort(key=lambda factor: dist(*self.strokes(factor)[0]))
-        return {factor: wire for factor in pairs if (wire := router.route(*self.scopes[factor]))}
+        return {factor: wire for factor in pairs if (wire := self._router.route(*self.scopes[factor]))}
+
+    def route_extra(self, pairs: Sequence[tuple[int, int]]) -> None:
+        """Give wires to edges that will be `added`, which would otherwise cut straight across other nodes."""
+        for pair in pairs if len(pairs) <= _MOST_WIRES // 4 else ():
+            if pair not in self._detours:
+                self._detours[pair] = self._router.route(*pair) or []
 
     def _free_middle(self, scope: Sequence[int]) -> Point:
         xs, ys = zip(*(self.centres[one] for one in scope), strict=True)
@@ -156,7 +161,10 @@ class GraphDiagram:
         if framed is not None:
             self._draw_frame(canvas, framed)
         for (one, other), style in (added or {}).items():
-            self.join(canvas, [(self.centres[one], self.centres[other])], style, dotted=True)
+            if wire := self._detours.get((one, other)):
+                canvas.line(wire, style, heavy=style != "dim")
+            else:
+                self.join(canvas, [(self.centres[one], self.centres[other])], style, dotted=True)
         squares = list(filter(self.factors.__contains__, shown))
         # With one template, the legend names it.
         has_names = self.has_cards and not gone and len({group.template for group in self.graph.groups}) > 1
@@ -198,20 +206,6 @@ class GraphDiagram:
                 if all(canvas.is_blank(column, row) for column in range(left, left + width)):
                     canvas.put(left, row, words, "current")
                     return
-
-    def paste_near(self, canvas: Canvas, variable: int, sheet: Canvas) -> bool:
-        """Paste into the blank place that is nearest below a node, and say whether there was one."""
-        x, y = self.centres[variable]
-        left, top = x - sheet.width // 2, y + self.size[1] + 1
-        for dx, dy in _AROUND:
-            cells = product(range(left + dx - 1, left + dx + sheet.width + 1), range(sheet.height))
-            if all(
-                canvas.is_blank(column, top + dy + row) and (column, top + dy + row) not in self._taken
-                for column, row in cells
-            ):
-                canvas.paste(sheet, left + dx, top + dy)
-                return True
-        return False
 
     def label_pair(self, canvas: Canvas, pair: tuple[int, int], words: str, style: str) -> None:
         """Write beside the middle of the straight line between two variables."""

@@ -23,8 +23,16 @@ class EliminationStory(RunStory[JunctionTreeRun]):
     def __post_init__(self) -> None:
         self.graph, self.turns = self.context.graph, EliminationTurns(self.run, self.context)
         self.picture = EliminationPicture(self.turns)
+        if self.picture.is_network:
+            self.has_brief_inspector, self.least_inspector_rows = True, 0
 
     def legend_at(self, index: int) -> str:
+        if self.picture.is_network:
+            return (
+                "gold frame: the case that its neighbours pick"
+                if self._assigning(index)
+                else "pink: a new edge, which a table adds"
+            )
         if self._assigning(index):
             return "▶ the row that its neighbours' states pick out"
         if len(self.graph) <= MOST_CARDS:
@@ -41,6 +49,8 @@ class EliminationStory(RunStory[JunctionTreeRun]):
         return self._assigning(index)
 
     def status(self, index: int) -> str:
+        if self.picture.is_network:
+            return f"{self.run.plan.cells:,} cases tried in all"
         return f"width {self.run.plan.width}, {self.run.plan.cells:,} cases in all"
 
     def draw(self, canvas: Canvas, index: int) -> None:
@@ -54,6 +64,13 @@ class EliminationStory(RunStory[JunctionTreeRun]):
         name = self.context.name(variable)
         if not decided:
             return "Which variable should go next?"
+        if self.picture.is_network and turn:
+            name, noun = self.context.full_name(variable), self.context.introduction.state_noun
+            if assigning:
+                state = self.context.state(variable, self.run.best.output[variable])
+                return f"Going back: {f'given {self._names(near)}, ' if near else ''}{name} is {state}"
+            if near and self.run.plan.free[variable]:
+                return f"Remove {name}, noting its best {noun} for each case of {self._names(near)}"
         if assigning:
             return (
                 f"Going back: {name} = {self.context.listed_state(variable, self.run.best.output[variable])}"
@@ -106,6 +123,12 @@ class EliminationStory(RunStory[JunctionTreeRun]):
         turn = self.turns.turn.get(chosen, self._turn_at(index))
         clique, plan = self.turns.cliques[turn], self.run.plan
         over = ", ".join(map(self.context.name, clique))
+        if self.picture.is_network and selected is None:
+            lines = [
+                "A table stands in for each variable that goes, so the graph shrinks and nothing is lost.",
+                "Read back in reverse order, the tables give the very best assignment.",
+            ]
+            return Panel("why this is exact", list(map(Part, lines)))
         parts = [
             Part(f"It has {self.turns.entries[turn]:,} cases: each setting of {over}."),
             Part(

@@ -9,7 +9,9 @@ import numpy as np
 from engine.core.scores import Choice
 from explorer.drawing.graphs.best_states import draw_best_states, small_tables
 from explorer.drawing.graphs.cards import Card, FactorAt, StateRow
+from explorer.drawing.graphs.elimination_network import NetworkTurn
 from explorer.drawing.graphs.elimination_turns import EliminationTurns
+from explorer.drawing.graphs.layout import MOST_CARDS
 from explorer.drawing.graphs.nodes import NodeLook
 from explorer.drawing.graphs.panes import TALL, graph_pane
 from explorer.drawing.graphs.pixels import PixelImage, draw_images
@@ -25,9 +27,13 @@ class EliminationPicture:
     def __init__(self, turns: EliminationTurns) -> None:
         self.turns, self.run, self.context = turns, turns.run, turns.context
         self._tables = small_tables(self.run)
+        self.is_network = len(self.context.layout.slots) > MOST_CARDS
         self._profile = lru_cache(maxsize=1)(self._drawn_profile)
 
     def draw(self, canvas: Canvas, headline: str, turn: int, assigning: bool, decided: bool) -> None:
+        if decided and self.is_network:
+            NetworkTurn(self.turns, turn, assigning, self._tables.get(turn)).draw(canvas, headline)
+            return
         layout, clique = self.context.layout, self.turns.cliques[turn] if decided else [-1]
         below = beside = 0
         if layout.rows == 1 and canvas.width < 150:

@@ -6,20 +6,12 @@ from functools import partial
 import numpy as np
 
 from explorer.drawing.graphs.belief_panel import in_one_line
-from explorer.drawing.graphs.belief_words import rounds_text
 from explorer.drawing.graphs.beliefs import BeliefStory
 from explorer.drawing.graphs.cards import Card, VariableAt, template_key
 from explorer.drawing.graphs.close_up import LEAST_FOR_CLOSE_UP, CloseUp
 from explorer.drawing.graphs.diagram import MOST_ROWS
 from explorer.drawing.graphs.layout import MOST_CARDS
 from explorer.drawing.graphs.panes import PLOT_HEIGHT, PLOT_WIDTH, TALL, graph_pane
-from explorer.drawing.graphs.pixels import (
-    PixelImage,
-    belief_image,
-    difference_image,
-    draw_images,
-    height_needed,
-)
 from explorer.drawing.graphs.quizzes import largest_shift
 from explorer.drawing.graphs.state_key import draw_state_key, draw_state_row
 from explorer.drawing.primitives.canvas import Canvas
@@ -39,7 +31,7 @@ _HOW = (
 class MessagesStory(BeliefStory):
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.has_brief_inspector = len(self.graph) > MOST_CARDS and not self.context.layout.is_grid
+        self.has_brief_inspector = len(self.graph) > MOST_CARDS
         if self.has_brief_inspector:
             self.least_inspector_rows = 0
 
@@ -48,8 +40,6 @@ class MessagesStory(BeliefStory):
         return [in_one_line(parts, int(self.graph.sizes[variable]))] if self.has_brief_inspector else parts
 
     def legend_at(self, index: int) -> str:
-        if self.context.layout.is_grid:
-            return "░▒▓ unsure  ◆ clamped  ↑↓ then p flips a pixel"
         if len(self.graph) > MOST_CARDS:
             wrong = "  ✗ wrong" if self.accuracies else ""
             return f"[ ] {self.context.clamped_as}  ? unsure{wrong}  ▶ message"
@@ -65,9 +55,6 @@ class MessagesStory(BeliefStory):
         self._draw(canvas, max(0, index - 1), may_zoom=False)
 
     def _draw(self, canvas: Canvas, index: int, may_zoom: bool) -> None:
-        if self.context.layout.is_grid:
-            self._draw_grid(canvas, index)
-            return
         below = above = beside = 0
         draw_other = partial(self.draw_curve, index=index)
         if len(self.graph) > MOST_CARDS and canvas.width >= 140 and canvas.height >= TALL:
@@ -80,7 +67,7 @@ class MessagesStory(BeliefStory):
         elif canvas.height >= TALL and canvas.width >= 140:
             beside, draw_other = _SIDE_WIDTH, partial(self._draw_guide, index=index)
         with graph_pane(canvas, self.headline(index), below, beside, draw_other, above) as picture:
-            self._draw_diagram(picture, index, may_zoom)
+            is_close = self._draw_diagram(picture, index, may_zoom)
         tally, y = "", 0
         if self.accuracies and not beside:
             asked = len(self.context.truth)
@@ -88,7 +75,6 @@ class MessagesStory(BeliefStory):
         used = width_of(self.headline(index))
         if above:
             y = canvas.height - picture.height - above
-            is_close = picture.content != (picture.width, picture.height)
             tally = tally.replace(" ", " guesses ")
             used = draw_state_row(canvas, y, self.context, "Close-up." if is_close else "")
         if used + 2 + len(tally) <= canvas.width:
@@ -108,25 +94,8 @@ class MessagesStory(BeliefStory):
             self.draw_curve(plot, index)
             canvas.paste(plot, 0, top)
 
-    def _draw_grid(self, canvas: Canvas, index: int) -> None:
-        layout, images = self.context.layout, self._images(index)
-        below = beside = 0
-        spare = canvas.height - 2 - height_needed(layout, canvas.width, len(images))
-        if spare > PLOT_HEIGHT:
-            below = min(spare - 1, 18)
-        elif canvas.width >= len(images) * (layout.columns + 2) + PLOT_WIDTH - 1:
-            beside = PLOT_WIDTH
-        headline = self.headline(index)
-        if 0 < index < len(self) - 1:
-            flips = int((self.at(index).leaders != self.at(self.before(index)).leaders).sum())
-            headline = (
-                f"{rounds_text(self, index)}: every pixel hears from its neighbours, and {flips:,} flip"
-            )
-        with graph_pane(canvas, headline, below, beside, partial(self.draw_curve, index=index)) as picture:
-            draw_images(picture, layout, images, 1, layout.middle)
-
-    def _draw_diagram(self, canvas: Canvas, index: int, may_zoom: bool) -> None:
-        """Every message is written on its edge or, if they are many, those to one variable."""
+    def _draw_diagram(self, canvas: Canvas, index: int, may_zoom: bool) -> bool:
+        """Write all messages on their edges or, of many, those to one variable. True for a close-up."""
         lines = max(1, min(int(self.graph.sizes.max()), MOST_ROWS, _MOST_NUMBERS // len(self.graph)))
         diagram, effects = self.context.diagram(canvas.width, canvas.height, lines), self.effects(index)
         focus = self.focus(index) if 0 < index < len(self) - 1 else -1
@@ -134,7 +103,7 @@ class MessagesStory(BeliefStory):
             focus = canvas.selected.variable
         if may_zoom and focus >= 0 and not diagram.is_roomy and canvas.height >= LEAST_FOR_CLOSE_UP:
             CloseUp(canvas, self, index, focus).draw()
-            return
+            return True
         incidence = self.context.incidence
         links = incidence.edges(focus, _MOST_NUMBERS // 3) if focus >= 0 else []
         numbers = incidence.degrees.sum() + np.minimum(self.graph.sizes, lines).sum()
@@ -155,15 +124,7 @@ class MessagesStory(BeliefStory):
             state = self.told_state(focus, index)
             before, now = (self.at(one).beliefs[focus, state] for one in (self.before(index), index))
             diagram.label_node(canvas, focus, f"{before:.0%} → {now:.0%}", self.context.state(focus, state))
-
-    def _images(self, index: int) -> list[PixelImage]:
-        images = [
-            belief_image("as seen", self.at(0).beliefs, self.context.clamped),
-            belief_image(f"round {index}", self.at(index).beliefs, self.context.clamped),
-        ]
-        if self.unclamped is not None:
-            images.append(difference_image("clamp's effect", np.abs(self.effects(index)).max(axis=1)))
-        return images
+        return False
 
     def move(self, index: int) -> Move | None:
         return largest_shift(self, index)

@@ -30,6 +30,8 @@ def belief_image(title: str, beliefs: Floats, clamped: Sequence[bool]) -> PixelI
             return "◆" if level else "◇", "pinned"
         if not level:
             return palette.SHADES[0], "faint"
+        if is_binary and level < 4:
+            return palette.SHADES[level], f"ink{level}"
         return palette.SHADES[level], palette.series(0 if is_binary else leader)
 
     return PixelImage(title, pixel)
@@ -46,14 +48,21 @@ def difference_image(title: str, amounts: Floats) -> PixelImage:
 
 
 def draw_images(
-    canvas: Canvas, layout: GraphLayout, images: Sequence[PixelImage], main: int, focus: int
+    canvas: Canvas,
+    layout: GraphLayout,
+    images: Sequence[PixelImage],
+    main: int,
+    focus: int,
+    marks_focus: bool = False,
 ) -> None:
     """Draw as many of the images as fit. The main one's pixels can be selected."""
     columns, rows = layout.columns, layout.rows
     while len(images) > 1 and len(images) * (columns + GAP) - GAP > canvas.width:
         images, main = (images[1:], main - 1) if main else (images[:-1], 0)
     room = (canvas.width + GAP) // len(images) - GAP
-    across = max(1, min(room // columns, 2 * ((canvas.height - 1) // rows), 4))
+    is_framed = canvas.height >= rows + 2 and room >= columns + 2
+    room -= 2 if is_framed else 0
+    across = max(1, min(room // columns, 2 * ((canvas.height - (2 if is_framed else 1)) // rows), 4))
     down = 2 if across > 2 else 1
     across = max(across, min(2, room // columns))
     shown_columns, shown_rows = min(columns, room), min(rows, canvas.height - 1)
@@ -62,13 +71,15 @@ def draw_images(
         0, min(window(focus % columns, columns, shown_columns) + canvas.pan[0], columns - shown_columns)
     )
     top = max(0, min(window(focus // columns, rows, shown_rows) + canvas.pan[1], rows - shown_rows))
-    pitch = shown_columns * across + GAP
-    margin = (canvas.width + GAP - len(images) * pitch) // 2
+    wide, gap = shown_columns * across, GAP + 2 if is_framed else GAP
+    pitch = wide + gap
+    margin = (canvas.width + gap - len(images) * pitch) // 2
     top_margin = (canvas.height - 1 - shown_rows * down) // 2
     for number, (title, pixel) in enumerate(images):
-        canvas.put_centred(
-            margin + number * pitch, pitch - GAP, top_margin, title, "bold" if number == main else "dim"
-        )
+        if is_framed:
+            canvas.box(margin + number * pitch - 1, top_margin, wide + 2, shown_rows * down + 2, "faint")
+            title = title and f" {title} "
+        canvas.put_centred(margin + number * pitch, wide, top_margin, title, "bold" if number == main else "")
         for row in range(shown_rows):
             first = (top + row) * columns + left
             for column, variable in enumerate(range(first, first + shown_columns)):
@@ -76,15 +87,19 @@ def draw_images(
                 x, y = margin + number * pitch + column * across, top_margin + 1 + row * down
                 if canvas.selected == VariableAt(variable):
                     glyph, style = "╳", "current"
+                elif marks_focus and variable == focus:
+                    glyph, style = "◉", "marker" if number == main else "current"
                 fills = glyph in palette.SHADES[1:]
                 text = glyph * across if fills else glyph.center(across)
                 canvas.put(x, y, text, style, VariableAt(variable) if number == main else None)
                 if fills and down > 1:
                     canvas.put(x, y + 1, text, style)
+                elif style == "marker" and down > 1:
+                    canvas.put(x, y + 1, " " * across, style)
                 if number == main and variable == focus:
                     # Selecting starts here.
                     canvas.put(x, y, "", "current", VariableAt(variable))
 
 
 def height_needed(layout: GraphLayout, width: int, images: int) -> int:
-    return 1 + layout.rows * (2 if (width + GAP) // images - GAP >= 3 * layout.columns else 1)
+    return 2 + layout.rows * (2 if (width + GAP) // images - GAP - 2 >= 3 * layout.columns else 1)

@@ -46,6 +46,10 @@ _ROLES = {
     "signed2": ("#262b38 on #262b38", "#eceef2 on #eceef2"),
     "signed3": ("#274468 on #274468", "#a9cdf3 on #a9cdf3"),
     "signed4": ("#4480c0 on #4480c0", "#5c9ade on #5c9ade"),
+    # A pixel that is less and less in doubt.
+    "ink1": ("#1f3550 on #1f3550", "#d3e3f5 on #d3e3f5"),
+    "ink2": ("#35608f on #35608f", "#93b9e3 on #93b9e3"),
+    "ink3": ("#4f8bca on #4f8bca", "#4f8bca on #4f8bca"),
     "marker": ("bold #14171f on #ffd166", "bold #1c2028 on #ffcf4d"),
     "keyword": ("#c9a2ff", "#7a2fc0"),
     "function": ("#6cb6ff", "#0b5cad"),

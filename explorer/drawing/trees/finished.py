@@ -1,6 +1,7 @@
 """The finished tree in three forms, each shown word by word: arcs, an outline and a heat map."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import batched
 from typing import Any
 
@@ -11,11 +12,12 @@ from engine.core.run import Run
 from engine.core.scores import Choice
 from engine.inference.search.exhaustive import count_text
 from engine.inference.tree.problem import count_trees
-from engine.inference.tree.shape import is_projective
+from engine.inference.tree.shape import find_cycles, is_projective
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import clip, percent, width_of
+from explorer.drawing.search.ranked_rows import lowest_in_scale
 from explorer.drawing.trees.arcs import Arc
 from explorer.drawing.trees.grid import LEAST_SHARE, GridRow, draw_grid
 from explorer.drawing.trees.layout import Footer, under_headline
@@ -24,6 +26,7 @@ from explorer.drawing.trees.sentence import ParsedSentence, TreeStory, arcs_of, 
 
 _LEAST_RIVAL_PROBABILITY, _SURE = 0.001, 0.995
 _TALLEST_ROW, _WIDEST_INDENT, _WIDEST_RELATION, _LONGEST_BAR, _FIGURES_AROUND = 5, 8, 28, 70, 12
+_MOST_EARLIER_ARCS = 8
 
 
 class FinishedTreeStory(TreeStory[Run]):
@@ -267,28 +270,77 @@ def _stretched(branch: str, more: int) -> str:
 
 
 class ScoresStory(FinishedTreeStory):
-    legend = "● in the tree · bluer: stronger in its row · × not allowed"
+    """The heads are marked word by word, so that the first step is a table to work by hand."""
+
     with_probabilities = False
+    least_inspector_rows = 0
+
+    @cached_property
+    def is_tree(self) -> bool:
+        return not find_cycles(self.parse.heads)
+
+    @cached_property
+    def _scale(self) -> tuple[float, float]:
+        allowed = self.parse.scores.arcs[np.isfinite(self.parse.scores.arcs)].tolist()
+        return lowest_in_scale(allowed), max(allowed)
+
+    def legend_at(self, index: int) -> str:
+        mark = "● in the tree   " if self.is_tree else "● chosen   "
+        shades = "· next to nothing" if self.parse.in_percent else "bluer: a higher score"
+        return f"{mark if index else ''}{shades}   × not allowed"
 
     def draw(self, canvas: Canvas, index: int) -> None:
         parse = self.parse
-        word = parse.word_of(canvas.selected) or index
+        word, marked = parse.word_of(canvas.selected) or index, self._marked(index)
         rows = [
-            GridRow(parse.names[at], parse.scores.arcs[:, at], head, self._probabilities(at))
+            GridRow(
+                parse.names[at],
+                parse.scores.arcs[:, at],
+                head if at <= marked else -1,
+                self._probabilities(at),
+                self._scale,
+            )
             for head, at in arcs_of(parse.heads)
         ]
         head = (parse.arc_of(canvas.selected) or (parse.heads[word - 1] if word else 0,))[0]
-        with under_headline(canvas, self.headline(word)) as sheet:
-            draw_grid(sheet, parse.names, rows, word - 1, head, self._arcs(word))
+        told = word if word <= marked else 0
+        with under_headline(canvas, self.headline(told)) as sheet:
+            draw_grid(sheet, parse.names, rows, word - 1, head, self._arcs(told), not self.with_probabilities)
+
+    def _marked(self, index: int) -> int:
+        """How many words have their heads marked."""
+        return index
 
     def _arcs(self, word: int) -> list[Arc]:
-        return []
+        """The word's arc, and then those of the words just before it."""
+        heads, before = self.parse.heads, range(word - 1, 0, -1)[:_MOST_EARLIER_ARCS]
+        earlier = [Arc(heads[at - 1], at, style="accent") for at in before]
+        return [self.parse.scored(heads[word - 1], word, "current"), *earlier] if word else []
 
     def _probabilities(self, word: int) -> Floats | None:
         return np.exp(self.parse.scores.arcs[:, word]) if self.parse.in_percent else None
 
     def headline(self, word: int) -> str:
-        return "How well each word (row) would hang from each head (column)"
+        if not word:
+            return "How well each word (row) would hang from each head (column)"
+        head = self.parse.quoted(self.parse.heads[word - 1])
+        return f"Each word takes one head from its row: {self.parse.quoted(word)} hangs from {head}"
+
+    def status(self, index: int) -> str:
+        return super().status(index) if self._marked(index) else ""
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if panel := self.selected_panel(selected):
+            return panel
+        if not index:
+            return Panel(
+                "the table", [Part("A tree has no cycle. Step on to see the head that each word takes.")]
+            )
+        head = self.parse.heads[index - 1]
+        panel = self.parse.arc_panel(index, head)
+        if (reasons := panel.parts[-1]).parts:
+            return Panel(f"why {self.parse.arrow(head, index)} scores what it does", [reasons])
+        return panel
 
     def narrate(self, index: int) -> str:
         parse = self.parse
@@ -309,8 +361,15 @@ class ScoresStory(FinishedTreeStory):
 
 
 class ArcMarginalsStory(ScoresStory):
-    legend = "● in the tree  a row adds up to 100%  · next to nothing  × not allowed"
     with_probabilities = True
+    least_inspector_rows = FinishedTreeStory.least_inspector_rows
+
+    def legend_at(self, index: int) -> str:
+        mark = "in the tree" if self.is_tree else "chosen"
+        return f"● {mark}  a row adds up to 100%  · next to nothing  × not allowed"
+
+    def _marked(self, index: int) -> int:
+        return len(self.parse.heads)
 
     def _probabilities(self, word: int) -> Floats:
         return np.asarray(self.parse.marginals.probabilities)[:, word]
@@ -344,7 +403,7 @@ class ArcMarginalsStory(ScoresStory):
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if index or self.parse.word_of(selected):
-            return super().inspect(index, selected)
+            return FinishedTreeStory.inspect(self, index, selected)
         score = self.run.best.score
         parts = [Part("its score", score), Part("less log Z", -self.log_partition)]
         return Panel("this tree among all", [Part("log probability", score - self.log_partition, parts)])

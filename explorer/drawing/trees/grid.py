@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.arrays import FORBIDDEN, Floats, softmax
+from engine.core.arrays import FORBIDDEN, Floats
 from engine.core.scores import Choice
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.heat_table import Heading, HeatCell, HeatTable
@@ -28,12 +28,18 @@ class GridRow(NamedTuple):
     name: str
     scores: Floats
     chosen: int
+    """The head that is marked, or -1."""
     probabilities: Floats | None = None
     """Shown in place of the scores."""
+    scale: tuple[float, float] = (0.0, 1.0)
+    """The scores that get the palest shade and the deepest."""
 
     def shares(self) -> Floats:
-        with np.errstate(invalid="ignore"):
-            return softmax(self.scores) if self.probabilities is None else self.probabilities
+        if self.probabilities is not None:
+            return self.probabilities
+        low, high = self.scale
+        # Cubed, so that only the few strong arcs stand out.
+        return np.clip((self.scores - low) / (high - low or 1.0), 0, 1) ** 3
 
 
 @lru_cache(maxsize=16384)
@@ -59,16 +65,18 @@ def draw_grid(
     row: int,
     column: int,
     arcs: Sequence[Arc] = (),
+    keeps_room: bool = False,
 ) -> None:
     """The names stay in view while the cells scroll to the given one. Row -1 is none.
 
-    The columns' names are the sentence, so `arcs` are drawn over them.
+    The columns' names are the sentence, so `arcs` are drawn over them: the first, and those of the rest that
+    fit. One that `keeps_room` for them does so even if there are none.
     """
     longest = max(width_of(one.name) for one in rows) + len("▸")
     margin = min(max(longest, 9), 9 if canvas.width < 18 + (_NARROWEST + 1) * len(heads) else 16) + 1
     pitch = max(_NARROWEST, min(_WIDEST, (canvas.width - margin) // len(heads)))
     rise = 2 if canvas.height >= TALL else 1
-    over = rows_taken(_MOST_ARCS, rise) if arcs and canvas.height >= _HEIGHT_FOR_ARCS else 0
+    over = rows_taken(_MOST_ARCS, rise) if (arcs or keeps_room) and canvas.height >= _HEIGHT_FOR_ARCS else 0
     room = min(pitch // 3, (canvas.height - 1 - over) // len(rows))
     tall = next((height for height in _ROW_HEIGHTS if height <= room), 1)
     width, height = margin + pitch * len(heads), over + 1 + tall * len(rows)
@@ -113,9 +121,10 @@ def draw_grid(
     names_y = top + canvas.top + over
     for y in range(names_y - over, names_y + 1):
         canvas.put(canvas.left, y, " " * canvas.width)
-    if over:
+    if over and arcs:
         xs = {head: left + margin + head * pitch + (table.cell_width - 1) // 2 for head in range(len(heads))}
-        levels = stack(arcs, range(len(heads)))
+        while max(levels := stack(arcs, range(len(heads)))) > _MOST_ARCS:
+            arcs = arcs[:-1]
         rise = max(one for one in range(1, 2 * rise + 1) if rows_taken(max(levels), one) <= over)
         draw_arcs(canvas, arcs, levels, xs, names_y - 1, -rise)
     names = {head: Heading(heads[head], "bold" if head else "dim") for head in columns}
@@ -140,7 +149,6 @@ def _worth_a_figure(
 def _cell(
     row: GridRow, arc: Choice, share: float, width: int, has_figure: bool, is_current: bool
 ) -> HeatCell:
-    """It is shaded by its share of its row."""
     score = float(row.scores[arc.choice])
     if score == FORBIDDEN:
         return HeatCell("×", "faint", is_placeholder=True)

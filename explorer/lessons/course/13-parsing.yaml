@@ -86,6 +86,7 @@ slides:
 
   - id: parsing-10
     view: scores
+    step: last
     ask: The ● marks the arcs of the tree that it found. What does the tree score?
     fact: score
     because: >
@@ -125,6 +126,7 @@ slides:
     file: samples/tree-practice.json
     decoder: independent
     view: scores
+    step: last
     say: A fresh problem. The best head in each row is marked, and those heads make a cycle. Find the best way into it.
     ask: What does the best tree score?
     fact: score of mst
