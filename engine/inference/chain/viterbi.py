@@ -29,7 +29,8 @@ VECTOR_BYTES = 32
 _TURNS_IN_ARRAY_STEP = 80
 
 
-@helper(compiled_as=lambda labels, axis=None: range(labels))
+# An unsigned index needs no test for a negative one, so the loop can take several labels in one instruction.
+@helper(compiled_as=lambda labels, axis=None: range(np.uint64(labels)))
 @cache
 def each(labels: int, axis: int | None = None) -> Iterable[Any]:
     """`range(labels)` in one turn. Indices along axes 0 and 1 pair every label with every other."""
@@ -41,8 +42,8 @@ def each(labels: int, axis: int | None = None) -> Iterable[Any]:
 def keep_if_better(column: Floats, pointers: Ints, label: int, way: float, previous: int) -> None:
     # Fill: a better way in takes the cell, and its backpointer.
     best, pointer = column[label], pointers[label]
-    column[label] = way if way > best else best
     pointers[label] = previous if way > best else pointer
+    column[label] = max(best, way)
 
 
 # These allocate nothing, so Numba need not count references in them (`_nrt=False`).

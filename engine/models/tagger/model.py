@@ -118,7 +118,8 @@ class Tagger(TagScorer):
     def decode(self, seen: Observations, obey: bool = True, threads: int | None = 1) -> tuple[Ints, Floats]:
         """The number of the best label of every word, and the score of every sentence. None is all cores."""
         sentences = len(seen.offsets) - 1
-        abreast = sentences >= FEWEST_SENTENCES and not (best_paths.runs_compiled or self.layout.moves.size)
+        uncompiled = self._scores_densely() and not (best_paths.runs_compiled or self.layout.moves.size)
+        abreast = uncompiled and sentences >= FEWEST_SENTENCES
         search = decode_abreast if abreast else decode_batch
         pack, cuts = self._packer(seen, obey), self._cuts(seen, SCORES_ABREAST if abreast else SCORES_AT_ONCE)
         if len(cuts) == 1:
@@ -156,10 +157,14 @@ class Tagger(TagScorer):
 
         return pack
 
+    def _scores_densely(self) -> bool:
+        """Whether many words are scored with no compiled loop."""
+        return self.layout.features.even_bags and DenseRows.pay_for(self.layout.states)
+
     def _state_scores(self, bags: Bags, first: int, last: int, in_bulk: bool) -> Floats:
         """A dense table takes a moment to make, which a sentence in a lab should not wait for."""
         rows = self.layout.states
-        if in_bulk and first < last and self.layout.features.even_bags and DenseRows.pay_for(rows):
+        if in_bulk and first < last and self._scores_densely():
             return self._dense_states.scores(bags.ids.reshape(len(bags.offsets) - 1, -1)[first:last].T)
         return rows.scores(bags, np.arange(first, last), np.arange(last - first), self._parts.states)
 
