@@ -67,3 +67,23 @@ class Sentence:
 
     def _word_lines(self, separator: str) -> list[str]:
         return list(map(separator.join, self.rows))
+
+
+class PackedSentence[Packed](Sentence):
+    """One that keeps its cells in some cheaper form until its rows are asked for."""
+
+    __slots__ = ("_packed", "_rows")
+    _packed: Packed | None
+
+    def _unpacked(self, packed: Packed) -> list[list[str]]:
+        raise NotImplementedError
+
+    @property
+    def rows(self) -> list[list[str]]:
+        if (packed := self._packed) is not None:
+            self.rows = self._unpacked(packed)
+        return self._rows
+
+    @rows.setter
+    def rows(self, rows: list[list[str]]) -> None:
+        self._rows, self._packed = rows, None
