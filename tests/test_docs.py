@@ -13,6 +13,7 @@ from engine.data.source import Source
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LANGUAGES = ("sh", "python")
 
 
 def blocks(text, language):
@@ -24,11 +25,14 @@ def read(page):
 
 
 def released_pages():
-    """The examples of each released manual, as (page, its examples)."""
+    """The examples of each released manual, by page, with the languages in which they have changed since."""
     for release in sorted((ROOT / "tests/released").glob("*.md")):
         _, *parts = re.split(r"^## (\S+\.md)$", read(release), flags=re.MULTILINE)
         for name, text in zip(parts[::2], parts[1::2], strict=True):
-            yield pytest.param(ROOT / name, text, id=f"{release.stem}-{Path(name).stem}")
+            # Examples train models, which is slow, and those that the page still shows are run from there.
+            changed = [one for one in LANGUAGES if blocks(text, one) != blocks(read(ROOT / name), one)]
+            if changed:
+                yield pytest.param(text, changed, id=f"{release.stem}-{Path(name).stem}")
 
 
 def run(code, language, folder):
@@ -52,17 +56,15 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="the examples are for
     "page", [page for page in PAGES if blocks(read(page), "(?:sh|python)")], ids=lambda page: page.stem
 )
 def test_the_examples_run(page, tmp_path):
-    for language in ("sh", "python"):
+    for language in LANGUAGES:
         run(blocks(read(page), language), language, tmp_path)
 
 
 @posix_only
-@pytest.mark.parametrize(("page", "released"), list(released_pages()))
-def test_the_released_examples_still_run(page, released, tmp_path):
-    # Commands train models, which is slow, and the test above has run those that the page still shows.
-    if blocks(released, "sh") != blocks(read(page), "sh"):
-        run(blocks(released, "sh"), "sh", tmp_path)
-    run(blocks(released, "python"), "python", tmp_path)
+@pytest.mark.parametrize(("released", "changed"), list(released_pages()))
+def test_the_released_examples_still_run(released, changed, tmp_path):
+    for language in changed:
+        run(blocks(released, language), language, tmp_path)
 
 
 def test_the_score_files_in_the_docs_can_be_read():
