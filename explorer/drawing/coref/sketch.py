@@ -23,7 +23,7 @@ _LINKS_DRAWN = 8
 
 class ClusteringSketch(Sketch):
     caption = "Is each mention someone new, or the same as an earlier one?"
-    rows = (4, 6)
+    rows = (5, 6)
 
     def __init__(self, scores: ClusterScores, detail: CorefDetail) -> None:
         self.scores = scores
@@ -42,7 +42,11 @@ class ClusteringSketch(Sketch):
     def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
         def look(mention: int) -> SpanLook:
             if mention == asked:
-                return IN_QUESTION._replace(label="" if mention < len(output) else "?")
+                # In a low pane, the row of its underline has to part the text from the search.
+                stroke = IN_QUESTION.stroke if canvas.height > self.rows[0] else ""
+                return IN_QUESTION._replace(
+                    stroke=stroke, label="?" if stroke and mention >= len(output) else ""
+                )
             if mention >= len(output):
                 return SpanLook(stroke="")
             colour = self._colour(output, mention)

@@ -30,6 +30,7 @@ class RoundRanking:
     name: Callable[[Output, int], str]
     """A hypothesis, in at most so many cells."""
     shown: Callable[[float], str]
+    rank_sign: str = ""
 
     def __post_init__(self) -> None:
         self.round = self.run.rounds[self.step.round]
@@ -102,7 +103,7 @@ class RoundRanking:
         is_known = self.is_cut or (self.step.phase == "merge" and one.status == Status.MERGED)
         mark, style = _LOOKS[one.status] if is_known else ("○", "")
         if self.is_cut and one.status == Status.KEPT:
-            mark = kept_mark(self.round, one.output)
+            mark = kept_mark(self.round, one.output, self.rank_sign)
         if self.step.phase == "finish" and one.output == self.run.best.output:
             mark = "★"
         return mark, "best" if one.output == self.path else style
@@ -111,11 +112,13 @@ class RoundRanking:
         canvas = self.canvas
         digits = max(width_of(self.shown(one.score)) for one in rows)
         names = {one: self.name(one.output, (canvas.width - digits - 4) * 3 // 4) for one in rows}
-        left = max(map(width_of, names.values())) + 3
+        left = max(map(width_of, names.values())) + 3 + len(self.rank_sign)
         length = canvas.width - left - digits - 1
         for (one, y), share in zip(rows.items(), proportions([one.score for one in rows]), strict=True):
             mark, style = self._look(one)
-            canvas.put(0, y, f"{mark} {names[one]}", style, HypothesisAt(one.output))
+            canvas.put(
+                0, y, f"{mark:<{1 + len(self.rank_sign)}} {names[one]}", style, HypothesisAt(one.output)
+            )
             canvas.put_right(canvas.width, y, self.shown(one.score), style)
             spacing.draw_bar(canvas, left, y, length, share, style or "accent")
 

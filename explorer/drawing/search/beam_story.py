@@ -1,5 +1,6 @@
 """The story of a beam search: each round's candidates are made, perhaps merged, and then cut down to K."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,7 +18,9 @@ from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_h
 from explorer.drawing.search.ranked_rows import cell_text, has_entities, trail
 from explorer.drawing.story import Move
 
-_NARROWEST_WITH_TREE = 56
+_NARROWEST_WITH_TREE, _NARROWEST_WITH_BOTH = 56, 100
+"""Panes for a ranking with a tree, and with a sketch too."""
+_PRUNED_NAMED = 3
 _LEGENDS = {
     "expand": "▶? being extended  ○ candidate  ✗ kept once, but led nowhere",
     "merge": "○ candidate  ≈ merged: a better one ends the same way  ✗ led nowhere",
@@ -33,6 +36,8 @@ class BeamTreeStory(SearchStory[BeamRun]):
     def legend_at(self, index: int) -> str:
         if self._is_fan(self.run.step(index)):
             return "▶ a way to extend it  #1 … the best few, which will be kept"
+        if self.sketch and self.run.step(index).phase != "merge":
+            return "#1 … kept, by rank  ✗ pruned"
         return _LEGENDS.get(
             self.run.step(index).phase, "#1 … kept, by rank  ✗ pruned, now or earlier  ━ the best so far"
         )
@@ -85,6 +90,11 @@ class BeamTreeStory(SearchStory[BeamRun]):
         """The tree of survivors and, beside it, the ranking."""
         path = self._traced(step, canvas.selected)
         has_tree = canvas.width >= _NARROWEST_WITH_TREE
+        if self.sketch and canvas.width < _NARROWEST_WITH_BOTH:
+            whole = canvas.child(canvas.width, height)
+            RoundRanking(whole, self.run, step, path, self._with_parent(step), self.shown, "#").draw()
+            canvas.paste(whole, 0, top)
+            return
         ranking = canvas.child(max(33, canvas.width * 3 // 8) if has_tree else canvas.width, height)
         RoundRanking(ranking, self.run, step, path, self._trail, self.shown).draw()
         left = canvas.width - ranking.width
@@ -95,6 +105,26 @@ class BeamTreeStory(SearchStory[BeamRun]):
             SurvivorTree(tree, self.run, step, path, self._name, 18 if self.sketch else 12).draw()
             canvas.paste(tree, 0, top)
             canvas.line([(rule, top), (rule, top + height - 1)], "faint")
+
+    def _with_parent(self, step: BeamStep) -> Callable[[Output, int], str]:
+        """Names for a ranking with no tree: the last choice, after the latest on which the best disagree."""
+        scores = self.run.scores
+        ranked = sorted(self.run.rounds[step.round].candidates, key=lambda one: -one.score)
+        best = [one.output for one in ranked[: self.run.settings.beam + _PRUNED_NAMED]]
+        disputed = next(
+            (at for at in reversed(range(step.round)) if len({one[at] for one in best}) > 1), None
+        )
+
+        def earlier(output: Output) -> str:
+            return "" if disputed is None else trail(scores, output[: disputed + 1], 24, last=1)
+
+        column = max(width_of(earlier(one)) for one in best)
+
+        def name(output: Output, width: int) -> str:
+            own = trail(scores, output, width, last=1)
+            return clip(f"{earlier(output):<{column}}  then  {own}" if column else own, width)
+
+        return name
 
     def _traced(self, step: BeamStep, selected: Target | None) -> Output:
         """The selected hypothesis or, once the round is decided, the best."""

@@ -1,10 +1,12 @@
 """The story of an A* search: its ranked frontier, beside a lattice of what it has visited."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from engine.core.arc_scores import ArcScores
 from engine.core.scores import TableScores
 from engine.inference.search.astar import AStarRun, SearchNode
 from explorer.drawing.primitives.canvas import Canvas, Target, window
@@ -14,6 +16,7 @@ from explorer.drawing.search.frontier_bars import FrontierBars, estimate_of, row
 from explorer.drawing.search.frontier_quiz import OPTIONS, next_taken
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline
 from explorer.drawing.search.ranked_rows import STACKED_HEIGHT, trail
+from explorer.drawing.search.text_tree import draw_text_tree
 from explorer.drawing.search.visited import MOST_CHOICES, VisitedLattice
 from explorer.drawing.story import Move
 
@@ -35,6 +38,10 @@ _HEADLINES = {
 class FrontierStory(SearchStory[AStarRun]):
     def __post_init__(self) -> None:
         self.is_text = not self.run.scores.has_fixed_length
+        self._is_tree = isinstance(self.run.scores, ArcScores)
+        if self.sketch:  # As in the ranking: the one taken, and its successor.
+            self.sketch = copy(self.sketch)
+            self.sketch.earlier_style, self.sketch.newest_style = "current", "best"
         if self.sketch or self.is_text:
             self.least_inspector_rows = 0
 
@@ -72,13 +79,14 @@ class FrontierStory(SearchStory[AStarRun]):
         headline = _HEADLINES[step.phase] if step.node else f"Which {noun} is best? A* ranks by"
         if self.is_text:
             top = draw_headline(canvas, _TEXT_ENDS if step.phase == "finish" else _TEXT_GOES_ON)
-            self._draw_panes(pane := canvas.child(canvas.width, canvas.height - top - 1), index, asking)
-            canvas.paste(pane, 0, top + 1)
+            self._draw_texts(canvas, top + 1, index, asking)
             return
+        if self.in_percent and step.phase == "expand" and step.node:
+            headline = "A* extends the partial tree with the highest"
         top = draw_headline(canvas, headline)
         solid, hollow = "■□" if canvas.height < STACKED_HEIGHT else "█▒"
         if self.in_percent:  # Its bars are of the product alone.
-            canvas.put(len(headline) + 1, 0, "chance so far × estimate of the rest", "bold")
+            canvas.put(len(headline) + 1, 0, "chance still in reach", "bold")
         else:
             x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
             canvas.put(
@@ -87,7 +95,10 @@ class FrontierStory(SearchStory[AStarRun]):
         lattice, width, height = self._lattice, canvas.width, canvas.height
         taken = step.node.output if step.node else ()
         if self.sketch:
-            top = self.sketch.draw(canvas, top, taken, len(taken))
+            successors = (one.output for one in self.run.frontier(index, 1)[0] if one.output[:-1] == taken)
+            # An arc says more than a question mark, unless it gives a question's answer away.
+            drawn = next(successors, taken) if self._is_tree and not asking else taken
+            top = self.sketch.draw(canvas, top, drawn, len(taken))
         if lattice and height >= max(STACKED_HEIGHT, lattice.wide_height(0)) and width >= _ROOMY_WIDTH:
             # The headline ends before this lattice, which so has the whole height.
             beside, pane = (
@@ -100,6 +111,18 @@ class FrontierStory(SearchStory[AStarRun]):
         else:
             self._draw_panes(pane := canvas.child(width, height - top), index, asking)
         canvas.paste(pane, 0, top)
+
+    def _draw_texts(self, canvas: Canvas, top: int, index: int, asking: bool) -> None:
+        """The ranking and, in a large pane, the same texts as a tree."""
+        has_tree = canvas.height >= STACKED_HEIGHT and canvas.width >= _ROOMY_WIDTH and not asking
+        left, node = canvas.width * 2 // 5 if has_tree else 0, self.run.step(index).node
+        pane = canvas.child(canvas.width - left, canvas.height - top)
+        listed = self._draw_bars(pane, pane.width, pane.height, index, asking)
+        canvas.paste(pane, left, top)
+        if has_tree:
+            tree = canvas.child(left - 4, pane.height)
+            draw_text_tree(tree, self.run.scores, [one.output for one in listed], node.output if node else ())
+            canvas.paste(tree, 0, top)
 
     def _draw_panes(self, canvas: Canvas, index: int, asking: bool) -> None:
         lattice, width, height = self._lattice, canvas.width, canvas.height

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.core.arc_scores import ArcScores
 from engine.inference.search.astar import AStarRun, AStarStep, SearchNode
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, percent, plural, width_of
@@ -11,13 +12,17 @@ from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory
 from explorer.drawing.search.ranked_rows import RowSpacing, cell_text, lowest_in_scale, title_width, trail
 
 _FEW_ROWS, _MOST_ROWS, _LATEST_CHOICES = 5, 9, 6
-_OTHER_LINES = 3
+_OTHER_LINES, _MOST_PIPS = 3, 10
 _NAME_LEFT = 5
+_TIGHT = 12
+"""Under a sketch, a ranking in fewer rows than this says less."""
 _SHORTEST_BAR = 20
 _TAKEN = {"expand": ("▶", "current"), "merge": ("≈", "current"), "finish": ("★", "best")}
 
 
 def rows_that_fit(height: int, has_sketch: bool) -> int:
+    if has_sketch and height < _TIGHT:
+        return max(1, min(_FEW_ROWS - 1, height - _OTHER_LINES - 1))
     most = _FEW_ROWS if has_sketch else _MOST_ROWS
     return max(1, min(_FEW_ROWS, height - _OTHER_LINES - 1), min(most, (height - 7) // 3))
 
@@ -57,12 +62,15 @@ class FrontierBars:
         has_rows_to_spare = self.canvas.height >= 4 + 2 * len(self.nodes)
         if (self.sketch or self.is_text) and self.spacing.pitch == 1 and has_rows_to_spare:
             self.spacing = RowSpacing(2)
-        self.heading, self.names = self._aligned(shown, width // 2 + 2) or self._trails(shown, width * 2 // 5)
+        room = width * 2 // 5 if self.sketch and self.canvas.height < _TIGHT else width // 2 + 2
+        self.heading, self.names = (
+            self._newest_arcs(shown) or self._aligned(shown, room) or self._trails(shown, width * 2 // 5)
+        )
         self.bar_left = _NAME_LEFT + max(12, *map(width_of, (self.heading, *self.names.values()))) + 1
 
         self.digits = max(len(text) for node in shown for text in self._terms(node))
         self.spells_sums = width - self.bar_left - (3 * self.digits + 8) >= _SHORTEST_BAR
-        self.spells_sums = self.spells_sums and not self.is_text
+        self.spells_sums = self.spells_sums and not story.in_percent
         figures = 3 * self.digits + 8 if self.spells_sums else self.digits + 2
         self.bar_length = max(3, width - self.bar_left - figures)
 
@@ -80,7 +88,7 @@ class FrontierBars:
             x = canvas.put_right(x, y, f" {self.sign} estimate", "series1")
             canvas.put_right(x, y, "so far", "accent")
         else:
-            canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
+            canvas.put_right(canvas.width, y, self._figure_title(), "dim")
         taken_y = gap
         if taken:
             self._draw_row(taken_y, taken, *_TAKEN[self.step.phase])
@@ -92,8 +100,12 @@ class FrontierBars:
             order = "in no order"
         if self.first_rank and self.first_rank > 1:
             order = f"from place {self.first_rank} down"
-        canvas.put(0, y, f"─ the frontier, {order} ".ljust(canvas.width, "─"), "dim")
-        if self.added and taken and y > taken_y + self.spacing.thickness:
+        title = f"the frontier, {order}"
+        is_tight = bool(self.sketch) and canvas.height < _TIGHT
+        if is_tight and self.added and taken:
+            title = f"the queue, best first, now with its {plural(self.added, 'successor')}"
+        canvas.put(0, y, f"─ {title} ".ljust(canvas.width, "─"), "dim")
+        if self.added and taken and not is_tight and y > taken_y + self.spacing.thickness:
             words = f"its {plural(self.added, 'successor')} joined the frontier"
             canvas.put(_NAME_LEFT, y - 1, clip(words, canvas.width - _NAME_LEFT), "good")
         parent = taken.output if taken else ()
@@ -112,7 +124,22 @@ class FrontierBars:
         if rest := self.waiting - len(self.nodes) - (self.first_rank or 1) + 1:
             also = f"; {unlisted:,} of them are new" if unlisted and self.first_rank == 1 else ""
             bottom = y + gap + (len(self.nodes) - 1) * pitch + self.spacing.thickness
+            if also and self.sketch and taken:
+                canvas.line([(0, taken_y + 1), (0, bottom), (1, bottom)], "good")
+                canvas.put(0, taken_y + 1, "│", "good")
+                canvas.put(1, bottom, flag, "good")
             canvas.put(_NAME_LEFT, bottom, f"{rest:,} more waiting, none higher{also}", "dim")
+
+    def _newest_arcs(self, nodes: Sequence[SearchNode]) -> tuple[str, dict[SearchNode, str]] | None:
+        """How far each tree has got. A list of all its arcs would be a wall of words."""
+        if not isinstance(self.scores, ArcScores):
+            return None
+        count, names = len(self.scores), {}
+        for node in nodes:
+            done = len(node.output)
+            progress = "●" * done + "○" * (count - done) if count <= _MOST_PIPS else f"{done} of {count}"
+            names[node] = f"{progress:<{_MOST_PIPS + 2}}{trail(self.scores, node.output, 30, last=1)}"
+        return "words done".ljust(_MOST_PIPS + 2) + "newest arc", names
 
     def _aligned(self, nodes: Sequence[SearchNode], room: int) -> tuple[str, dict[SearchNode, str]] | None:
         """Whole hypotheses under the names of their positions, if they fit."""
@@ -153,6 +180,11 @@ class FrontierBars:
             names[node] = trail(self.scores, node.output, max(8, room + 4 - width_of(place))) + place
         return "", names
 
+    def _figure_title(self) -> str:
+        if self.is_text:
+            return "its chance so far"
+        return "the most it can reach" if self.story.in_percent else "priority"
+
     def _terms(self, node: SearchNode) -> list[str]:
         if self.is_text:
             return ["", "", percent(math.exp(node.priority))]
@@ -190,6 +222,9 @@ class FrontierBars:
     def _draw_chance(self, y: int, node: SearchNode, style: str) -> None:
         """Probabilities as lengths, since bars of their logs would be longest for the worst."""
         share = math.exp(node.priority - self.best)
+        is_new = self.step.node is not None and node.output[:-1] == self.step.node.output
+        if not style and self.first_rank is not None and (self.sketch or self.look.pitch > 1):
+            style = "good" if is_new else "accent"
         for line in range(y, y + self.spacing.thickness):
             glyphs = self.look.solid * round(share * self.bar_length) or "▏"
             self.canvas.put(self.bar_left, line, glyphs, style or "accent")

@@ -14,6 +14,9 @@ class Sketch(ABC):
     rows: tuple[int, int]
     """Its height in a low pane, and in a tall one."""
 
+    earlier_style, newest_style = "accent", "current"
+    """Of the choices before the one in question, and of that one, where it has no colours of its own."""
+
     @abstractmethod
     def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
         """Fill the canvas. The choice at `asked` is in question, unless that is past the last position."""

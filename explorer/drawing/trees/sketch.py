@@ -18,8 +18,12 @@ class TreeSketch(Sketch):
 
     def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
         word = asked + 1
-        arcs = [Arc(*arc, style="current" if arc[1] == word else "accent") for arc in arcs_of(output)]
-        styles = dict.fromkeys(range(len(output) + 1, self.length + 1), "dim") | {word: "marker"}
+        arcs = [
+            Arc(*arc, style=self.newest_style if arc[1] == word else self.earlier_style)
+            for arc in arcs_of(output)
+        ]
+        marker = "marker" if self.newest_style == "current" else f"{self.newest_style} selected"
+        styles = dict.fromkeys(range(len(output) + 1, self.length + 1), "dim") | {word: marker}
         # The last row parts it from the search.
         sheet = canvas.child(canvas.width, canvas.height - 1)
         self.diagram.draw(sheet, arcs, min(word, self.length), styles, kept_under=0)
