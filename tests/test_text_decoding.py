@@ -339,5 +339,5 @@ def test_galloping_finds_every_position_in_logarithmic_reads():
 
 
 def test_a_whole_vocabulary_is_ranked_with_ties_in_the_order_of_their_tokens():
-    scores = np.random.default_rng(0).normal(size=5000).round(1)
+    scores = np.random.default_rng(0).normal(size=5000).round(1).astype(np.float32)
     assert (TokenRanking(scores).best(5000) == np.argsort(-scores, kind="stable")).all()

@@ -117,6 +117,11 @@ class ClusterScores(AntecedentScores):
             sorts.add(self.sorts[mention])
         return cells
 
+    def last_cells(self, output: Output) -> list[Cell]:
+        *earlier, own = entities = self.write_output(output)
+        sorts = {self.sorts[mention] for mention, entity in enumerate(earlier) if entity == own}
+        return self.joining_cells(len(earlier), output[-1], entities, sorts)
+
     def kept_from(self, mention: int, choice: int, entities: Sequence[int]) -> list[int]:
         """The members of a choice's entity that the mention should stay apart from."""
         if not choice:

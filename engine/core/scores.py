@@ -6,6 +6,7 @@ mention, a state for a variable, a token for a step. Comparing, blaming, pinning
 
 import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from string import ascii_uppercase
@@ -121,6 +122,11 @@ class Scores(ABC):
     def constraints_named(self, position: int, name: Any, pinned: bool) -> list[Constraint]:
         """What it means to pin or ban the choice that a user names."""
         return [Constraint(position, self.choice_number(position, name), pinned)]
+
+    def last_cells(self, output: Output) -> list[Cell]:
+        """The cells that an output's last choice adds."""
+        earlier = self.cells(output[:-1]) if len(output) > 1 else []
+        return list((Counter(self.cells(output)) - Counter(earlier)).elements())
 
     def name_along(self, output: Output, position: int) -> str:
         """A choice's name as it reads beside the choices before it."""

@@ -1,6 +1,7 @@
 """A lab opened on a state, with one of its stories built."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from engine.core.errors import unknown
@@ -123,6 +124,10 @@ class LabView:
 
     def settings(self) -> list[Setting]:
         """The settings that affect this view, each of which gets a dial."""
+        return list(self._settings)
+
+    @cached_property
+    def _settings(self) -> list[Setting]:
         found = []
         if self.session.case is not None and self.session.decoder:
             decoders = [name.partition(":")[0] for name in self.session.compared if self.view == "compare"]

@@ -1,7 +1,6 @@
 """Inspector panels that serve any kind of scores."""
 
 import math
-from collections import Counter
 
 from engine.analysis.difference import reasons
 from engine.core.case import Case
@@ -15,11 +14,12 @@ from explorer.drawing.primitives.text import clip_start
 def last_move_part(case: Case, output: Output, score: float, label: str = "") -> Part:
     """A hypothesis's score: that of the one it extends, and the cells of its last move."""
     scores = case.scores
-    earlier = scores.cells(output[:-1]) if len(output) > 1 else []
-    parts = [cell_part(case, cell) for cell in (Counter(scores.cells(output)) - Counter(earlier)).elements()]
+    parts = [cell_part(case, cell) for cell in scores.last_cells(output)]
     parts.sort(key=lambda part: bool(part.parts))
     if len(output) > 1:
-        before = sum(map(scores.value, earlier))
+        before = score - sum(part.value or 0.0 for part in parts)
+        if not (scores.has_fixed_length and math.isfinite(before)):  # A text's score can hold penalties.
+            before = sum(map(scores.value, scores.cells(output[:-1])))
         parts.insert(0, Part(f"so far: {clip_start(prefix_text(scores, output[:-1]), 18)}", before))
     return _summing(label or clip_start(prefix_text(scores, output), 28), score, parts)
 

@@ -24,7 +24,7 @@ from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import clip, clip_start, percent, plural
 from explorer.drawing.story import Story
 
-_GUTTER = 22
+_GUTTER, _NARROWEST_TILE = 22, 5
 
 
 @dataclass(frozen=True)
@@ -98,16 +98,17 @@ class SideBySideStory(Story):
 
     def _draw_tiles(self, canvas: Canvas, which: int, index: int, y: int, height: int) -> None:
         """The latest tokens that fit, each under a bar of its chance."""
+        pieces = self.prose[which].pieces[: index + 1]
         tiles = [
             TokenTile(
-                tile_text(piece), self._style(which, index, at), GeneratedToken(which, at), series(which)
+                tile_text(pieces[at]), self._style(which, index, at), GeneratedToken(which, at), series(which)
             )
-            for at, piece in enumerate(self.prose[which].pieces[: index + 1])
+            for at in range(len(pieces))[-canvas.width // _NARROWEST_TILE :]
         ]
         shown = tile_lines(tiles[::-1], canvas.width - _GUTTER)[0][::-1]
-        terms = self.generations[which].log_probabilities[len(tiles) - len(shown) : len(tiles)]
+        terms = self.generations[which].log_probabilities[len(pieces) - len(shown) : len(pieces)]
         y += height - 3
-        prompt = clip_start(self.text.lead, _GUTTER - 2) if len(shown) == len(tiles) else "…"
+        prompt = clip_start(self.text.lead, _GUTTER - 2) if len(shown) == len(pieces) else "…"
         canvas.put_right(_GUTTER - 1, y + 1, prompt, "italic")
         draw_tiles(canvas, _GUTTER, y, shown)
         if height > 3:

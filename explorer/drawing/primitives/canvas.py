@@ -1,7 +1,9 @@
 """A grid of styled cells that pictures are drawn on."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from functools import partial
 from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
@@ -61,7 +63,8 @@ class Canvas:
         self.spots: list[Spot] = []
         self._glyphs = [[" "] * self.width for _ in range(self.height)]
         self._styles = [[""] * self.width for _ in range(self.height)]
-        self._joins: dict[tuple[int, int], int] = {}
+        self._joins: defaultdict[int, bytearray] = defaultdict(partial(bytearray, self.width))
+        """[y][x]: the directions in which lines leave a cell."""
 
     def look_at(self, x: int, y: int, width: int, height: int) -> None:
         """Scroll a picture of this size so that (x, y) shows, and then as far as the user has panned."""
@@ -111,7 +114,12 @@ class Canvas:
         for (x1, y1), (x2, y2) in pairwise((x - self.left, y - self.top) for x, y in points):
             if y1 == y2 and x1 != x2 and 0 <= y1 < self.height:
                 low, high = sorted((x1, x2))
-                for x in range(max(low, 0), min(high + 1, self.width)):
+                columns: Sequence[int] = range(max(low, 0), min(high + 1, self.width))
+                if len(columns) > 2 and self._stroke(
+                    columns[1], columns[-1], y1, weight * (LEFT | RIGHT), style
+                ):
+                    columns = (columns[0], columns[-1])
+                for x in columns:
                     self._join(x, y1, weight * _directions(x, low, high, LEFT, RIGHT), style)
             elif x1 == x2 and y1 != y2 and 0 <= x1 < self.width:
                 low, high = sorted((y1, y2))
@@ -205,9 +213,18 @@ class Canvas:
     def _placed(self, spot: Spot, x: int, y: int) -> Spot:
         return Spot(spot.x + x, spot.y + y, spot.width, spot.target, spot.current, self.shows(spot))
 
+    def _stroke(self, start: int, end: int, y: int, directions: int, style: str) -> bool:
+        """Draw a level stretch at one go, unless it meets another line. Say whether it was drawn."""
+        joins, count = self._joins[y], end - start
+        if joins.count(0, start, end) < count:
+            return False
+        joins[start:end] = bytes([directions]) * count
+        self._write(start, y, [junction(directions)] * count, [style] * count)
+        return True
+
     def _join(self, x: int, y: int, directions: int, style: str) -> None:
-        directions |= self._joins.get((x, y), 0)
-        self._joins[x, y] = directions
+        directions |= self._joins[y][x]
+        self._joins[y][x] = directions
         row = self._glyphs[y]
         if row[x] and (x + 1 == self.width or row[x + 1]):
             # No wide character is in the way. Boxes make this the commonest write, so it takes a short cut.

@@ -10,6 +10,8 @@ from rich.cells import cell_len, set_cell_size, split_graphemes
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_CHARACTERS_A_CELL = 8
+"""More than a cell takes, with any marks that combine in it."""
 _RISES = " ▁▂▃▄▅▆▇"
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
@@ -46,6 +48,8 @@ def width_of(text: str) -> int:
 
 def clip(text: str, width: int) -> str:
     """The text in at most `width` cells, with an ellipsis if it was cut."""
+    if len(text) > (most := _CHARACTERS_A_CELL * max(width, 4)):
+        text = text[:most] + "…"  # Measuring a whole document would take longer than drawing its picture.
     text = printable(text)
     if cell_len(text) <= width:
         return text

@@ -74,7 +74,7 @@ class SurvivorTree:
         if self.run.settings.organise == "length" and not self.has_titles:
             # Their successors may only be waiting for a later round.
             return
-        earlier = (one for past in reversed(self.decided[:-1]) for one in past.survivors())
+        earlier = (one for past in reversed(self.decided[-_MOST_DEPTHS:-1]) for one in past.survivors())
         for one in islice(earlier, 10 * most):
             is_leaf = not any(leaf[: len(one.output)] == one.output for leaf in self.leaves)
             if is_leaf and len(self.leaves) < most:

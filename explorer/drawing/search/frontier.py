@@ -27,6 +27,7 @@ _LOWEST_BARS = 12
 _ROOMY_WIDTH = 140
 _TEXT_GOES_ON = "Which whole text is likeliest? A* always extends the likeliest so far"
 _TEXT_ENDS = "A* stops: the likeliest text so far is a whole one"
+_TALL_TREE = 15
 _HEADLINES = {
     "expand": "A* extended the one with the highest",
     "merge": "A* dropped a repeat with the highest",
@@ -42,6 +43,8 @@ class FrontierStory(SearchStory[AStarRun]):
         if self.sketch:  # As in the ranking: the one taken, and its successor.
             self.sketch = copy(self.sketch)
             self.sketch.earlier_style, self.sketch.newest_style = "current", "best"
+            if self._is_tree:
+                self.sketch.rows = (self.sketch.rows[0], _TALL_TREE)
         if self.sketch or self.is_text:
             self.least_inspector_rows = 0
 
@@ -82,11 +85,11 @@ class FrontierStory(SearchStory[AStarRun]):
             self._draw_texts(canvas, top + 1, index, asking)
             return
         if self.in_percent and step.phase == "expand" and step.node:
-            headline = "A* extends the partial tree with the highest"
+            headline = "A* extends the partial tree that could reach the highest"
         top = draw_headline(canvas, headline)
         solid, hollow = "■□" if canvas.height < STACKED_HEIGHT else "█▒"
         if self.in_percent:  # Its bars are of the product alone.
-            canvas.put(len(headline) + 1, 0, "chance still in reach", "bold")
+            canvas.put(len(headline) + 1, 0, "chance", "bold")
         else:
             x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
             canvas.put(
@@ -187,6 +190,12 @@ class FrontierStory(SearchStory[AStarRun]):
                 "the same state, so it is dropped."
             )
         if step.phase == "expand":
+            if self.in_percent:
+                word = scores.position_name(len(node.output))
+                return (
+                    f"The tree taken could reach {total}, and none in the queue could reach more. "
+                    f'Each head for "{word}" makes a new tree, which joins the queue.'
+                )
             before = self.run.step(index - 1).node
             has_turned = before is not None and before.output != node.output[:-1]
             verb = "has turned back to" if has_turned else "takes"

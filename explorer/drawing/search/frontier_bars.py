@@ -8,11 +8,12 @@ from engine.core.arc_scores import ArcScores
 from engine.inference.search.astar import AStarRun, AStarStep, SearchNode
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, percent, plural, width_of
+from explorer.drawing.search.frontier_names import FrontierNames
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory
-from explorer.drawing.search.ranked_rows import RowSpacing, cell_text, lowest_in_scale, title_width, trail
+from explorer.drawing.search.ranked_rows import RowSpacing, cell_text, lowest_in_scale
 
-_FEW_ROWS, _MOST_ROWS, _LATEST_CHOICES = 5, 9, 6
-_OTHER_LINES, _MOST_PIPS = 3, 10
+_FEW_ROWS, _MOST_ROWS = 5, 9
+_OTHER_LINES = 3
 _NAME_LEFT = 5
 _TIGHT = 12
 """Under a sketch, a ranking in fewer rows than this says less."""
@@ -53,6 +54,7 @@ class FrontierBars:
         shown = [*self.nodes, self.step.node] if self.step.node else self.nodes
         width = self.canvas.width
         self.is_text = not self.scores.has_fixed_length
+        self.is_tree = isinstance(self.scores, ArcScores)
         self.sign = "×" if self.probabilities else "+"
         self.spacing = RowSpacing.filling(
             self.canvas.height - 4, rows_that_fit(self.canvas.height, bool(self.sketch)) + 1
@@ -63,9 +65,8 @@ class FrontierBars:
         if (self.sketch or self.is_text) and self.spacing.pitch == 1 and has_rows_to_spare:
             self.spacing = RowSpacing(2)
         room = width * 2 // 5 if self.sketch and self.canvas.height < _TIGHT else width // 2 + 2
-        self.heading, self.names = (
-            self._newest_arcs(shown) or self._aligned(shown, room) or self._trails(shown, width * 2 // 5)
-        )
+        self.naming = FrontierNames(self.scores, self.step.node, bool(self.sketch))
+        self.heading, self.names = self.naming.of(shown, room, width * 2 // 5)
         self.bar_left = _NAME_LEFT + max(12, *map(width_of, (self.heading, *self.names.values()))) + 1
 
         self.digits = max(len(text) for node in shown for text in self._terms(node))
@@ -87,8 +88,10 @@ class FrontierBars:
             x = canvas.put_right(canvas.width, y, " = priority", "bold")
             x = canvas.put_right(x, y, f" {self.sign} estimate", "series1")
             canvas.put_right(x, y, "so far", "accent")
+        elif self.is_tree and self.story.in_percent:
+            canvas.put(self.bar_left, y, "could reach", "bold")
         else:
-            canvas.put_right(canvas.width, y, self._figure_title(), "dim")
+            canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
         taken_y = gap
         if taken:
             self._draw_row(taken_y, taken, *_TAKEN[self.step.phase])
@@ -102,7 +105,10 @@ class FrontierBars:
             order = f"from place {self.first_rank} down"
         title = f"the frontier, {order}"
         is_tight = bool(self.sketch) and canvas.height < _TIGHT
-        if is_tight and self.added and taken:
+        if self.is_tree:  # Its rows say which are new.
+            is_tight = True
+            title = "the queue, best first" if self.first_rank == 1 else title
+        elif is_tight and self.added and taken:
             title = f"the queue, best first, now with its {plural(self.added, 'successor')}"
         canvas.put(0, y, f"─ {title} ".ljust(canvas.width, "─"), "dim")
         if self.added and taken and not is_tight and y > taken_y + self.spacing.thickness:
@@ -130,61 +136,6 @@ class FrontierBars:
                 canvas.put(1, bottom, flag, "good")
             canvas.put(_NAME_LEFT, bottom, f"{rest:,} more waiting, none higher{also}", "dim")
 
-    def _newest_arcs(self, nodes: Sequence[SearchNode]) -> tuple[str, dict[SearchNode, str]] | None:
-        """How far each tree has got. A list of all its arcs would be a wall of words."""
-        if not isinstance(self.scores, ArcScores):
-            return None
-        count, names = len(self.scores), {}
-        for node in nodes:
-            done = len(node.output)
-            progress = "●" * done + "○" * (count - done) if count <= _MOST_PIPS else f"{done} of {count}"
-            names[node] = f"{progress:<{_MOST_PIPS + 2}}{trail(self.scores, node.output, 30, last=1)}"
-        return "words done".ljust(_MOST_PIPS + 2) + "newest arc", names
-
-    def _aligned(self, nodes: Sequence[SearchNode], room: int) -> tuple[str, dict[SearchNode, str]] | None:
-        """Whole hypotheses under the names of their positions, if they fit."""
-        scores, positions = self.scores, range(max(len(node.output) for node in nodes))
-        if self.sketch:
-            positions = positions[-_LATEST_CHOICES:]
-        if not scores.has_fixed_length or 2 * len(positions) > room:
-            return None
-        rows = [[clip(scores.position_name(at), title_width(scores)) for at in positions]]
-        rows += [
-            [cell_text(scores, node.output, at) for at in positions if at < len(node.output)]
-            for node in nodes
-        ]
-        gap = 3 if self.sketch else 1
-        widths = [
-            max(width_of(row[at]) for row in rows if at < len(row)) + gap for at in range(len(positions))
-        ]
-        # The sketch has the earlier choices, so the latest are enough, as long as every row has one of them.
-        while self.sketch and sum(widths) - gap > room and len(widths) > 1:
-            rows, widths = [row[1:] for row in rows], widths[1:]
-        if sum(widths) - gap > room or not all(rows):
-            return None
-        heading, *names = (
-            "".join(
-                name + " " * (width - width_of(name)) for name, width in zip(row, widths, strict=False)
-            ).rstrip()
-            for row in rows
-        )
-        return heading, dict(zip(nodes, names, strict=True))
-
-    def _trails(self, nodes: Sequence[SearchNode], room: int) -> tuple[str, dict[SearchNode, str]]:
-        """Their ends. They differ in length, so one of labels says how far it has got."""
-        names = {}
-        for node in nodes:
-            place = ""
-            if self.scores.label_count() is not None:
-                place = f' at "{clip(self.scores.position_name(len(node.output) - 1), 7)}"'
-            names[node] = trail(self.scores, node.output, max(8, room + 4 - width_of(place))) + place
-        return "", names
-
-    def _figure_title(self) -> str:
-        if self.is_text:
-            return "its chance so far"
-        return "the most it can reach" if self.story.in_percent else "priority"
-
     def _terms(self, node: SearchNode) -> list[str]:
         if self.is_text:
             return ["", "", percent(math.exp(node.priority))]
@@ -198,10 +149,11 @@ class FrontierBars:
     def _light_last_choice(self, y: int, node: SearchNode) -> None:
         """What a row adds has its entity's colour, and the choices before that stand back."""
         position = len(node.output) - 1
-        end = self.canvas.put(_NAME_LEFT, y, self.names[node], "dim")
+        is_new_tree = self.is_tree and self.naming.age(node) == "new"
+        end = self.canvas.put(_NAME_LEFT, y, self.names[node], "good" if is_new_tree else "dim")
         if self.names[node].endswith(last := cell_text(self.scores, node.output, position)):
             colour = self.sketch.choice_style(node.output, position) if self.sketch else ""
-            self.canvas.put_right(end, y, last, f"{colour} bold")
+            self.canvas.put_right(end, y, last, "best" if is_new_tree else f"{colour} bold")
 
     def _draw_row(self, y: int, node: SearchNode, mark: str, style: str) -> None:
         canvas = self.canvas
@@ -214,6 +166,10 @@ class FrontierBars:
         else:
             self._draw_sum(y, node, style)
         score, estimate, priority = (text.rjust(self.digits) for text in self._terms(node))
+        if self.is_tree and self.story.in_percent:
+            tip = round(math.exp(node.priority - self.best) * self.bar_length)
+            canvas.put(self.bar_left + max(1, tip) + 1, y, priority.strip(), style or "bold")
+            return
         x = canvas.put_right(canvas.width, y, priority, style or "bold")
         if self.spells_sums:
             x = canvas.put_right(x, y, f" {self.sign} {estimate} = ", "series1")

@@ -69,7 +69,9 @@ class SearchStory[SomeRun: Run](RunStory[SomeRun]):
         total = panel.parts[0]
         terms = [f"{figure(term)} for {term.label}" for term in total.parts]
         joint = " × " if self.in_percent or self.probabilities else " + "
-        line = f"{joint.join(terms).replace('+ -', '- ')} = {figure(total)}"
+        # Rounded percentages need not multiply out exactly.
+        equals = "≈" if self.in_percent and self.sketch else "="
+        line = f"{joint.join(terms).replace('+ -', '- ')} {equals} {figure(total)}"
         return panel._replace(parts=[Part(line, details=[total])])
 
     def selected_cell(self, selected: Target | None) -> Panel | None:

@@ -1,5 +1,7 @@
 """Greedy, beam, A* and exhaustive search on a tree: the current hypothesis, drawn as arcs."""
 
+from functools import lru_cache, partial
+
 from engine.core.arrays import FORBIDDEN
 from engine.core.run import Run
 from engine.core.scores import Choice, Output
@@ -25,6 +27,7 @@ class PartialTreeStory(TreeStory[Run]):
     def __init__(self, parse: ParsedSentence, run: Run, search: Story) -> None:
         super().__init__(parse, run)
         self.search = search
+        self.tree_at = lru_cache(2)(partial(partial_tree, parse, run))
         self.legend = (
             f"head ─▶ dependent · a tree's score: its arcs' {'product' if parse.in_percent else 'sum'}"
         )
@@ -57,7 +60,7 @@ class PartialTreeStory(TreeStory[Run]):
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if panel := self.selected_panel(selected):
             return panel
-        tree = partial_tree(self.parse, self.run, index)
+        tree = self.tree_at(index)
         if heads := self._selected_heads(selected):
             return self.parse.tree_panel("its arcs", heads)
         if isinstance(self.run, AStarRun) and (step := self.run.step(index)).phase != "finish" and step.node:
@@ -68,7 +71,7 @@ class PartialTreeStory(TreeStory[Run]):
         return self.parse.arc_panel(tree.word, None)
 
     def narrate(self, index: int) -> str:
-        return partial_tree(self.parse, self.run, index).sentence
+        return self.tree_at(index).sentence
 
     def draw(self, canvas: Canvas, index: int) -> None:
         parse, selected = self.parse, canvas.selected

@@ -1,0 +1,86 @@
+"""What the rows of A*'s frontier are called: in columns if they fit, and otherwise by their ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.core.arc_scores import ArcScores
+from engine.core.scores import Scores
+from engine.inference.search.astar import SearchNode
+from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.search.ranked_rows import cell_text, title_width, trail
+
+_LATEST_CHOICES, _MOST_PIPS = 6, 10
+
+type _Names = tuple[str, dict[SearchNode, str]]
+"""A heading, and each row's name."""
+
+
+@dataclass(frozen=True)
+class FrontierNames:
+    scores: Scores
+    taken: SearchNode | None
+    has_sketch: bool
+
+    def of(self, nodes: Sequence[SearchNode], room_for_columns: int, room_for_ends: int) -> _Names:
+        return (
+            self._newest_arcs(nodes)
+            or self._aligned(nodes, room_for_columns)
+            or self._trails(nodes, room_for_ends)
+        )
+
+    def _newest_arcs(self, nodes: Sequence[SearchNode]) -> _Names | None:
+        """How far each tree has got. A list of all its arcs would be a wall of words."""
+        if not isinstance(self.scores, ArcScores):
+            return None
+        count, names = len(self.scores), {}
+        for node in nodes:
+            done = len(node.output)
+            progress = "●" * done + "○" * (count - done) if count <= _MOST_PIPS else f"{done} of {count}"
+            arc = trail(self.scores, node.output, 30, last=1)
+            names[node] = f"{self.age(node):<7}{progress:<{_MOST_PIPS + 2}}{arc}"
+        return f"{'':<7}{'words done':<{_MOST_PIPS + 2}}newest arc", names
+
+    def age(self, node: SearchNode) -> str:
+        taken = self.taken
+        if node is taken:
+            return "taken"
+        return "new" if node.output[:-1] == (taken.output if taken else ()) else "older"
+
+    def _aligned(self, nodes: Sequence[SearchNode], room: int) -> _Names | None:
+        """Whole hypotheses under the names of their positions, if they fit."""
+        scores, positions = self.scores, range(max(len(node.output) for node in nodes))
+        if self.has_sketch:
+            positions = positions[-_LATEST_CHOICES:]
+        if not scores.has_fixed_length or 2 * len(positions) > room:
+            return None
+        rows = [[clip(scores.position_name(at), title_width(scores)) for at in positions]]
+        rows += [
+            [cell_text(scores, node.output, at) for at in positions if at < len(node.output)]
+            for node in nodes
+        ]
+        gap = 3 if self.has_sketch else 1
+        widths = [
+            max(width_of(row[at]) for row in rows if at < len(row)) + gap for at in range(len(positions))
+        ]
+        # The sketch has the earlier choices, so the latest are enough, as long as every row has one of them.
+        while self.has_sketch and sum(widths) - gap > room and len(widths) > 1:
+            rows, widths = [row[1:] for row in rows], widths[1:]
+        if sum(widths) - gap > room or not all(rows):
+            return None
+        heading, *names = (
+            "".join(
+                name + " " * (width - width_of(name)) for name, width in zip(row, widths, strict=False)
+            ).rstrip()
+            for row in rows
+        )
+        return heading, dict(zip(nodes, names, strict=True))
+
+    def _trails(self, nodes: Sequence[SearchNode], room: int) -> _Names:
+        """Their ends. They differ in length, so one of labels says how far it has got."""
+        names = {}
+        for node in nodes:
+            place = ""
+            if self.scores.label_count() is not None:
+                place = f' at "{clip(self.scores.position_name(len(node.output) - 1), 7)}"'
+            names[node] = trail(self.scores, node.output, max(8, room + 4 - width_of(place))) + place
+        return "", names
