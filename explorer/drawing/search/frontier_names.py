@@ -44,7 +44,8 @@ class FrontierNames:
         taken = self.taken
         if node is taken:
             return "taken"
-        return "new" if node.output[:-1] == (taken.output if taken else ()) else "older"
+        parent = taken.output if taken else ()
+        return "new" if node.output[:-1] == parent else "older"
 
     def _aligned(self, nodes: Sequence[SearchNode], room: int) -> _Names | None:
         """Whole hypotheses under the names of their positions, if they fit."""
