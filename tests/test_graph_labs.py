@@ -104,10 +104,8 @@ async def test_a_small_screen_zooms_in_on_the_paper_that_a_round_is_about():
         assert len(re.findall(r"\[[LRV]\]", user.sees())) == 6
         await user.press("right", "right")
         assert len(re.findall(r"\[[LRV]\]", user.sees())) < 6
-        assert all(text in user.sees() for text in ("48% L━", "55% L", "━52% L"))
-        assert re.search(
-            r"own \S+ 16%.*p3 says +\S+ 55%.*now +\S+ 66%.*before +\S+ 35%", user.sees(), re.DOTALL
-        )
+        assert all(text in user.sees() for text in ("┃ 55%", "┃ 52%", "┃ 48%", "66% language"))
+        assert re.search(r"own \S+ 16%.*p3 says +\S+ 55%.*now +\S+ 66%", user.sees(), re.DOTALL)
 
 
 async def test_a_belief_is_the_product_of_the_messages_that_are_drawn():

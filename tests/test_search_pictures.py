@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks.everything import grid_uai
+from engine.core.scores import Choice
 from engine.core.settings import Settings
 from engine.inference.search.beam_run import BeamCandidate, Status
 from explorer.drawing.primitives.canvas import Canvas
@@ -183,3 +184,50 @@ def test_states_with_only_a_number_are_lettered_in_a_search(tmp_path):
     show(lab, state, lab.open(state)).story.draw(canvas := Canvas(158, 36), 41)
     assert "A, B, …: states 0, 1, …" in canvas.plain()
     assert len(re.findall(r"(?<!\w)\d[\d.,]*", canvas.plain())) <= 40
+
+
+PARSER = {"model": "tests/stored/1/parse-linear.model", "text": "She reads old maps"}
+RESOLVER = {
+    "model": "tests/stored/1/coref.model",
+    "options": {"parser": "tests/stored/1/parse-linear.model"},
+    "text": "The pilot said that he was late. She met him.",
+}
+
+
+@pytest.mark.parametrize(("size", "sketches"), [((80, 24), 1), ((160, 48), 3)])
+async def test_greedy_draws_its_options_as_arcs(size, sketches):
+    async with open_lab("parse", size, decoder="greedy", view="options", **PARSER) as user:
+        await user.press("5", "right")
+        assert 'Which word does "old" hang from?' in user.sees()
+        assert '● from "maps"' in user.sees() and '✗ from "reads"' in user.sees()
+        assert user.sees().count("▼") == 3 * sketches
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_greedy_says_what_counts_against_an_entity(size):
+    async with open_lab("coref", size, decoder="greedy", view="options", **RESOLVER) as user:
+        await user.press("5", "right")
+        assert "● someone new" in user.sees() and '✗ same as "The pilot"' in user.sees()
+        assert "clash of she with he" in user.sees()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_exhaustive_search_draws_the_tree_that_it_tries_beside_the_best(size):
+    async with open_lab("parse", size, decoder="exhaustive", view="counting", **PARSER) as user:
+        await user.press("5")
+        assert "trying: 3.09" in user.sees() and "best so far: 13.81" in user.sees()
+        assert user.sees().count("▼") == 8 and "31 still to try" in user.sees()
+
+
+@pytest.mark.parametrize(("decoder", "view"), [("greedy", "options"), ("exhaustive", "counting")])
+@pytest.mark.parametrize(("lab", "state"), [("parse", PARSER), ("coref", RESOLVER), ("graph", {})])
+async def test_every_step_of_a_sketched_search_draws_at_any_size(lab, state, decoder, view):
+    async with open_lab(lab, decoder=decoder, view=view, **state) as user:
+        story = user.screen.lab_view.story
+    for index in range(len(story)):
+        for size in ((158, 38), (130, 34), (78, 17), (30, 16), (58, 10), (0, 0)):
+            story.draw(Canvas(*size, Choice(0, 0)), index)
+        assert story.narrate(index) and story.inspect(index, None).parts
+        if move := story.move(index):
+            story.draw_question(canvas := Canvas(78, 17), index)
+            assert {one.target for one in move.options} <= {spot.target for spot in canvas.spots}

@@ -1,20 +1,19 @@
-"""Small nodes leave no room for messages, so a small pane shows only the surroundings of one variable."""
+"""Small nodes leave no room for messages, so a small pane shows only one variable and its neighbours."""
 
 from dataclasses import dataclass
 
 from engine.core.arrays import softmax
+from engine.inference.graph.incidence import FactorEdge
 from explorer.drawing.graphs.beliefs import BeliefStory
-from explorer.drawing.graphs.cards import Card, FactorAt
-from explorer.drawing.graphs.diagram import GraphDiagram
+from explorer.drawing.graphs.cards import VariableAt
+from explorer.drawing.graphs.nodes import draw_node
 from explorer.drawing.primitives.bars import Bar, BarChart
-from explorer.drawing.primitives.canvas import Canvas
+from explorer.drawing.primitives.canvas import Area, Canvas
 from explorer.drawing.primitives.palette import series
 from explorer.drawing.primitives.text import clip
 
 LEAST_FOR_CLOSE_UP = 12
-_ACROSS, _DOWN = 14, 6
-"""From one node to the next."""
-_MOST_MESSAGES, _CHART_WIDTH, _LABEL_WIDTH = 10, 29, 10
+_MOST_WEIGHED, _CHART_WIDTH, _LABEL_WIDTH, _LEAST_PITCH, _WIDEST_PITCH = 40, 30, 10, 9, 16
 
 
 @dataclass
@@ -24,98 +23,73 @@ class CloseUp:
     index: int
     focus: int
 
+    def __post_init__(self) -> None:
+        self.context, self.state = self.story.context, self.story.told_state(self.focus, self.index)
+        self.state_name = self.context.state(self.focus, self.state)
+
+    def _belief(self, index: int) -> float:
+        return float(self.story.at(index).beliefs[self.focus, self.state])
+
+    def _says(self, link: FactorEdge) -> float:
+        return float(softmax(self.story.at(self.index).messages.message(link))[self.state])
+
     def draw(self) -> None:
-        self._draw_graph(graph := self.canvas.child(self.canvas.width - _CHART_WIDTH - 1, self.canvas.height))
-        self.canvas.paste(graph, 0, 0)
-        self._draw_votes(chart := self.canvas.child(_CHART_WIDTH, self.canvas.height))
-        self.canvas.paste(chart, graph.width + 1, 0)
+        canvas = self.canvas
+        graph = canvas.child(canvas.width - _CHART_WIDTH - 1, canvas.height)
+        links = sorted(self.context.incidence.edges(self.focus, _MOST_WEIGHED), key=self._says, reverse=True)
+        links = links[: max(1, min(graph.width // _LEAST_PITCH, canvas.height - 7))]
+        self._draw_senders(graph, links)
+        canvas.paste(graph, 0, 0)
+        self._draw_product(chart := canvas.child(_CHART_WIDTH, canvas.height), links)
+        canvas.paste(chart, graph.width + 1, 0)
 
-    def _draw_graph(self, canvas: Canvas) -> None:
-        story, context = self.story, self.story.context
-        width = max(canvas.width, _ACROSS * context.layout.columns - 4)
-        height = max(canvas.height, _DOWN * context.layout.rows - 1)
-        diagram = context.diagram(width, height, lines=1)
-        links = context.incidence.edges(self.focus, _MOST_MESSAGES)
-        near = {self.focus, *(one for link in links for one in context.incidence.scope(link))}
-        xs, ys = zip(*(diagram.centres[one] for one in near), strict=True)
-        x, y = diagram.centres[self.focus]
-        if max(xs) - min(xs) + diagram.size[0] < canvas.width:
-            x = (min(xs) + max(xs)) // 2
-        if max(ys) - min(ys) + diagram.size[1] < canvas.height:
-            y = (min(ys) + max(ys)) // 2
-        canvas.look_at(x, y + 1, width, height)
+    def _draw_senders(self, canvas: Canvas, links: list[FactorEdge]) -> None:
+        """The neighbours in a row, each with an arrow down to the variable."""
+        pitch = min(_WIDEST_PITCH, canvas.width // max(1, len(links)))
+        left, low = (canvas.width - pitch * len(links)) // 2, canvas.height - 4
+        for number, link in enumerate(links):
+            scope, x = self.context.incidence.scope(link), left + number * pitch
+            self._draw_node(canvas, scope[link.place - 1], Area(x + 1, 1, pitch - 3, 2))
+            if self.index:
+                canvas.line([(x + 3, 3), (x + 3, low - 2)], "current", heavy=True)
+                canvas.put(x + 3, low - 2, "▼", "current")
+                canvas.put(x + 5, low // 2, f"{self._says(link):.0%}", "current")
+                if len(self.state_name) <= pitch - 3:
+                    canvas.put(x + 5, low // 2 + 1, self.state_name, "dim")
+        width = max(pitch * len(links) - 3, _WIDEST_PITCH)
+        x = left + 1 if links[1:] else (canvas.width - width) // 2 - 1
+        canvas.box(x - 1, low - 1, width + 2, 4, "current")
+        self._draw_node(canvas, self.focus, Area(x, low, width, 2))
 
-        initial = context.initials[story.told_state(self.focus, self.index)]
-        messages = {
-            link: label._replace(share=f"{label.share} {initial}")
-            for link in links
-            if (label := story.message_label(link, self.index, self.focus))
-        }
-        in_view = {one for one in range(len(story.graph)) if _shows(canvas, diagram, one)}
-        # An edge that ran out of the pane would end in nothing, and a node without its edges would look lost.
-        kept = {
-            factor for factor, scope in diagram.scopes.items() if in_view >= {*scope} or self.focus in scope
-        }
-        linked = {one for factor in kept for one in diagram.scopes[factor]}
+    def _draw_node(self, canvas: Canvas, variable: int, place: Area) -> None:
+        look, now = self.story.node(variable, self.index), self.story.at(self.index)
+        leader = int(now.leaders[variable])
+        words = self.context.state(variable, leader)
+        if variable == self.focus:
+            words = f"{now.beliefs[variable, leader]:.0%} {words}"
+            look = look._replace(is_solid=True, marks=look.marks.replace("?", ""))
+        if len(words) + 2 <= place.width:
+            look = look._replace(letter=words)
+        draw_node(canvas, look, place, self.context.name(variable), VariableAt(variable))
 
-        def card(variable: int) -> Card:
-            look = story.node(variable, self.index)
-            if variable == self.focus:
-                look = look._replace(is_solid=True)
-            elif variable not in near:
-                look = look._replace(is_solid=False)
-            return Card(variable, "", "", look)
-
-        def is_gone(factor: FactorAt) -> bool:
-            return factor not in kept
-
-        lit = context.factors_at(self.focus)
-        diagram.draw(
-            canvas,
-            card,
-            messages,
-            lit,
-            gone=is_gone,
-            framed=self.focus,
-            hidden={*range(len(story.graph))} - (in_view & linked) - near,
-        )
-
-    def _draw_votes(self, canvas: Canvas) -> None:
-        """The terms of the belief as bars, and their product."""
-        story, context, focus = self.story, self.story.context, self.focus
-        state = story.told_state(focus, self.index)
-        links = context.incidence.edges(focus) if self.index else []
-        terms = [("on its own", float(story.at(0).beliefs[focus, state]), "dim")]
-        for link in links[: canvas.height - 8]:
-            says = float(softmax(story.at(self.index).messages.message(link))[state])
-            terms.append((f"× {context.senders(link)} says", says, "current"))
-        note = f"{1 / story.graph.sizes[focus]:.0%} would be no opinion"
-        if len(links) >= len(terms):
-            note = f"{len(terms) - 1} of its {len(links):,} messages"
-        canvas.put(0, 1, f"({note})", "dim")
-        title = f"Is {context.name(focus)} {context.state(focus, state)}?"
-        canvas.put(0, 0, clip(title, canvas.width), "bold")
+    def _draw_product(self, canvas: Canvas, links: list[FactorEdge]) -> None:
+        """The terms of the belief as bars, and what they come to."""
+        context, degree = self.context, self.context.incidence.degrees[self.focus]
+        terms = [("on its own", self._belief(0), "dim")]
+        terms += [
+            (f"× {context.senders(one)} says", self._says(one), "current") for one in links if self.index
+        ]
+        note = f"{1 / context.graph.sizes[self.focus]:.0%} would be no opinion"
+        if len(links) < degree:
+            note = f"{len(links)} of its {degree:,} messages"
+        canvas.put(0, 1, clip(f"Is {context.name(self.focus)} {self.state_name}?", canvas.width), "bold")
+        canvas.put(0, 2, f"({note})", "dim")
         pitch = 2 if 2 * len(terms) + 6 <= canvas.height else 1
-        chart = BarChart(
-            _LABEL_WIDTH + 1,
-            canvas.width - _LABEL_WIDTH - 6,
-            "after",
-            label_width=_LABEL_WIDTH,
-            is_dense=True,
-        )
+        length = canvas.width - _LABEL_WIDTH - 6
+        chart = BarChart(_LABEL_WIDTH + 1, length, "after", label_width=_LABEL_WIDTH, is_dense=True)
         for row, (label, share, style) in enumerate(terms):
-            chart.draw_row(canvas, 3 + row * pitch, Bar(share, style, f"{share:.0%}", label=label))
-        y = 3 + len(terms) * pitch
-        before, now = (
-            float(story.at(one).beliefs[focus, state]) for one in (story.before(self.index), self.index)
-        )
+            chart.draw_row(canvas, 2 + pitch + row * pitch, Bar(share, style, f"{share:.0%}", label=label))
+        y, now = 2 + pitch + len(terms) * pitch, self._belief(self.index)
         canvas.put(0, y, "─ multiplied and rescaled ".ljust(canvas.width, "─"), "dim")
-        chart.draw_row(
-            canvas, y + 1, Bar(now, f"{series(state)} bold", f"{now:.0%}", label="now", label_style="bold")
-        )
-        chart.draw_row(canvas, y + 2, Bar(before, "dim", f"{before:.0%}", label="before", label_style="dim"))
-
-
-def _shows(canvas: Canvas, diagram: GraphDiagram, variable: int) -> bool:
-    (x, y), (across, down) = diagram.corners[variable], diagram.size
-    return bool(canvas.glyph_at(x, y) and canvas.glyph_at(x + across - 1, y + down - 1))
+        style = f"{series(self.state)} bold"
+        chart.draw_row(canvas, y + 1, Bar(now, style, f"{now:.0%}", label="= now", label_style="bold"))

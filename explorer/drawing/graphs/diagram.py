@@ -1,6 +1,6 @@
 """A whole small graph: its variables as cards or nodes, its factors as squares, and the lines between."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import dist
@@ -148,7 +148,6 @@ class GraphDiagram:
         added: Mapping[tuple[int, int], str] | None = None,
         gone: Callable[[FactorAt], bool] | None = None,
         framed: int | None = None,
-        hidden: Container[int] = (),
     ) -> None:
         """The first `messages` get the best places. `added` styles extra edges. `gone` factors fade."""
         shown = [factor for factor in self.scopes if not (gone and gone(factor))]
@@ -173,8 +172,6 @@ class GraphDiagram:
         for factor in squares:
             canvas.put(*self.factors[factor], *looks[factor.group], factor)
         for variable, (x, y) in enumerate(self.corners):
-            if variable in hidden:
-                continue
             look = card(variable)
             if self.has_cards:
                 draw_card(canvas, look, x, y, *self.size, self.is_boxed)

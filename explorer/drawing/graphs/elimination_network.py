@@ -17,6 +17,7 @@ from explorer.drawing.search.hypotheses import proportions
 
 _WHOLE_GRAPH_WIDTH, _NARROW_TABLE, _WIDE_TABLE = 150, 43, 52
 _NODE_WIDTH, _MOST_NEIGHBOURS, _MOST_STATES, _MARGIN = 8, 3, 3, 13
+_CLOSE_UP, _MAP_HEIGHT = (56, 12), 21
 _NEW_EDGE = "series3"
 
 
@@ -36,7 +37,9 @@ class NetworkTurn:
         page = canvas.child(canvas.width, canvas.height - 3)
         beside = _WIDE_TABLE if is_large else min(_NARROW_TABLE, canvas.width * 3 // 5)
         with graph_pane(page, headline, 0, beside, self._draw_table, above=0 if is_large else 1) as picture:
-            if is_large:
+            if is_large and not self.assigning and picture.height >= _CLOSE_UP[1] + _MAP_HEIGHT:
+                self._draw_over_map(picture)
+            elif is_large:
                 self._draw_graph(picture)
             else:
                 self._draw_neighbours(picture)
@@ -55,8 +58,17 @@ class NetworkTurn:
         if own == self.turn:
             return NodeLook("goes", "current", is_solid=True)
         if own < self.turn:
-            return NodeLook("gone", "faint")
+            return NodeLook("·", "faint")
         return NodeLook("stays", "plain", is_solid=True) if is_near else NodeLook("?", "plain")
+
+    def _draw_over_map(self, canvas: Canvas) -> None:
+        """The variable and its neighbours, next to their table, and under them where they are."""
+        self._draw_neighbours(close := canvas.child(*_CLOSE_UP))
+        canvas.paste(close, (canvas.width - close.width) * 2 // 3, 0)
+        self._draw_graph(whole := canvas.child(canvas.width, _MAP_HEIGHT - 1))
+        canvas.paste(whole, 0, canvas.height - whole.height)
+        title = "─ the whole graph, where the faint ones are already removed "
+        canvas.put(0, canvas.height - _MAP_HEIGHT, title.ljust(canvas.width, "─"), "dim")
 
     def _draw_graph(self, canvas: Canvas) -> None:
         diagram, turn_of = self.context.diagram(canvas.width, canvas.height, lines=1), self.turns.turn
@@ -147,8 +159,9 @@ class NetworkTurn:
             sheet.paragraph(0, 0, sheet.width, f"The table of {name} has {cases}, too many to draw.")
         elif self.near:
             sheet.put(0, 0, f"The table: the best {noun} of {name}", "bold")
-            y = self._draw_cells(sheet, table, 4 if is_large else 2)
-            if is_large:
+            pitch = 4 if self.assigning else 6
+            y = self._draw_cells(sheet, table, pitch if is_large else 2)
+            if is_large and self.assigning:
                 self._draw_case(sheet, table, y + 1)
             elif len({scores.index(max(scores)) for scores in table.rows.values()}) == 1:
                 sheet.put_right(sheet.width - 1, y, "the same one wins in every case", "dim")
@@ -158,12 +171,9 @@ class NetworkTurn:
         canvas.paste(sheet, 0, top)
 
     def _draw_case(self, canvas: Canvas, table: BestStates, y: int) -> None:
-        """The scores behind one cell: the one that is picked, or else the first."""
-        setting = tuple(self.best[one] for one in self.near) if self.assigning else next(iter(table.rows))
-        cell = "framed" if self.assigning else "first"
-        canvas.put(
-            0, y, f"Behind the {cell} cell: {self.context.name(self.variable)}'s scores in that case", "bold"
-        )
+        """The scores behind the cell that the neighbours pick."""
+        setting, name = tuple(self.best[one] for one in self.near), self.context.name(self.variable)
+        canvas.put(0, y, f"Behind the framed cell: {name}'s scores in that case", "bold")
         self._draw_scores(canvas, table.rows[setting], y + 2, 2)
 
     def _draw_scores(self, canvas: Canvas, scores: list[float], top: int, pitch: int) -> None:

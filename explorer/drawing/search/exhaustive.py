@@ -46,7 +46,7 @@ class ExhaustiveStory(SearchStory[ExhaustiveRun]):
     def draw(self, canvas: Canvas, index: int) -> None:
         step = self.run.step(index)
         tried, best = step.tried, max(step.leader, step.tried, key=lambda one: one.score)
-        top = draw_headline(canvas, self._headline(index))
+        top = draw_headline(canvas, self.headline(index))
         before = self.run.structure(index - 1).output if 0 < index < self.count else tried.output
         turned = first_difference(before, tried.output)
         outputs = [tried.output, best.output, self.run.best.output]
@@ -66,7 +66,7 @@ class ExhaustiveStory(SearchStory[ExhaustiveRun]):
         self._draw_history(history, min(index, self.count - 1), best.score)
         canvas.paste(history, 0, y)
 
-    def _headline(self, index: int) -> str:
+    def headline(self, index: int) -> str:
         step, noun = self.run.step(index), self.run.scores.structure_noun
         if step.phase != "enumerate":
             return f"Every {noun} has been tried, so the best is certain"

@@ -14,7 +14,7 @@ from explorer.drawing.search.hypotheses import SearchStory, draw_headline, propo
 from explorer.drawing.search.ranked_rows import RowSpacing
 from explorer.drawing.story import Move, MoveOption
 
-_MOST_ROWS, _MOST_REACHED = 6, 200
+_MOST_ROWS, MOST_REACHED = 6, 200
 
 
 class GreedyStory(SearchStory[WalkRun]):
@@ -72,7 +72,7 @@ class GreedyStory(SearchStory[WalkRun]):
         """The best few, ranked. Selecting the count of the rest brings the next into view."""
         step, room = self.run.step(index), max(1, min(_MOST_ROWS, canvas.height - 2))
         selected = canvas.selected if isinstance(canvas.selected, Choice) else None
-        totals = self.totals(index, _MOST_REACHED if selected else room + 1)
+        totals = self.totals(index, MOST_REACHED if selected else room + 1)
         ranked = sorted(totals, key=lambda action: -totals[action])
         targets = [Choice(step.position, action) for action in ranked]
         first = window(targets.index(selected) if selected in targets else 0, len(ranked), room)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from engine.core.case import Case
+from engine.core.factor_graph import FactorGraph
 from engine.core.run import Run
 from engine.inference.search.astar import AStarRun
 from engine.inference.search.beam_run import BeamRun
@@ -12,8 +13,10 @@ from explorer.drawing.search.sketch import Sketch
 from explorer.drawing.story import Story
 lazy from explorer.drawing.search.beam_story import BeamTreeStory
 lazy from explorer.drawing.search.exhaustive import ExhaustiveStory
+lazy from explorer.drawing.search.exhaustive_sketched import SketchedExhaustiveStory
 lazy from explorer.drawing.search.frontier import FrontierStory
 lazy from explorer.drawing.search.greedy import GreedyStory
+lazy from explorer.drawing.search.greedy_sketched import SketchedGreedyStory
 lazy from explorer.drawing.search.top_k import TopKStory
 
 
@@ -29,7 +32,11 @@ def search_views(
     if isinstance(run, AStarRun):
         return {"frontier": lambda: FrontierStory(case, run, probabilities=probabilities, sketch=sketch)}
     if isinstance(run, ExhaustiveRun):
-        return {"counting": lambda: ExhaustiveStory(case, run, probabilities=probabilities, sketch=sketch)}
+        counting = (
+            SketchedExhaustiveStory if sketch and not isinstance(run.scores, FactorGraph) else ExhaustiveStory
+        )
+        return {"counting": lambda: counting(case, run, probabilities=probabilities, sketch=sketch)}
     if isinstance(run, WalkRun):
-        return {"options": lambda: GreedyStory(case, run, probabilities=probabilities, sketch=sketch)}
+        options = SketchedGreedyStory if sketch else GreedyStory
+        return {"options": lambda: options(case, run, probabilities=probabilities, sketch=sketch)}
     return {}

@@ -20,7 +20,7 @@ from explorer.drawing.primitives.text import clip, percent, width_of
 from explorer.drawing.search.ranked_rows import lowest_in_scale
 from explorer.drawing.trees.arcs import Arc
 from explorer.drawing.trees.grid import LEAST_SHARE, GridRow, draw_grid
-from explorer.drawing.trees.layout import Footer, under_headline
+from explorer.drawing.trees.layout import TALL, Footer, under_headline
 from explorer.drawing.trees.ranking import Rival, RivalBars
 from explorer.drawing.trees.sentence import ParsedSentence, TreeStory, arcs_of, beneath
 
@@ -306,6 +306,9 @@ class ScoresStory(FinishedTreeStory):
         told = word if word <= marked else 0
         with under_headline(canvas, self.headline(told)) as sheet:
             draw_grid(sheet, parse.names, rows, word - 1, head, self._arcs(told), not self.with_probabilities)
+        is_spare = canvas.height < TALL and all(canvas.is_blank(x, 1) for x in range(canvas.width))
+        if is_spare and not self.with_probabilities:
+            canvas.put_centred(0, canvas.width, 1, "A word's head is the word that it depends on.", "dim")
 
     def _marked(self, index: int) -> int:
         """How many words have their heads marked."""

@@ -65,21 +65,23 @@ def draw_grid(
     row: int,
     column: int,
     arcs: Sequence[Arc] = (),
-    keeps_room: bool = False,
+    is_unfolding: bool = False,
 ) -> None:
     """The names stay in view while the cells scroll to the given one. Row -1 is none.
 
     The columns' names are the sentence, so `arcs` are drawn over them: the first, and those of the rest that
-    fit. One that `keeps_room` for them does so even if there are none.
+    fit. One that `is_unfolding` marks its heads row by row, and keeps room for the arcs to come.
     """
     longest = max(width_of(one.name) for one in rows) + len("▸")
     margin = min(max(longest, 9), 9 if canvas.width < 18 + (_NARROWEST + 1) * len(heads) else 16) + 1
     pitch = max(_NARROWEST, min(_WIDEST, (canvas.width - margin) // len(heads)))
     rise = 2 if canvas.height >= TALL else 1
-    over = rows_taken(_MOST_ARCS, rise) if (arcs or keeps_room) and canvas.height >= _HEIGHT_FOR_ARCS else 0
+    over = rows_taken(_MOST_ARCS, rise) if (arcs or is_unfolding) and canvas.height >= _HEIGHT_FOR_ARCS else 0
     room = min(pitch // 3, (canvas.height - 1 - over) // len(rows))
     tall = next((height for height in _ROW_HEIGHTS if height <= room), 1)
-    width, height = margin + pitch * len(heads), over + 1 + tall * len(rows)
+    # Rows that touch are parted from the sentence, if there is a line to spare.
+    under = 2 if is_unfolding and tall == 1 and over + 2 + len(rows) <= canvas.height else 1
+    width, height = margin + pitch * len(heads), over + under + tall * len(rows)
     canvas.look_at(margin + column * pitch - margin // 2, 1 + over // 2 + row * tall, width, height)
     left, top = max(0, (canvas.width - width) // 2), max(0, (canvas.height - height) // 2)
     first = canvas.left // pitch
@@ -87,7 +89,7 @@ def draw_grid(
     gap = 1 if pitch > _NARROWEST + 1 else 0
     table = HeatTable(
         left + margin,
-        top + over + 1,
+        top + over + under,
         pitch - gap,
         gap,
         centred=True,
@@ -101,13 +103,19 @@ def draw_grid(
     def cell_at(place: int, head: int) -> HeatCell:
         arc, has_figure = Choice(place, head), (place, head) in figured
         cell = _cell(rows[place], arc, shares[place][head], table.cell_width, has_figure, place == row)
+        # Rows that touch would merge their cells, so only the newest head is bright.
+        if is_unfolding and tall == 1 and row >= 0 and rows[row].chosen >= 0 and cell.fill:
+            if (place, head) == (row, rows[row].chosen):
+                return cell._replace(style="marker")
+            if place != row:
+                return cell._replace(style="heat2" if head == rows[place].chosen else "dim")
         if place == row and not cell.fill:
             return cell._replace(style=f"{cell.style} lit", fill="lit", is_placeholder=False)
         return cell
 
     for place in places:
         one = rows[place]
-        first_line = top + over + 1 + place * tall
+        first_line = top + over + under + place * tall
         if place == row:
             for line in range(tall):
                 canvas.put(left + margin, first_line + line, " " * (width - margin - gap), "lit")
@@ -127,6 +135,8 @@ def draw_grid(
             arcs = arcs[:-1]
         rise = max(one for one in range(1, 2 * rise + 1) if rows_taken(max(levels), one) <= over)
         draw_arcs(canvas, arcs, levels, xs, names_y - 1, -rise)
+    if under > 1:
+        canvas.put(left, names_y + 1, "─" * (width - gap), "faint")
     names = {head: Heading(heads[head], "bold" if head else "dim") for head in columns}
     table.draw_column_names(canvas, names_y, names)
     canvas.put(left + canvas.left, names_y, "word╲head ".rjust(margin), "dim")

@@ -1,0 +1,172 @@
+"""Exhaustive search over trees and clusterings: the one being tried and the best so far, each as itself."""
+
+from dataclasses import dataclass
+
+from engine.core.arc_scores import ArcScores
+from engine.core.cluster_scores import ClusterScores
+from engine.core.scores import Output
+from explorer.drawing.analysis.explain import output_part
+from explorer.drawing.primitives.canvas import Area, Canvas, Target
+from explorer.drawing.primitives.panel import Panel, Part, largest_first
+from explorer.drawing.primitives.text import clip, upright_bar, width_of
+from explorer.drawing.search.exhaustive import ExhaustiveStory
+from explorer.drawing.search.hypotheses import draw_headline
+from explorer.drawing.search.plain_words import chance_text
+from explorer.drawing.search.ranked_rows import lowest_in_scale
+from explorer.drawing.search.sketch import Sketch
+
+_LEAST_HEIGHT, _TALL, _SIDE_BY_SIDE, _LABELS_WIDTH, _POINTER_ROOM = 16, 30, 130, 14, 16
+
+
+@dataclass(eq=False)
+class SketchedExhaustiveStory(ExhaustiveStory):
+    least_inspector_rows = 0
+
+    def __post_init__(self) -> None:
+        self.has_brief_inspector = True
+
+    def shown(self, score: float) -> str:
+        return chance_text(score) if self.in_percent else super().shown(score)
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        """The question is about the choices in a row."""
+        super().draw(canvas, max(0, index - 1))
+
+    def draw(self, canvas: Canvas, index: int) -> None:
+        if not self.sketch or canvas.height < _LEAST_HEIGHT:
+            super().draw(canvas, index)
+            return
+        step, scores = self.run.step(index), self.run.scores
+        best = max(step.leader, step.tried, key=lambda one: one.score)
+        exhibits = [("trying", step.tried, "current"), ("best so far", best, "best")]
+        if step.phase != "enumerate":
+            exhibits = [("the best", best, "best")]
+        y, is_tall = draw_headline(canvas, self.headline(index)), canvas.height >= _TALL
+        if is_tall:
+            canvas.put(0, 1, self._caption(self.sketch), "dim")
+            y += 1
+        is_short = (
+            isinstance(scores, ArcScores)
+            and 2 * sum(width_of(one) + 3 for one in scores.names) < canvas.width
+        )
+        if is_short or canvas.width >= _SIDE_BY_SIDE:
+            width, tall = canvas.width // len(exhibits), self.sketch.rows[1] + 4 if is_tall else 8
+            for column, (title, (output, score), style) in enumerate(exhibits):
+                self._draw_sketch(
+                    canvas, self.sketch, output, Area(column * width + 1, y + 1, width - 2, tall - 1)
+                )
+                canvas.box(column * width, y, width, tall, style)
+                canvas.put(column * width + 2, y, clip(f" {title}: {self.shown(score)} ", width - 4), style)
+            y += tall + (1 if is_tall else 0)
+        else:
+            tall = 5 if isinstance(scores, ArcScores) else 4
+            for title, (output, score), style in exhibits:
+                place = Area(_LABELS_WIDTH, y, canvas.width - _LABELS_WIDTH, tall)
+                self._draw_sketch(canvas, self.sketch, output, place)
+                canvas.put(0, y + tall - 3, title, style)
+                canvas.put(0, y + tall - 2, self.shown(score), style)
+                y += tall
+        self._draw_scores(
+            chart := canvas.child(canvas.width, canvas.height - y), min(index, self.count - 1), best.score
+        )
+        canvas.paste(chart, 0, y)
+
+    def _caption(self, sketch: Sketch) -> str:
+        if isinstance(self.run.scores, ClusterScores):
+            return "A clustering says which mentions are the same person or thing: those share a colour."
+        return sketch.caption
+
+    def legend_at(self, index: int) -> str:
+        colours = "one colour: one person or thing   " if isinstance(self.run.scores, ClusterScores) else ""
+        return f"{colours}★ a new best (⇧→ skips to it)"
+
+    def _draw_sketch(self, canvas: Canvas, sketch: Sketch, output: Output, place: Area) -> None:
+        sheet = Canvas(place.width, min(place.height, sketch.rows[1] + 2))
+        sketch.draw_output(sheet, output, len(output))
+        sheet.spots.clear()
+        canvas.paste(sheet, place.x, place.y + (place.height - sheet.height) // 2)
+
+    def _draw_scores(self, canvas: Canvas, index: int, best: float) -> None:
+        """The latest scores as bars, with room on their right to point at the newest."""
+        room, tall = canvas.width - _POINTER_ROOM, canvas.height - 2
+        if tall < 2 or room < 2:
+            return
+        pitch = max(2, min(10, canvas.width // self.count))
+        first = max(0, index + 1 - room // pitch)
+        totals, records = self.run.totals[first : index + 1].tolist(), set(self.run.records.tolist())
+        noun, floor = self.run.scores.structure_noun, min(totals)
+        if isinstance(self.run.scores, ClusterScores):  # A clash would flatten all the other bars.
+            floor = lowest_in_scale([*totals, best])
+        heights = [
+            0.08 + 0.92 * max(0.0, one - floor) / (best - floor) if best > floor else 1.0 for one in totals
+        ]
+        key = " (log scale)" if self.in_percent else ""
+        key = "; ✗ all but ruled out" if min(totals) < floor else key
+        canvas.put(
+            0, 0, f"─ a bar for each {noun} tried: taller is better{key} ".ljust(canvas.width, "─"), "dim"
+        )
+        canvas.put(0, 1, "_" * canvas.width, "good")
+        for at in range(index + 1, min(self.count, first + canvas.width // pitch)):
+            canvas.put_centred((at - first) * pitch, pitch - 1, canvas.height - 1, "?", "faint")
+        canvas.put_right(canvas.width, 1, f" to beat: {self.shown(best)}", "best")
+        for at, height in zip(range(first, index + 1), heights, strict=False):
+            glyphs, x = upright_bar(height, tall), (at - first) * pitch
+            style = "best" if at in records else "dim"
+            style = "current" if at == index else style
+            if totals[at - first] < floor:
+                canvas.put_centred(x, pitch - 1, canvas.height - 1, "✗", style if at == index else "bad")
+                continue
+            for rise, glyph in enumerate(glyphs):
+                canvas.put(x, canvas.height - 1 - rise, glyph * (pitch - 1), style)
+            if at in records:
+                canvas.put_centred(x, pitch - 1, canvas.height - 1 - len(glyphs), "★", style)
+        x, y = (index + 1 - first) * pitch, canvas.height - max(1, len(upright_bar(heights[-1], tall)) - 1)
+        is_off_scale = totals[-1] < floor or heights[-1] * tall < 1.5
+        y = (
+            canvas.height - 1 - len(upright_bar(heights[-1], tall))
+            if is_off_scale
+            else min(y, canvas.height - 2)
+        )
+        canvas.put(
+            x - pitch + (pitch - 2) // 2 if is_off_scale else x,
+            y,
+            "▼ this one" if is_off_scale else "◀ this one",
+            "current",
+        )
+        if left := self.count - index - 1:
+            words = f"{left:,} still to try"
+            canvas.put_right(canvas.width, canvas.height - (2 if y < canvas.height - 2 else 3), words, "dim")
+
+    def _weakest(self, index: int) -> Part | None:
+        """The lowest term of the one being tried, among those that the best so far does without."""
+        step = self.run.step(index)
+        shared = set(self.run.scores.cells(step.leader.output))
+        terms = [one for one in output_part(self.case, *step.tried, "").parts if one.target not in shared]
+        return min(terms, key=lambda one: one.value or 0.0, default=None)
+
+    def narrate(self, index: int) -> str:
+        step = self.run.step(index)
+        if (
+            not 0 < index < self.count
+            or step.tried.score > step.leader.score
+            or not (weakest := self._weakest(index))
+        ):
+            return super().narrate(index)
+        return (
+            f"It scores {self.shown(step.tried.score)}, which does not beat {self.shown(step.leader.score)}. "
+            f"Its weakest part: {weakest.label} ({self.shown(weakest.value or 0.0)})."
+        )
+
+    def inspect(self, index: int, selected: Target | None) -> Panel:
+        if panel := self.selected_cell(selected):
+            return panel
+        total = output_part(self.case, *self.run.step(index).tried, "its score")
+        noun, verb = self.run.scores.structure_noun, "multiplies" if self.in_percent else "adds up"
+        lines = [
+            Part(
+                f"A {noun}'s score {verb} the scores of its parts.",
+                details=[total._replace(parts=largest_first(total.parts))],
+            ),
+            Part(f"Trying all {self.count:,} finds the best for certain, but longer inputs have far more."),
+        ]
+        return Panel("exhaustive search", lines, self.probabilities)
