@@ -118,7 +118,10 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 continue
             for rise, glyph in enumerate(glyphs):
                 canvas.put(x, canvas.height - 1 - rise, glyph * (pitch - 1), style)
-            if at in records:
+            if at in records and len(glyphs) == tall and totals[at - first] < best:
+                # On the line, its star would suggest a tie.
+                canvas.put_centred(x, pitch - 1, 2, "★", style)
+            elif at in records:
                 canvas.put_centred(x, pitch - 1, canvas.height - 1 - len(glyphs), "★", style)
         x, y = (index + 1 - first) * pitch, canvas.height - max(1, len(upright_bar(heights[-1], tall)) - 1)
         is_off_scale = totals[-1] < floor or heights[-1] * tall < 1.5

@@ -20,7 +20,7 @@ from explorer.drawing.search.plain_words import answer_of, chance_text, question
 from explorer.drawing.search.sketch import Sketch
 
 _LEAST_HEIGHT, _CARDS_SIZE, _SIDE_WIDTH = 15, (130, 34), 58
-_MOST_OPTIONS, _MOST_REASONS = 3, 2
+_MOST_OPTIONS, _MOST_REASONS, _LEAST_BAR = 3, 2, 12
 _PLAINER = {"the link bonus": "a set cost of being new"}
 
 
@@ -124,21 +124,24 @@ class SketchedGreedyStory(GreedyStory):
     def _draw_rows(self, canvas: Canvas, options: list[_Option], top: int, height: int) -> None:
         is_chance = options[0].bar.figure.endswith("%") or self.in_percent
         title = "its chance" if is_chance else "what it adds to the score"
-        canvas.put(0, top, f"─ each answer, and {title} ".ljust(canvas.width, "─"), "dim")
+        title = f", {title} and its main reason" if any(map(self._cause, options)) else f", and {title}"
+        canvas.put(0, top, f"─ each answer{title} ".ljust(canvas.width, "─"), "dim")
         pitch = max(1, min(4, (height - 1) // len(options)))
         left = 6 + max(width_of(answer_of(self.run.scores, one.output)) for one in options)
-        chart = BarChart(left, canvas.width - left - 10, "after", is_dense=True)
-        for row, option in enumerate(options):
+        causes = [self._cause(one) for one in options]
+        length = max(_LEAST_BAR, canvas.width - left - 10 - max(map(width_of, causes)))
+        chart, x = BarChart(left, length, "after", is_dense=True), left + length + 7
+        for row, (option, cause) in enumerate(zip(options, causes, strict=True)):
             y = top + (2 if pitch > 2 or height > pitch * len(options) + 1 else 1) + row * pitch
             self._draw_name(canvas, option, 1, y)
             chart.draw_row(canvas, y, option.bar)
-            if pitch > 1 and (reasons := self._reasons(option.output)):
-                lowest, *_, highest = sorted([*reasons, reasons[0]], key=lambda one: one.value or 0.0)
-                if option.style in ("best", "current"):
-                    words = f"for it: {highest.label}" if (highest.value or 0.0) > 0 else ""
-                else:
-                    words = f"against it: {lowest.label}" if (lowest.value or 0.0) < 0 else ""
-                canvas.put(left, y + 1, clip(words, canvas.width - left), "dim")
+            canvas.put(x, y, clip(cause, canvas.width - x), "good" if cause.startswith("+") else "bad")
+
+    def _cause(self, option: _Option) -> str:
+        """The most that speaks for the winner, or against a loser."""
+        sign = 1 if option.style in ("best", "current") else -1
+        reasons = (one for one in self._reasons(option.output) if sign * (one.value or 0.0) > 0)
+        return next((f"{'+' if sign > 0 else '-'} {one.label}" for one in reasons), "")
 
     def _draw_cards(self, canvas: Canvas, sketch: Sketch, options: list[_Option], height: int) -> None:
         """Each option's structure, beside its score and the reasons for that."""
