@@ -49,7 +49,7 @@ async def test_the_browser_leads_from_a_wrong_surname_to_its_verdict(tmp_path):
         await user.press("enter")
         assert "▶  Japanese" in user.sees() and "Irish" in user.sees()
         await user.press("w")
-        assert "Model error" in user.sees() and "vote after" in user.sees()
+        assert "Model error" in user.sees() and "starting with" in user.sees()
 
 
 @pytest.mark.parametrize(

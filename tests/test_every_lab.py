@@ -79,7 +79,7 @@ async def test_compare_the_verdict_and_why_not(name):
         ]
         await user.click(taken[-1])
         await user.press("b", "w")
-        assert "With your pins and bans, the best answer" in user.sees()
+        assert "You banned " in user.sees()
         other = user.screen.lab_view.session.run.best.output
         assert other != own.best.output
         await user.press("U", "g")

@@ -1,6 +1,7 @@
 """Why one output outscores another, and the learning step that would change that."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -90,10 +91,13 @@ def _with_label(feature: Feature) -> str:
 
 def _versus(one: str, other: str) -> str:
     """Two names with their shared words written once: `emission V / N at "flies"`."""
-    a, b = one.split(" "), other.split(" ")
+    a, b = (re.findall(r"[^ (),=]+|.", name) for name in (one, other))
     start = first_difference(a, b)
     end = first_difference(a[start:][::-1], b[start:][::-1])
-    return " ".join([*a[: len(a) - end], "/", *b[start:]])
+    mine, theirs = ("".join(name[start : len(name) - end]) for name in (a, b))
+    if any(part.count("(") != part.count(")") for part in (mine, theirs)):
+        return f"{one} / {other}"
+    return f"{''.join(a[:start])}{mine} / {theirs}{''.join(a[len(a) - end :])}"
 
 
 def _cell_counts(case: Case, one: Output, other: Output) -> dict[Cell, int]:

@@ -348,10 +348,7 @@ def _case(model: CorefModel, document: Document, source: Source, options: CorefO
         case = replace(case, gold=analysis.scores.output_for(entities))
     except DecodelabError as problem:
         return replace(case, unreachable=str(problem))
-    kept = {one.span for one in analysis.pairs.mentions.spans}
-    missed = [
-        span for entity in _spans(document.mentions) if len(entity) > 1 for span in entity if span not in kept
-    ]
+    missed = detail.missed()
     if not missed:
         return case
     more = f" and {len(missed) - 1:,} more" if len(missed) > 1 else ""

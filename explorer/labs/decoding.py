@@ -21,7 +21,7 @@ from explorer.labs.table import LABS
 lazy from engine.analysis.compare import compare, contenders, usual_rivals
 lazy from engine.analysis.verdict import judge
 lazy from explorer.drawing.analysis.compare import CompareStory
-lazy from explorer.drawing.analysis.contrast import predicted_story, verdict_story, why_not_story
+lazy from explorer.drawing.analysis.verdicts import predicted_story, verdict_story, why_not_story
 
 
 class DecodingLab(Lab):

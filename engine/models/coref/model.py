@@ -10,7 +10,7 @@ from engine.core.arrays import Floats
 from engine.core.case import Detail
 from engine.core.cluster_scores import NEVER, ClusterScores
 from engine.core.scores import Cell, Feature, Output
-from engine.data.document import Document, Mention
+from engine.data.document import Document, Mention, Span
 from engine.data.model_file import ModelFile
 from engine.models.coref.mentions import Candidates, MentionFinder, MentionPairs
 from engine.models.coref.traits import Traits
@@ -121,7 +121,7 @@ class Analysis:
         reasons = pairs.choices.reasons(self.model.ranker, row)
         if not choice:
             bonus = Feature(
-                f"{NEW_ENTITY}{THEME_END}link bonus", 1.0, -self.model.link_bonus, "the link bonus"
+                f"{NEW_ENTITY}{THEME_END}link bonus", 1.0, -self.model.link_bonus, "starting a new entity"
             )
             return [*reasons, bonus]
         if self.model.network:
@@ -161,6 +161,12 @@ class CorefDetail(Detail):
 
     document: Document
     analysis: Analysis
+
+    def missed(self) -> list[Span]:
+        """The gold mentions that corefer with another, and that the finder did not keep."""
+        kept = {one.span for one in self.analysis.pairs.mentions.spans}
+        entities = (entity for entity in self.document.entities() if len(entity) > 1)
+        return [mention.span for entity in entities for mention in entity if mention.span not in kept]
 
 
 def _sort(traits: Traits) -> int:

@@ -3,22 +3,22 @@
 import math
 from collections.abc import Sequence
 
+from explorer.drawing.analysis.grounds import Grounds
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.panel import Part
 from explorer.drawing.primitives.text import clip, score_text, width_of
 
-MOST_ROWS = 8
 SIDE_STYLES = ("series1", "series0")
 _LONGEST_BAR, _LONGEST_NAME, _FIGURE = 48, 56, 7
-_CAPTION = "why, feature by feature"
+_SHORT_NAME = 20
 _GLYPHS = {"": "▆", "dim": "░", "bold": "▆"}
 
 
 def draw_balance(
-    canvas: Canvas, reasons: Sequence[Part], names: tuple[str, str], total: float, probabilities: bool
+    canvas: Canvas, grounds: Grounds, names: tuple[str, str], total: float, probabilities: bool, most: int
 ) -> None:
-    """A reason's value is positive if it speaks for the first name. The reasons come heaviest first."""
-    rows = _rows(reasons, min(MOST_ROWS, canvas.height - 1), total, probabilities)
+    """A reason's value is positive if it speaks for the first name. There are `most` rows at the most."""
+    rows = _rows(grounds.parts, min(most, canvas.height - 1), total, probabilities)
     if not rows:
         return
     named = min(_LONGEST_NAME, canvas.width // 2, max(width_of(name) for name, _, _ in rows))
@@ -33,7 +33,7 @@ def draw_balance(
     left = (canvas.width - named - 2 - room) // 2
     middle, pitch = left + named + 1 + before, 2 if canvas.height > 2 * len(rows) else 1
     start = canvas.put_right(middle - 1, 0, headings[0], f"{SIDE_STYLES[0]} bold")
-    canvas.put(left, 0, _CAPTION if left + len(_CAPTION) < start else "", "dim")
+    canvas.put(left, 0, grounds.caption if left + width_of(grounds.caption) < start else "", "dim")
     canvas.put(middle + 2, 0, headings[1], f"{SIDE_STYLES[1]} bold")
     canvas.line([(middle, 0), (middle, pitch * len(rows))], "faint")
     for number, (name, amount, style) in enumerate(rows, 1):
@@ -41,8 +41,12 @@ def draw_balance(
         block = _GLYPHS[style] * max(1, round(size * unit))
         figure = ("×" if probabilities else "") + score_text(abs(amount), probabilities)
         end = canvas.put(left, y, clip(name, named), style) + 1
-        if pitch > 1:
-            # On a large screen a name is far from its bar.
+        if name in grounds.choices and width_of(name) <= named:
+            one, other = grounds.choices[name]
+            start = canvas.put_right(end - 1, y, other, f"{SIDE_STYLES[1]} bold")
+            canvas.put_right(start - len(" or "), y, one, f"{SIDE_STYLES[0]} bold")
+        if pitch > 1 or named <= _SHORT_NAME:
+            # The name is far from its bar.
             canvas.put(end, y, "·" * (middle - end - 1), "faint")
         if amount > 0:
             canvas.put_right(middle, y, f" {figure} {block}", SIDE_STYLES[0])
@@ -55,7 +59,7 @@ def _rows(
 ) -> list[tuple[str, float, str]]:
     """The name, the amount and the style of each row: the heaviest reasons, the rest, and their sum."""
     rows = [(one.label, one.value or 0.0, "") for one in reasons]
-    last = [("= all together", total, "bold")] if room > 3 and len(rows) > 1 else []
+    last = [("= all together", total, "bold")] if room > min(3, len(rows)) and len(rows) > 1 else []
     room -= len(last)
     if len(rows) > room > 0:
         # The rest takes up the rounding, so that the rows add up as they are printed.

@@ -1,4 +1,4 @@
-"""Two answers compared, with the features that favour each: the verdict, and "why not this?"."""
+"""Two answers compared, each in its own shape, over what favours one or the other."""
 
 import math
 from collections.abc import Sequence
@@ -6,29 +6,36 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from engine.analysis.faults import audit
-from engine.analysis.judging import beats, best_result, same_answer, search_score
-from engine.analysis.verdict import Blame, Verdict
+from engine.analysis.judging import beats
 from engine.core.case import Case
-from engine.core.errors import DecodelabError
-from engine.core.run import Run, first_difference
+from engine.core.chain_scores import ChainScores
+from engine.core.class_scores import ClassScores
+from engine.core.run import first_difference
 from engine.core.scores import Output
-from engine.core.settings import Settings
-from explorer.drawing.analysis.balance import MOST_ROWS, SIDE_STYLES, draw_balance
+from explorer.drawing.analysis.balance import SIDE_STYLES, draw_balance
+from explorer.drawing.analysis.class_lanes import ClassLanes
 from explorer.drawing.analysis.explain import (
-    answerer,
-    choice_title,
     gap_part,
-    reason_parts,
     selected_score,
     shown_gap,
 )
+from explorer.drawing.analysis.grounds import by_move, grounds_of
+from explorer.drawing.analysis.image_lanes import ImageLanes
 from explorer.drawing.analysis.lanes import BOXED_HEIGHT, Lane, Lanes
+from explorer.drawing.analysis.path_lanes import PathLanes
+from explorer.drawing.analysis.shaped_lanes import Band, ShapedLanes
+from explorer.drawing.analysis.shapes import shaped_lanes
 from explorer.drawing.primitives.canvas import Canvas, Row, Target
 from explorer.drawing.primitives.panel import Panel, Part
-from explorer.drawing.primitives.text import clip, gap_text, plural, score_text, width_of, wrap
+from explorer.drawing.primitives.text import score_text, width_of, wrap
 from explorer.drawing.scene import Notice
 from explorer.drawing.story import Story
+lazy from explorer.drawing.analysis.missed import missed_mentions
+lazy from explorer.drawing.analysis.passage import passage_of
+
+_TALL, _LEAST_FOR_BALANCE, _FOR_PASSAGE = 24, 5, 4
+
+_MOST_REASONS, _MOST_UNDER_ROWS, _WIDEST_GAP, _SHORT_NAME = 6, 8, 3, 14
 
 
 class Side(NamedTuple):
@@ -51,73 +58,156 @@ class ContrastStory(Story):
     """What would help."""
     pins: Sequence[int] | None = None
     """The positions that the user has pinned, if the wanted answer is the user's."""
+    bans: Sequence[int] = ()
+    """The positions at which the user has banned the found answer's choice."""
     keys: str = ""
     """What the notice of it says can be done next."""
+    marks_wrong: bool = True
+    """Whether the choices that only the found answer has are mistakes."""
+    is_audit: bool = False
+    """The found answer is from the user's own decoder, so every score in which it differs matters."""
 
     has_brief_inspector = True
 
     def __post_init__(self) -> None:
+        scores = self.case.scores
         self.sides = [self.found] + ([self.wanted] if self.wanted else [])
-        self.lanes = Lanes(self.case.scores, [side.output for side in self.sides])
-        self.reasons = reason_parts(self.case, self.found.output, self.sides[-1].output)
-        self.legend = "✗ a wrong choice"
+        outputs = one, other = self.found.output, self.sides[-1].output
+        self.differing = [at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b]
+        self.lanes = Lanes(scores, outputs)
+        self.shaped: ShapedLanes | None = shaped_lanes(scores, outputs[: len(self.sides)])
+        if isinstance(scores, ClassScores) and len(scores):
+            self.shaped = ClassLanes(self.case, scores, outputs)
+        self.grounds = grounds_of(self.case, one, other)
+        if self.is_audit and isinstance(scores, ChainScores):
+            self.shaped = PathLanes(scores, outputs, self.probabilities)
+            self.grounds = by_move(scores, one, other)
+        self.passage = self.missed = None
+        if self.shaped or not isinstance(scores, ChainScores):
+            self.least_inspector_rows = 0
+            self.passage = passage_of(self.case, outputs, self.differing)
+            self.missed = missed_mentions(self.case) if self.on_enter else None
+        self.legend = "  ".join(key for key in self._keys() if key)
+
+    def _keys(self) -> list[str]:
+        if self.missed:
+            return ["underlined: the mentions that were found"]
+        meanings = {}
         if self.pins is not None:
-            pairs = enumerate(zip(self.found.output, self.sides[-1].output, strict=False))
-            follows = any(one != other and at not in self.pins for at, (one, other) in pairs)
-            keys = {"⚑ your pin": bool(self.pins), "◆ changed to obey you": follows}
-            self.legend = "  ".join(key for key, is_used in keys.items() if is_used)
-        if self.pins is None and self.found.output == self.sides[-1].output:
-            self.legend = ""
-        if self.on_enter:
-            self.legend += "  Enter shows where it went wrong"
+            meanings["⊘"] = "your ban" if self.bans else ""
+            meanings["⚑"] = "your pin" if self.pins else ""
+            meanings["◆"] = "changed to obey you" if set(self.differing) - set(self.pins) else ""
+        elif self.marks_wrong and self.found.output != self.sides[-1].output:
+            meanings["✗"] = "wrong" if self.shaped else "a wrong choice"
+        glyphs = {
+            self.shaped.glyph_of(mark) if self.shaped else mark: text for mark, text in meanings.items()
+        }
+        return [
+            self.shaped.legend if self.shaped else "",
+            *(f"{glyph} {text}" for glyph, text in glyphs.items() if glyph and text),
+            "Enter shows where it went wrong" if self.on_enter else "",
+        ]
 
     def __len__(self) -> int:
         return 1
 
     def draw(self, canvas: Canvas, index: int) -> None:
-        one, other = self.found.output, self.sides[-1].output
-        is_large = canvas.height >= 24
+        lanes = [
+            Lane(side.name, style, side.output, partial(self._mark, side), [self._result(side)])
+            for side, style in zip(self.sides, SIDE_STYLES, strict=False)
+        ]
+        if self.missed and canvas.height > 3:
+            self._draw_stacked(canvas, self.missed.bands(canvas.width, canvas.height - 1))
+        elif self.shaped and (bands := self._bands(canvas, self.shaped, lanes)):
+            self._draw_stacked(canvas, bands)
+        else:
+            self._draw_in_rows(canvas, lanes)
+
+    def _mark(self, side: Side, at: int) -> str:
+        differs = self.found.output[at : at + 1] != self.sides[-1].output[at : at + 1]
+        if self.pins is None:
+            return "✗" if differs and self.marks_wrong and side is self.found else ""
+        if side is self.found:
+            return "⊘" if at in self.bans else ""
+        if at in self.pins:
+            return "⚑"
+        return "◆" if differs else ""
+
+    def _bands(self, canvas: Canvas, shaped: ShapedLanes, lanes: list[Lane]) -> list[Band]:
+        """The passage, the answers and the balance. There are none if the answers do not fit."""
+        is_tall, count = canvas.height >= _TALL, len(self.grounds.parts)
+        rows = min(_MOST_REASONS, count + 1 if count > 1 else count)
+        if isinstance(shaped, ImageLanes) and not is_tall:
+            rows = min(rows, 2)
+        least = 2 * rows + 1 if is_tall else min(_LEAST_FOR_BALANCE, rows + 1)
+        room = canvas.height - 1 - (least if count else 0)
+        most_for_passage = _FOR_PASSAGE + 2 if is_tall else _FOR_PASSAGE
+        left = room - (self.passage.rows_in(canvas.width, most_for_passage) if self.passage else 0)
+        # The answers leave some rows for the passage and for gaps, if they can.
+        rooms = [left - (4 if is_tall else 2), left - 1, room]
+        answers = next(filter(None, (shaped.rows_in(lanes, canvas.width, one) for one in rooms)), 0)
+        if not answers:
+            return []
+        bands: list[Band] = [(answers, partial(shaped.draw, lanes=lanes))]
+        if self.passage:
+            passage = self.passage.rows_in(canvas.width, min(room - answers - 1, most_for_passage))
+            bands.insert(0, (passage, self.passage.draw))
+        spare = canvas.height - 1 - sum(height + 1 for height, _ in bands if height) - 1
+        balance = 2 * rows + 1 if 2 * rows + 1 <= spare else max(least, min(rows + 1, spare))
+        return [*bands, (balance if count else 0, partial(self._draw_balance, most=rows))]
+
+    def _draw_stacked(self, canvas: Canvas, bands: list[Band]) -> None:
+        """Under the headline, with the spare rows between them."""
+        bands = [band for band in bands if band[0]]
+        spare = canvas.height - 1 - sum(rows for rows, _ in bands)
+        # A lone spare row goes over the last band. Of more, the first that is left goes under the headline.
+        turns = [len(bands) - 1, *range(len(bands) - 1)] if spare > 1 else list(range(len(bands)))
+        gaps = [min(_WIDEST_GAP, (spare + turn) // len(bands)) for turn in turns]
+        y = (spare - sum(gaps)) // 2
+        canvas.put_centred(0, canvas.width, y, self.headline, f"{self.style} bold")
+        for (rows, draw), gap in zip(bands, gaps, strict=True):
+            draw(pane := canvas.child(canvas.width, rows))
+            canvas.paste(pane, 0, y + 1 + gap)
+            y += gap + rows
+
+    def _draw_in_rows(self, canvas: Canvas, lanes: list[Lane]) -> None:
+        is_large = canvas.height >= _TALL
         pitch = BOXED_HEIGHT + 1 if is_large else 1
-        pitch += 1 if 12 < canvas.height < 24 else 0
+        pitch += 1 if 12 < canvas.height < _TALL else 0
         below_headline = 1 if canvas.height > 12 else 0
         # The headline takes the row that the lanes leave over their words.
         height = 2 + pitch * len(self.sides)
         under = below_headline + height + (1 if is_large or (pitch == 1 and canvas.height > 10) else 0)
-        wanted = under + (2 * min(MOST_ROWS, len(self.reasons) + 1) + 1) + 1
+        wanted = under + (2 * min(_MOST_UNDER_ROWS, len(self.grounds.parts) + 1) + 1) + 1
         top = max(0, canvas.height - wanted) // 2
-
-        def mark(side: Side, at: int) -> str:
-            differs = one[at : at + 1] != other[at : at + 1]
-            if self.pins is None:
-                return "✗" if differs and side is self.found else ""
-            if side is self.found:
-                return ""
-            if at in self.pins:
-                return "⚑"
-            return "◆" if differs else ""
-
-        lanes = [
-            Lane(side.name, style, side.output, partial(mark, side), [self._result(side)])
-            for side, style in zip(self.sides, SIDE_STYLES, strict=False)
-        ]
         pane = canvas.child(canvas.width, height, scrolls=True)
         width = max(sum(width_of(text) for text, _ in lane.results[0]) for lane in lanes)
-        focus = 0 if one == other else first_difference(one, other)
-        self.lanes.draw(pane, lanes, pitch, focus, results=("score", width))
+        one, other = self.found.output, self.sides[-1].output
+        self.lanes.draw(
+            pane, lanes, pitch, 0 if one == other else first_difference(one, other), results=("score", width)
+        )
         canvas.paste(pane, 0, top + below_headline)
         canvas.put_centred(0, canvas.width, top, self.headline, f"{self.style} bold")
-        if self.wanted and self.reasons:
-            balance = canvas.child(canvas.width, canvas.height - top - under)
-            names, total = (self.found.name, self.wanted.name), self._gap.value if self._gap else 0.0
-            draw_balance(balance, self.reasons, names, total or 0.0, self.probabilities)
-            canvas.paste(balance, 0, top + under)
+        self._draw_balance(balance := canvas.child(canvas.width, canvas.height - top - under))
+        canvas.paste(balance, 0, top + under)
+
+    def _draw_balance(self, canvas: Canvas, most: int = _MOST_UNDER_ROWS) -> None:
+        if not self.wanted or not self.grounds.parts:
+            return
+        names, scores = [self.found.name, self.wanted.name], self.case.scores
+        if isinstance(scores, ClassScores) and len(self.differing) == 1:
+            at = self.differing[0]
+            classes = [scores.choice_name(at, side.output[at]) for side in self.sides]
+            names = classes if max(map(width_of, classes)) <= _SHORT_NAME else names
+        total = self._gap.value if self._gap else 0.0
+        draw_balance(canvas, self.grounds, (names[0], names[1]), total or 0.0, self.probabilities, most)
 
     def _result(self, side: Side) -> Row:
         is_higher = beats(side.score, min(one.score for one in self.sides))
-        return [
-            (score_text(side.score, self.probabilities), "bold"),
-            (" ◀ higher" if is_higher else "", "best"),
-        ]
+        score = score_text(side.score, self.probabilities)
+        if self.shaped is None or isinstance(self.shaped, ClassLanes | PathLanes):
+            return [(score, "bold"), (" ◀ higher" if is_higher else "", "bold" if self.shaped else "best")]
+        return [(f"score {score}", "bold" if is_higher else "")]
 
     def narrate(self, index: int) -> str:
         return self.sentence
@@ -146,108 +236,4 @@ class ContrastStory(Story):
         return self.on_enter
 
     def notice(self) -> Notice:
-        return Notice(wrap(self.sentence + self.keys, 400)[0], self.gap_panel if self.reasons else None)
-
-
-def verdict_story(
-    case: Case, run: Run, verdict: Verdict, decoder: str, main_view: str, probabilities: bool
-) -> ContrastStory:
-    is_searched, decoder = answerer(decoder) == decoder, answerer(decoder)
-    found = Side(decoder, run.best.output, verdict.found_score)
-    wanted = None if case.gold is None else Side("right", case.gold, verdict.gold_score)
-    gap = abs(shown_gap(verdict.gold_score, verdict.found_score, probabilities))
-    on_enter = (
-        None if wanted is None or verdict.blame == Blame.NONE else {"view": main_view, "step": verdict.step}
-    )
-    if verdict.blame == Blame.NONE:
-        headline, style, advice = (
-            f"✓ Right: {decoder} found the right answer",
-            "good",
-            "Nothing: it is right.",
-        )
-        sentence = f"The model ranks the right answer high enough, and {decoder} found it."
-        if not is_searched:
-            sentence = "The model gives the right answer its highest score."
-    elif verdict.blame == Blame.OUT_OF_REACH:
-        headline, style = "∅ Out of reach: the right answer was never among the options", "pinned"
-        sentence = f"{verdict.reason} So no search here could find the right answer."
-        advice = "Neither better weights nor a wider search can give this answer: the space must change."
-    elif verdict.blame == Blame.MODEL:
-        scored = f"scores {gap_text(gap, probabilities)} less than" if gap > 1e-9 else "ties with"
-        advice = "Better weights or features; no search can mend this. Press t to take one learning step."
-        sentence = f"The right answer {scored} what {decoder} found, so the search did its job."
-        if not is_searched:
-            sentence = f"The right answer {scored} the one that the model chose."
-        fault = "prefer a wrong answer" if gap > 1e-9 else "cannot tell right from wrong"
-        headline, style = f"✗ Model error: the scores {fault}", "bad"
-    else:
-        lead = (
-            f"scores {gap_text(gap, probabilities)} more"
-            if math.isfinite(gap)
-            else "is valid and the one found is not"
-        )
-        sentence = (
-            f"The right answer {lead}, but {decoder} lost it at {case.scores.place(verdict.position)}, "
-            f"in step {verdict.step + 1} of its search."
-        )
-        if verdict.smallest_beam:
-            advice = f"The smallest beam that keeps it is {verdict.smallest_beam}."
-        else:
-            advice = f"No beam up to {verdict.widest_tried} keeps it."
-        if verdict.outscored:
-            advice += " A third answer scores higher still, so the model is wrong too."
-        headline, style = f"✗ Search error: the right answer scores more, but {decoder} missed it", "bad"
-    return ContrastStory(case, headline, style, sentence, found, wanted, probabilities, on_enter, advice)
-
-
-def why_not_story(
-    free: Case, bound: Case, unconstrained: Run, constrained: Run, probabilities: bool
-) -> ContrastStory:
-    """`bound` is the `free` case with the user's pins and bans."""
-    scores, settings = free.scores, constrained.settings
-    one, other = unconstrained.best.output, constrained.best.output
-    found = Side("the model", one, search_score(scores, one, settings))
-    wanted = Side("yours", other, search_score(scores, other, settings))
-    changed = plural(sum(a != b for a, b in zip(one, other, strict=False)), scores.position_noun)
-    gap = gap_text(abs(shown_gap(found.score, wanted.score, probabilities)), probabilities)
-    outcome, advice, keys = "scores the same", "", ""
-    if beats(wanted.score, found.score):
-        outcome = f"scores {gap} more"
-    elif beats(found.score, wanted.score):
-        outcome, keys = f"scores {gap} less", " Press w for the reasons, t to teach it, u to undo."
-        advice = "Weights that favour yours. Press t to take one learning step, or u to undo."
-    sentence = f"Obeying you changes {changed} and {outcome}"
-    sentence += ": the search had missed it." if beats(wanted.score, found.score) else "."
-    if same_answer(scores, one, other):
-        sentence = "The decoder's own answer already obeys your pins and bans, so they cost nothing."
-    pins = [wish.position for wish in bound.constraints if wish.pinned and wish.position < len(other)]
-    headline = f"With your pins and bans, the best answer {outcome}"
-    if len(pins) == len(bound.constraints) == 1:
-        headline = f"You forced {clip(choice_title(free, other[: pins[0] + 1]), 30)}: that {outcome}"
-    return ContrastStory(
-        free, headline, "pinned", sentence, found, wanted, probabilities, advice=advice, pins=pins, keys=keys
-    )
-
-
-def predicted_story(case: Case, settings: Settings, probabilities: bool) -> ContrastStory:
-    checked, best = audit(case, settings), best_result(case.scores, settings)
-    if checked is None or best is None or case.predicted is None:
-        raise DecodelabError(
-            "The best answer to these scores is too costly to find, so yours cannot be checked."
-        )
-    found = Side("yours", case.predicted, search_score(case.scores, case.predicted, settings))
-    if checked.is_best:
-        headline, style = "✓ Your decoder found the best", "good"
-        sentence = "No answer scores more than your decoder's."
-    else:
-        headline, style = "✗ Your decoder missed the best", "bad"
-        if checked.invalid:
-            sentence = f"Your decoder's answer is not allowed. {checked.invalid} "
-        else:
-            gap = gap_text(shown_gap(best.score, found.score, probabilities), probabilities)
-            sentence = f"Your decoder's answer scores {gap} less than the best. "
-        if checked.faults:
-            sentence += f"A decoder with {' or '.join(checked.faults)} gives exactly this answer."
-        else:
-            sentence += "No usual bug gives it."
-    return ContrastStory(case, headline, style, sentence, found, Side("the best", *best), probabilities)
+        return Notice(wrap(self.sentence + self.keys, 400)[0], self.gap_panel if self.grounds.parts else None)

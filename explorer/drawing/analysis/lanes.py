@@ -28,8 +28,10 @@ class Lane(NamedTuple):
 
 
 class Lanes:
-    def __init__(self, scores: Scores, outputs: Sequence[Output]) -> None:
-        self.scores = scores
+    def __init__(
+        self, scores: Scores, outputs: Sequence[Output], narrowest_with_boxes: int = _NARROWEST_WITH_BOXES
+    ) -> None:
+        self.scores, self._narrowest_with_boxes = scores, narrowest_with_boxes
         self._plain, self._boxed = Aligned(scores, outputs), Aligned(scores, outputs, padding=6)
 
     def draw(
@@ -50,7 +52,7 @@ class Lanes:
         (heading, right), names = results, max(width_of(lane.name) for lane in lanes) + 2
         room = max(_LEAST_FOR_WORDS, canvas.width - names - right - 2)
         is_tall = pitch >= BOXED_HEIGHT + (1 if lanes[0].under else 0)
-        is_boxed = is_tall and canvas.width >= _NARROWEST_WITH_BOXES and self._boxed.starts[-1] < room
+        is_boxed = is_tall and canvas.width >= self._narrowest_with_boxes and self._boxed.starts[-1] < room
         aligned = self._boxed if is_boxed else self._plain
         selected = canvas.selected.position if isinstance(canvas.selected, Choice) else focus
         columns = aligned.columns(1, room - 1, selected + canvas.pan[0] // 6, spreading=10 if is_boxed else 3)

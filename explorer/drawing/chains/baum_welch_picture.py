@@ -85,7 +85,7 @@ def _draw_fit(canvas: Canvas, frame: BaumWelchFrame, y: int) -> None:
     done = frame.iterations_done
     now = f"{frame.log_likelihoods[done]:.1f}"
     change = f"{frame.log_likelihoods[done - 1]:.1f} → {now}" if frame.focus else now
-    forms = (f"how well the tables fit (log-likelihood): {change}", f"log-likelihood {now}")
+    forms = (f"how well the tables fit (log-likelihood): {change}", f"fit {change}")
     fitting = (form for form in forms if len(form) + _HEADING_WIDTH <= canvas.width)
     canvas.put_right(canvas.width - 2, y, next(fitting, ""), "dim")
 
@@ -162,8 +162,10 @@ def _draw_tables(canvas: Canvas, frame: BaumWelchFrame, left: int, thickness: in
         if first <= place < first + in_view:
             _draw_distribution(canvas, frame, number, left, y, thickness)
     if first + in_view < len(rows):
-        y = min(in_view * pitch + 1, canvas.height - 1) if canvas.height % pitch else canvas.height
-        canvas.put(left, y, "↓ the other tables are recounted in the same way", "dim")
+        if in_view * pitch + 1 < canvas.height:
+            canvas.put(left, in_view * pitch + 1, "↓ the other tables are recounted in the same way", "dim")
+        else:
+            canvas.put(0, in_view * pitch - 1, "▾", "accent")
 
 
 def _draw_distribution(

@@ -1,4 +1,6 @@
-"""What the universal part-of-speech tags stand for."""
+"""What the universal part-of-speech tags, and the labels of spans, stand for."""
+
+from collections.abc import Sequence
 
 MEANINGS = {
     "ADJ": "adjective",
@@ -19,3 +21,10 @@ MEANINGS = {
     "VERB": "verb",
     "X": "other",
 }
+_SPANS = {"LOC": "a place", "PER": "a person", "ORG": "an organisation"}
+
+
+def span_key(labels: Sequence[str]) -> str:
+    """How to read BIO labels, by the first kind of span among these. Empty for other labels."""
+    kind = next((label[2:] for label in labels if label.startswith(("B-", "I-"))), "")
+    return kind and f"B-{kind} begins {_SPANS.get(kind, 'a span')}  I-{kind} continues it  O is outside"

@@ -22,6 +22,7 @@ _FAVOURED, _AVOIDED = ("dim", "heat1", "heat3"), ("dim", "against1", "against2")
 
 class TransitionsStory(WeightsStory):
     legend = "+ blue: this order is favoured  - red: it is avoided"
+    least_inspector_rows = 0
 
     @cached_property
     def shown(self) -> list[int]:
@@ -50,13 +51,12 @@ class TransitionsStory(WeightsStory):
         top = draw_headline(canvas, f"Which tag follows which? The weights after {self.when(index)}")
         count, names = len(self.shown), self.label_width + len("first ")
         is_roomy = canvas.width >= 120 and canvas.height >= 24
-        if is_roomy:
-            names += 8
+        names += 8 if is_roomy or canvas.width >= 76 else 0
         width = max(6, min(18, (canvas.width - names) // count))
         pitch = max(1, min(5, (canvas.height - top - 2) // count))
         x = max(0, (canvas.width - names - count * width) // 2)
         y = top + max(0, (canvas.height - top - 2 - count * pitch) // 2)
-        focus = self.holds(canvas.selected) or (None if is_roomy else self._extremes(index)[0])
+        focus = self.holds(canvas.selected) or (None if pitch > 1 else self._extremes(index)[0])
 
         def cell_at(row: int, column: int) -> HeatCell:
             weight = self._weight(self.shown[row], self.shown[column])
@@ -65,27 +65,32 @@ class TransitionsStory(WeightsStory):
             style = (_FAVOURED if value > 0 else _AVOIDED)[level]
             text = f"▶{value:+z.1f}◀" if weight == focus and value else f"{value:+z.1f}"
             style = "marker" if weight == focus and value else style
-            return HeatCell(text, style, weight, fill=style)
+            return HeatCell(text, style, weight, fill=style if pitch > 2 else "")
 
         table = HeatTable(
-            x + names, y + 2, width - 1, gap=1, centred=True, row_height=pitch, text_line=pitch // 2
+            x + names,
+            y + 2,
+            width - 1,
+            gap=1,
+            centred=True,
+            row_height=pitch,
+            text_line=pitch // 2 if is_roomy else 0,
         )
         headings = {place: Heading(self.labels[label]) for place, label in enumerate(self.shown)}
         canvas.put(x + names, y, " the next tag ".center(count * width - 1, "─"), "dim")
-        canvas.put(x + 2, y + 1, "first tag", "dim")
+        canvas.put(x + (2 if is_roomy else 1), y + 1, "first tag", "dim")
         table.draw_column_names(canvas, y + 1, headings)
-        table.draw_row_names(canvas, x + len("first "), self.label_width - 1, headings)
+        indent = len("first ") if is_roomy else 1
+        table.draw_row_names(canvas, x + indent, self.label_width - 1, headings)
         table.draw_cells(canvas, range(count), range(count), cell_at)
-        if is_roomy:
+        if pitch > 1:
             for row, label in enumerate(self.shown):
                 if pitch > 3:  # A blank line parts the rows.
                     canvas.put(table.left, table.top + row * pitch, " " * count * width)
-                canvas.put(
-                    x + len("first "),
-                    table.y_of(row) + 1,
-                    clip(MEANINGS.get(self.labels[label], ""), 13),
-                    "dim",
-                )
+                # On a low screen, a meaning under its tag would look like another tag.
+                start, line = (indent, 1) if is_roomy else (indent + self.label_width, 0)
+                meaning = clip(MEANINGS.get(self.labels[label], ""), names - start - 1)
+                canvas.put(x + start, table.y_of(row) + line, meaning, "dim")
             self._mark_extremes(canvas, table, index)
         if count < len(self.labels) and y + 2 + count * pitch < canvas.height:
             canvas.put(
@@ -102,6 +107,8 @@ class TransitionsStory(WeightsStory):
             for (row, first), (column, following) in product(enumerate(self.shown), repeat=2)
         }
         looks = (("most favoured", "heat3 bold"), ("most avoided", "against2 bold"))
+        if not (is_wide := table.cell_width > len(looks[0][0])):
+            looks = (("highest", "heat4"), ("lowest", "against3"))
         for weight, (name, style) in zip(self._extremes(index), looks, strict=True):
             if not (now := self._value(index, weight)):
                 continue
@@ -112,6 +119,7 @@ class TransitionsStory(WeightsStory):
                     x - 1, table.top + row * table.row_height, width + 2, table.row_height + 1, "current"
                 )
             change = f"{self._value(max(0, index - 1), weight):+z.1f} → {now:+z.1f}"
+            change = change if is_wide else f"▶{now:+z.1f}◀"
             canvas.put(x, y, change.center(width), style, weight)
             canvas.put(x, y + 1, name.center(width), style)
 

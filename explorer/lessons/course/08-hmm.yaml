@@ -113,8 +113,8 @@ slides:
     until: 7
     say: >
       Better tables give better guesses, so repeat. This is the **Baum-Welch algorithm** (some books call all
-      of it forward-backward), a case of expectation-maximisation, or EM. Step on. The log-likelihood is the log of the
-      diary's likelihood, so higher is better.
+      of it forward-backward), a case of expectation-maximisation, or EM. Step on. The fit is the log of the
+      diary's likelihood, its log-likelihood, so higher is better.
 
   - step: last
     say: With no label at all, it has found a spell of soup between two spells of ice.
