@@ -39,3 +39,9 @@ def test_a_second_kernel_is_compiled_sooner_once_the_compiler_is_loaded():
     assert not second.runs_compiled
     first(kernel.WORTH_COMPILING + 1)
     assert second(1) == 3 and second.runs_compiled
+
+
+def test_a_kernel_with_fast_maths_is_in_no_such_hurry():
+    first, second = kernel.kernel(float)(doubled), kernel.kernel(float, fastmath=True)(tripled)
+    first(kernel.WORTH_COMPILING + 1)
+    assert second(kernel.WORTH_ANOTHER + 1) and not second.runs_compiled

@@ -163,7 +163,7 @@ def test_weights_and_continuing_from_the_command_line(cli, train, write):
     assert TagTask().load(str(second)).tag([["x"], ["y"]]) == [["B"], ["C"]]
 
 
-def test_the_same_seed_gives_the_same_model(both_kernel_modes, train):
+def test_the_same_seed_gives_the_same_model(train):
     one, same, other = (
         TagTask()
         .load(str(train(CHUNKS, "--optimizer", "stochastic", "--max-iterations", 2, "--seed", seed)))

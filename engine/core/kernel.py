@@ -62,7 +62,9 @@ class Kernel[**Arguments, Returned]:
             # Many small calls add up, so a stream of short sentences is compiled too.
             work = self._work(*args, **kwargs)
             self._work_so_far += work
-            worth = WORTH_ANOTHER if _has_compiled.is_set() else WORTH_COMPILING
+            # Fast maths changes the last digits, and a small job should give the same ones each time.
+            is_cheap = _has_compiled.is_set() and "fastmath" not in self._options
+            worth = WORTH_ANOTHER if is_cheap else WORTH_COMPILING
             if mode == "compile" or self._work_so_far > worth or work * _repeats.get() > WORTH_COMPILING:
                 progress.report("Loading compiled loops (the first time takes some seconds)")
                 return self._compile()(*args, **kwargs)
