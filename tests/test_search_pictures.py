@@ -211,6 +211,13 @@ async def test_greedy_says_what_counts_against_an_entity(size):
         assert "clash of she with he" in user.sees()
 
 
+@pytest.mark.parametrize("size", SIZES)
+async def test_exhaustive_search_names_the_mentions_that_clash(size):
+    async with open_lab("coref", size, decoder="exhaustive", view="counting", **RESOLVER) as user:
+        await user.press("5")
+        assert user.sees().count('✗ "She" and "him" cannot be the same') == 1
+
+
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])
 async def test_exhaustive_search_draws_the_tree_that_it_tries_beside_the_best(size):
     async with open_lab("parse", size, decoder="exhaustive", view="counting", **PARSER) as user:

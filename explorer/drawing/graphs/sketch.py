@@ -3,7 +3,7 @@
 from engine.core.scores import Output
 from explorer.drawing.graphs.cards import Card, StateRow
 from explorer.drawing.graphs.context import GraphContext
-from explorer.drawing.graphs.nodes import NodeLook
+from explorer.drawing.graphs.nodes import NodeLook, filled
 from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.palette import series
 from explorer.drawing.primitives.text import clip, width_of
@@ -25,6 +25,24 @@ class AssignmentSketch(Sketch):
             style = style if variable == asked else series(output[variable])
         row = StateRow(words, 0, "", style)
         return Card(variable, self.context.name(variable), style, NodeLook(words[:1], style), [row])
+
+    def draw_option(self, canvas: Canvas, output: Output) -> None:
+        """The states are filled in their colours, and the factors that the last choice completes are lit."""
+        if canvas.height <= self.rows[0]:
+            super().draw_option(canvas, output)
+            return
+        diagram, last = self.context.diagram(canvas.width, canvas.height, lines=1), len(output) - 1
+
+        def card(variable: int) -> Card:
+            plain = self._card(output, last, variable)
+            if variable > last:
+                return plain
+            words = plain.rows[0].label.center(diagram.size[0] - 4)
+            row = StateRow(words, 0, "", filled(series(output[variable])))
+            return plain._replace(style="current" if variable == last else "bold", rows=[row])
+
+        lit = [one for one in self.context.factors_at(last) if max(diagram.scopes[one]) == last]
+        diagram.draw(canvas, card, {}, lit)
 
     def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
         if canvas.height > self.rows[0]:

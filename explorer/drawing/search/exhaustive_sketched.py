@@ -8,14 +8,15 @@ from engine.core.scores import Output
 from explorer.drawing.analysis.explain import output_part
 from explorer.drawing.primitives.canvas import Area, Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part, largest_first
-from explorer.drawing.primitives.text import clip, upright_bar, width_of
+from explorer.drawing.primitives.text import clip, number, upright_bar, width_of
 from explorer.drawing.search.exhaustive import ExhaustiveStory
 from explorer.drawing.search.hypotheses import draw_headline
-from explorer.drawing.search.plain_words import chance_text
+from explorer.drawing.search.plain_words import chance_text, clash_in
 from explorer.drawing.search.ranked_rows import lowest_in_scale
 from explorer.drawing.search.sketch import Sketch
 
 _LEAST_HEIGHT, _TALL, _SIDE_BY_SIDE, _LABELS_WIDTH, _POINTER_ROOM = 16, 30, 130, 14, 16
+_FIGURED_PITCH, _MOST_FIGURED = 5, 20
 
 
 @dataclass(eq=False)
@@ -56,7 +57,15 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                     canvas, self.sketch, output, Area(column * width + 1, y + 1, width - 2, tall - 1)
                 )
                 canvas.box(column * width, y, width, tall, style)
-                canvas.put(column * width + 2, y, clip(f" {title}: {self.shown(score)} ", width - 4), style)
+                unit = "a chance of " if self.in_percent and not is_tall else ""
+                words = f" {title}: {unit}{self.shown(score)} "
+                canvas.put(column * width + 2, y, clip(words, width - 4), style)
+            if isinstance(scores, ArcScores) and not is_tall:  # There is no caption, so the frames explain.
+                canvas.put_right(
+                    canvas.width - 2, y + tall - 1, " arrows run from a head to its word ", "dim"
+                )
+                if 0 < index < self.count and best is not step.tried and (weakest := self._weakest(index)):
+                    canvas.put(2, y + tall - 1, clip(f" weakest: {weakest.label} ", width - 4), "bad bold")
             y += tall + (1 if is_tall else 0)
         else:
             tall = 5 if isinstance(scores, ArcScores) else 4
@@ -64,7 +73,12 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 place = Area(_LABELS_WIDTH, y, canvas.width - _LABELS_WIDTH, tall)
                 self._draw_sketch(canvas, self.sketch, output, place)
                 canvas.put(0, y + tall - 3, title, style)
-                canvas.put(0, y + tall - 2, self.shown(score), style)
+                canvas.put(
+                    0,
+                    y + tall - 2,
+                    self.shown(score) if self.in_percent else f"score {self.shown(score)}",
+                    style,
+                )
                 y += tall
         self._draw_scores(
             chart := canvas.child(canvas.width, canvas.height - y), min(index, self.count - 1), best.score
@@ -85,6 +99,9 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         sketch.draw_output(sheet, output, len(output))
         sheet.spots.clear()
         canvas.paste(sheet, place.x, place.y + (place.height - sheet.height) // 2)
+        if clash := clash_in(self.run.scores, output):
+            y = place.y + (place.height + sheet.height) // 2 - 1
+            canvas.put_centred(place.x, place.width, y, f"✗ {clash}", "bad bold")
 
     def _draw_scores(self, canvas: Canvas, index: int, best: float) -> None:
         """The latest scores as bars, with room on their right to point at the newest."""
@@ -101,11 +118,13 @@ class SketchedExhaustiveStory(ExhaustiveStory):
             0.08 + 0.92 * max(0.0, one - floor) / (best - floor) if best > floor else 1.0 for one in totals
         ]
         key = " (log scale)" if self.in_percent else ""
-        key = "; ✗ all but ruled out" if min(totals) < floor else key
+        key = "; ✗ breaks a rule" if min(totals) < floor else key
         canvas.put(
             0, 0, f"─ a bar for each {noun} tried: taller is better{key} ".ljust(canvas.width, "─"), "dim"
         )
         canvas.put(0, 1, "_" * canvas.width, "good")
+        if first:
+            canvas.put(0, 2, f"◂ {first:,} earlier", "dim")
         for at in range(index + 1, min(self.count, first + canvas.width // pitch)):
             canvas.put_centred((at - first) * pitch, pitch - 1, canvas.height - 1, "?", "faint")
         canvas.put_right(canvas.width, 1, f" to beat: {self.shown(best)}", "best")
@@ -118,6 +137,14 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 continue
             for rise, glyph in enumerate(glyphs):
                 canvas.put(x, canvas.height - 1 - rise, glyph * (pitch - 1), style)
+            if (
+                pitch >= _FIGURED_PITCH
+                and self.count <= _MOST_FIGURED
+                and len(glyphs) > 1
+                and not self.in_percent
+            ):
+                figure = number(totals[at - first], 2 if pitch > 7 else 1).center(pitch - 1)
+                canvas.put(x, canvas.height - 1, figure if len(figure) < pitch else "", f"{style} selected")
             if at in records and len(glyphs) == tall and totals[at - first] < best:
                 # On the line, its star would suggest a tie.
                 canvas.put_centred(x, pitch - 1, 2, "★", style)
@@ -149,6 +176,15 @@ class SketchedExhaustiveStory(ExhaustiveStory):
 
     def narrate(self, index: int) -> str:
         step = self.run.step(index)
+        if (
+            0 < index < self.count
+            and step.tried.score < step.leader.score
+            and (clash := clash_in(self.run.scores, step.tried.output))
+        ):
+            return (
+                f"{clash}, but this clustering joins them. "
+                f"So it scores only {self.shown(step.tried.score)}, and the best so far stays."
+            )
         if (
             not 0 < index < self.count
             or step.tried.score > step.leader.score

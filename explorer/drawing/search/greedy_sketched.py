@@ -16,7 +16,7 @@ from explorer.drawing.primitives.panel import Panel, Part, largest_first
 from explorer.drawing.primitives.text import clip, number, percent, width_of
 from explorer.drawing.search.greedy import MOST_REACHED, GreedyStory
 from explorer.drawing.search.hypotheses import draw_headline, proportions
-from explorer.drawing.search.plain_words import answer_of, chance_text, question_at
+from explorer.drawing.search.plain_words import answer_of, chance_text, factor_words, question_at
 from explorer.drawing.search.sketch import Sketch
 
 _LEAST_HEIGHT, _CARDS_SIZE, _SIDE_WIDTH = 15, (130, 34), 58
@@ -63,8 +63,14 @@ class SketchedGreedyStory(GreedyStory):
         if len(terms) == 1 and (terms[0].parts or self.in_percent):
             terms = list(terms[0].parts)
         scores, position = self.run.scores, len(output) - 1
-        own = scores.choice_cell(position, output[-1]) if isinstance(scores, FactorGraph) else None
-        terms = [one._replace(label="its own leaning") if own and one.target == own else one for one in terms]
+        if isinstance(scores, FactorGraph):
+            own = scores.choice_cell(position, output[-1])
+            # A factor that gives nothing says why an option lost, so it stays.
+            factors = [one._replace(label=factor_words(one.label)) for one in terms if one.target != own]
+            leaning = [
+                one._replace(label="its own leaning") for one in terms if one.target == own and one.value
+            ]
+            return largest_first([*factors, *leaning])
         return largest_first(
             [one._replace(label=_PLAINER.get(one.label, one.label)) for one in terms if one.value]
         )
@@ -149,7 +155,7 @@ class SketchedGreedyStory(GreedyStory):
         for row, option in enumerate(options):
             top = 3 + row * tall
             sheet = Canvas(left - 6, min(tall - 2, sketch.rows[1]))
-            sketch.draw_output(sheet, option.output, len(option.output) - 1)
+            sketch.draw_option(sheet, option.output)
             sheet.spots.clear()
             canvas.paste(sheet, 2, top + (tall - sheet.height + 1) // 2)
             canvas.box(
@@ -189,4 +195,8 @@ class SketchedGreedyStory(GreedyStory):
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         panel = super().inspect(index, selected)
-        return self.in_brief(panel) if self.has_brief_inspector and selected is None else panel
+        if selected is not None:
+            return panel
+        if self.has_brief_inspector:
+            return self.in_brief(panel)
+        return panel._replace(parts=[panel.parts[0]._replace(label="the total so far, made of")])

@@ -1,9 +1,10 @@
 """A choice and a chance, as one would say them aloud."""
 
 import math
+from itertools import combinations
 
 from engine.core.arc_scores import ArcScores
-from engine.core.cluster_scores import ClusterScores
+from engine.core.cluster_scores import NEVER, ClusterScores
 from engine.core.scores import Output, Scores
 from explorer.drawing.analysis.aligned import choice_text
 from explorer.drawing.primitives.text import clip, percent
@@ -35,6 +36,23 @@ def answer_of(scores: Scores, output: Output) -> str:
     if isinstance(scores, ArcScores):
         return f"from {_quoted(name) if output[-1] else name}"
     return clip(name, _LONGEST_NAME)
+
+
+def factor_words(name: str) -> str:
+    """Say "friends(Ben=yes, Cy=no)" as "friends: Ben is yes, Cy is no", for instance."""
+    return name.replace("(", ": ", 1).removesuffix(")").replace("=", " is ")
+
+
+def clash_in(scores: Scores, output: Output) -> str:
+    """Two mentions that a clustering joins against a rule, if there are any."""
+    if not isinstance(scores, ClusterScores):
+        return ""
+    entities = scores.write_output(output)
+    for one, other in combinations(range(len(output)), 2):
+        clashes = scores.clashes[scores.sorts[other], scores.sorts[one]] <= NEVER
+        if entities[one] == entities[other] and (clashes or one in scores.apart.get(other, ())):
+            return f"{_quoted(scores.mentions[one])} and {_quoted(scores.mentions[other])} cannot be the same"
+    return ""
 
 
 def chance_text(log_probability: float) -> str:

@@ -21,6 +21,10 @@ class Sketch(ABC):
     def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
         """Fill the canvas. The choice at `asked` is in question, unless that is past the last position."""
 
+    def draw_option(self, canvas: Canvas, output: Output) -> None:
+        """An output beside others that differ only in their last choice."""
+        self.draw_output(canvas, output, len(output) - 1)
+
     def choice_style(self, output: Output, position: int) -> str:
         """The colour that it gives a choice, if any."""
         return ""
