@@ -8,15 +8,14 @@ from engine.core.scores import Output
 from explorer.drawing.analysis.explain import output_part
 from explorer.drawing.primitives.canvas import Area, Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part, largest_first
-from explorer.drawing.primitives.text import clip, number, upright_bar, width_of
+from explorer.drawing.primitives.text import clip, width_of
 from explorer.drawing.search.exhaustive import ExhaustiveStory
 from explorer.drawing.search.hypotheses import draw_headline
 from explorer.drawing.search.plain_words import chance_text, clash_in
-from explorer.drawing.search.ranked_rows import lowest_in_scale
 from explorer.drawing.search.sketch import Sketch
+from explorer.drawing.search.tried_bars import TriedBars
 
-_LEAST_HEIGHT, _TALL, _SIDE_BY_SIDE, _LABELS_WIDTH, _POINTER_ROOM = 16, 30, 130, 14, 16
-_FIGURED_PITCH, _MOST_FIGURED = 5, 20
+_LEAST_HEIGHT, _TALL, _SIDE_BY_SIDE, _LABELS_WIDTH = 16, 30, 130, 14
 
 
 @dataclass(eq=False)
@@ -80,9 +79,8 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                     style,
                 )
                 y += tall
-        self._draw_scores(
-            chart := canvas.child(canvas.width, canvas.height - y), min(index, self.count - 1), best.score
-        )
+        chart = canvas.child(canvas.width, canvas.height - y)
+        TriedBars(chart, self.run, min(index, self.count - 1), best.score, self.shown, self.in_percent).draw()
         canvas.paste(chart, 0, y)
 
     def _caption(self, sketch: Sketch) -> str:
@@ -102,70 +100,6 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         if clash := clash_in(self.run.scores, output):
             y = place.y + (place.height + sheet.height) // 2 - 1
             canvas.put_centred(place.x, place.width, y, f"✗ {clash}", "bad bold")
-
-    def _draw_scores(self, canvas: Canvas, index: int, best: float) -> None:
-        """The latest scores as bars, with room on their right to point at the newest."""
-        room, tall = canvas.width - _POINTER_ROOM, canvas.height - 2
-        if tall < 2 or room < 2:
-            return
-        pitch = max(2, min(10, canvas.width // self.count))
-        first = max(0, index + 1 - room // pitch)
-        totals, records = self.run.totals[first : index + 1].tolist(), set(self.run.records.tolist())
-        noun, floor = self.run.scores.structure_noun, min(totals)
-        if isinstance(self.run.scores, ClusterScores):  # A clash would flatten all the other bars.
-            floor = lowest_in_scale([*totals, best])
-        heights = [
-            0.08 + 0.92 * max(0.0, one - floor) / (best - floor) if best > floor else 1.0 for one in totals
-        ]
-        key = " (log scale)" if self.in_percent else ""
-        key = "; ✗ breaks a rule" if min(totals) < floor else key
-        canvas.put(
-            0, 0, f"─ a bar for each {noun} tried: taller is better{key} ".ljust(canvas.width, "─"), "dim"
-        )
-        canvas.put(0, 1, "_" * canvas.width, "good")
-        if first:
-            canvas.put(0, 2, f"◂ {first:,} earlier", "dim")
-        for at in range(index + 1, min(self.count, first + canvas.width // pitch)):
-            canvas.put_centred((at - first) * pitch, pitch - 1, canvas.height - 1, "?", "faint")
-        canvas.put_right(canvas.width, 1, f" to beat: {self.shown(best)}", "best")
-        for at, height in zip(range(first, index + 1), heights, strict=False):
-            glyphs, x = upright_bar(height, tall), (at - first) * pitch
-            style = "best" if at in records else "dim"
-            style = "current" if at == index else style
-            if totals[at - first] < floor:
-                canvas.put_centred(x, pitch - 1, canvas.height - 1, "✗", style if at == index else "bad")
-                continue
-            for rise, glyph in enumerate(glyphs):
-                canvas.put(x, canvas.height - 1 - rise, glyph * (pitch - 1), style)
-            if (
-                pitch >= _FIGURED_PITCH
-                and self.count <= _MOST_FIGURED
-                and len(glyphs) > 1
-                and not self.in_percent
-            ):
-                figure = number(totals[at - first], 2 if pitch > 7 else 1).center(pitch - 1)
-                canvas.put(x, canvas.height - 1, figure if len(figure) < pitch else "", f"{style} selected")
-            if at in records and len(glyphs) == tall and totals[at - first] < best:
-                # On the line, its star would suggest a tie.
-                canvas.put_centred(x, pitch - 1, 2, "★", style)
-            elif at in records:
-                canvas.put_centred(x, pitch - 1, canvas.height - 1 - len(glyphs), "★", style)
-        x, y = (index + 1 - first) * pitch, canvas.height - max(1, len(upright_bar(heights[-1], tall)) - 1)
-        is_off_scale = totals[-1] < floor or heights[-1] * tall < 1.5
-        y = (
-            canvas.height - 1 - len(upright_bar(heights[-1], tall))
-            if is_off_scale
-            else min(y, canvas.height - 2)
-        )
-        canvas.put(
-            x - pitch + (pitch - 2) // 2 if is_off_scale else x,
-            y,
-            "▼ this one" if is_off_scale else "◀ this one",
-            "current",
-        )
-        if left := self.count - index - 1:
-            words = f"{left:,} still to try"
-            canvas.put_right(canvas.width, canvas.height - (2 if y < canvas.height - 2 else 3), words, "dim")
 
     def _weakest(self, index: int) -> Part | None:
         """The lowest term of the one being tried, among those that the best so far does without."""
