@@ -40,6 +40,7 @@ def draw_balance(
         y, size = pitch * number, abs(amount) if math.isfinite(amount) else min(extents)
         block = _GLYPHS[style] * max(1, round(size * unit))
         figure = ("×" if probabilities else "") + score_text(abs(amount), probabilities)
+        figure = figure if math.isfinite(amount) else "∞"
         end = canvas.put(left, y, clip(name, named), style) + 1
         if name in grounds.choices and width_of(name) <= named:
             one, other = grounds.choices[name]
@@ -64,5 +65,7 @@ def _rows(
     if len(rows) > room > 0:
         # The rest takes up the rounding, so that the rows add up as they are printed.
         rest = total - sum(amount if probabilities else round(amount, 2) for _, amount, _ in rows[: room - 1])
+        if not math.isfinite(total):
+            rest = sum(amount for _, amount, _ in rows[room - 1 :])
         rows[room - 1 :] = [(f"{len(rows) - room + 1} smaller reasons", rest, "dim")]
     return (rows + last) if room > 0 else []

@@ -79,7 +79,7 @@ def grounds_of(case: Case, one: Output, other: Output) -> Grounds:
 
 def by_move(chain: ChainScores, one: Output, other: Output) -> Grounds:
     """Each label and each transition in which two paths differ."""
-    parts, choices = [], {}
+    amounts, choices = defaultdict[str, float](float), {}
     for cells in zip(chain.cells(one), chain.cells(other), strict=True):
         if cells[0] == cells[1] or not (amount := chain.value(cells[0]) - chain.value(cells[1])):
             continue
@@ -91,9 +91,9 @@ def by_move(chain: ChainScores, one: Output, other: Output) -> Grounds:
         what = (
             f'"{clip(chain.tokens[cells[0].at[0]], _LONGEST)}" as' if table == "emissions" else _MOVES[table]
         )
-        parts.append(Part(label := f"{what} {a} or {b}", amount))
+        amounts[label := f"{what} {a} or {b}"] += amount
         choices[label] = (a, b)
-    return Grounds("why", largest_first(parts), choices)
+    return Grounds("why", largest_first([Part(label, amount) for label, amount in amounts.items()]), choices)
 
 
 def decision_text(scores: Scores, position: int, choice: int) -> str:
