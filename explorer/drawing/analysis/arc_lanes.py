@@ -27,6 +27,8 @@ class _ArcPlan(NamedTuple):
     positions: list[int]
     """Those whose arcs are drawn."""
     rise: int = 1
+    is_keyed: bool = False
+    """Whether it says what an arrow means, as it must where too few are drawn to look like a tree."""
 
     @property
     def border(self) -> int:
@@ -87,7 +89,10 @@ class ArcLanes(ShapedLanes):
                 nodes.add(node)
             positions = (node - self._first for node in sorted(nodes) if node >= self._first)
             every = [at for at in positions if self._joined([at]) <= nodes]
-            yield from (_ArcPlan(sorted(nodes), every, rise) for rise in _RISES)
+            yield _ArcPlan(sorted(nodes), every, _RISES[0])
+            if shown:
+                yield _ArcPlan(sorted(nodes), shown, _RISES[0], is_keyed=True)
+            yield from (_ArcPlan(sorted(nodes), every, rise) for rise in _RISES[1:])
             yield _ArcPlan(sorted(nodes), shown)
 
     def _arcs(self, plan: _ArcPlan, output: Output) -> dict[int, Arc]:
@@ -137,6 +142,7 @@ class ArcLanes(ShapedLanes):
             draw_label(canvas, left, top + (height - len(lane.results)) // 2, lane)
             if not is_under:
                 self._draw_words(canvas, plan, xs, foot + 1 + plan.border)
+                canvas.put(left, foot + 1 + plan.border, "head ─▶ word" if plan.is_keyed else "", "dim")
             top += height + 1 + 2 * plan.border
 
     def _draw_words(self, canvas: Canvas, plan: _ArcPlan, xs: Sequence[int], y: int) -> None:

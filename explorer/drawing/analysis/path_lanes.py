@@ -6,12 +6,13 @@ from functools import partial
 from engine.core.chain_scores import ChainScores
 from engine.core.scores import Choice, Output
 from explorer.drawing.analysis.lanes import BOXED_HEIGHT, Lane, Lanes
-from explorer.drawing.analysis.shaped_lanes import ShapedLanes
-from explorer.drawing.chains.glossary import span_key
-from explorer.drawing.primitives.canvas import Canvas
+from explorer.drawing.analysis.shaped_lanes import ShapedLanes, draw_label, label_width
+from explorer.drawing.chains.glossary import label_meaning, span_key
+from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.text import score_text, width_of
 
 _MOST_FIGURED = 4
+_ROOMY, _BOX, _TALL_BOX, _LINE = 130, 21, 7, 13
 
 
 def _spaced_mark(lane: Lane, position: int) -> str:
@@ -29,20 +30,64 @@ class PathLanes(ShapedLanes):
     def glyph_of(self, mark: str) -> str:
         return "" if self.legend else mark
 
+    def _can_be_large(self, width: int) -> bool:
+        """Large boxes leave room for few words, so the differences must lie together."""
+        return width >= _ROOMY and (not self.moves or self.moves[-1] - self.moves[0] < 2)
+
     def rows_in(self, lanes: Sequence[Lane], width: int, room: int) -> int:
+        if self._can_be_large(width) and (large := len(lanes) * (_TALL_BOX + 2)) <= room:
+            return large
         heights = (2 + len(lanes) * pitch for pitch in (BOXED_HEIGHT + 2, BOXED_HEIGHT))
         return next((height for height in heights if height <= room), 0)
 
     def draw(self, canvas: Canvas, lanes: Sequence[Lane]) -> None:
+        if self._can_be_large(canvas.width) and canvas.height >= len(lanes) * (_TALL_BOX + 2):
+            self._draw_large(canvas, lanes)
+        else:
+            self._draw_small(canvas, lanes)
+
+    def _move_scores(self, lanes: Sequence[Lane], at: int) -> list[float]:
+        moves = self.chain.transitions_into(at)
+        return [float(moves[lane.output[at - 1], lane.output[at]]) for lane in lanes]
+
+    def _draw_large(self, canvas: Canvas, lanes: Sequence[Lane]) -> None:
+        """Boxes of one size, each with what its label means, for the words around the first difference."""
+        side, length = label_width(lanes) + 2, len(self.chain)
+        count = min(length, (canvas.width - side + _LINE) // (_BOX + _LINE))
+        first = window(self.moves[0] if self.moves else 0, length, count)
+        left = (canvas.width - side - count * (_BOX + _LINE) + _LINE) // 2
+        for number, lane in enumerate(lanes):
+            top = 2 + number * (_TALL_BOX + 2)
+            y = top + _TALL_BOX // 2
+            draw_label(canvas, left, y - 1, lane)
+            for place, at in enumerate(range(first, first + count)):
+                x, label = left + side + place * (_BOX + _LINE), self.chain.labels[lane.output[at]]
+                style = "current" if lane.mark(at) else lane.style
+                canvas.put_centred(x, _BOX, 0, self.chain.tokens[at], "bold")
+                canvas.box(x, top, _BOX, _TALL_BOX, style)
+                text = f" {_spaced_mark(lane, at)}{label} "
+                target = Choice(at, lane.output[at])
+                canvas.put_centred(
+                    x + 1, _BOX - 2, y, text, "marker" if lane.mark(at) else f"{style} bold", target
+                )
+                canvas.put_centred(x + 1, _BOX - 2, y + 1, label_meaning(label), "dim")
+                if place:
+                    canvas.put(x - _LINE, y, "─" * _LINE, lane.style)
+                    scores = self._move_scores(lanes, at)
+                    if min(scores) < max(scores):
+                        start = Choice(at - 1, lane.output[at - 1])
+                        self._draw_move(canvas, y, start, scores[number], scores[number] < max(scores))
+        canvas.put(left + side - 2, 0, "◂" if first else "", "accent")
+        canvas.put(canvas.width - left, 0, "▸" if first + count < length else "", "accent")
+
+    def _draw_small(self, canvas: Canvas, lanes: Sequence[Lane]) -> None:
         width = max(sum(width_of(text) for text, _ in lane.results[0]) for lane in lanes)
         pitch, focus = (canvas.height - 2) // len(lanes), self.moves[0] if self.moves else 0
         spaced = [lane._replace(mark=partial(_spaced_mark, lane)) for lane in lanes]
         self.lanes.draw(canvas, spaced, pitch, focus, results=("score", width))
         rows = sorted({spot.y for spot in canvas.spots})
         for at in self.moves[:_MOST_FIGURED]:
-            scores = [
-                float(self.chain.transitions_into(at)[lane.output[at - 1], lane.output[at]]) for lane in lanes
-            ]
+            scores = self._move_scores(lanes, at)
             for lane, y, score in zip(lanes, rows, scores, strict=False):
                 if min(scores) < max(scores):
                     self._draw_move(

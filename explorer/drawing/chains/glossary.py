@@ -28,3 +28,11 @@ def span_key(labels: Sequence[str]) -> str:
     """How to read BIO labels, by the first kind of span among these. Empty for other labels."""
     kind = next((label[2:] for label in labels if label.startswith(("B-", "I-"))), "")
     return kind and f"B-{kind} begins {_SPANS.get(kind, 'a span')}  I-{kind} continues it  O is outside"
+
+
+def label_meaning(label: str) -> str:
+    """Empty for a label that is not known."""
+    edge, _, kind = label.partition("-")
+    if kind and edge in ("B", "I"):
+        return f"{'begins' if edge == 'B' else 'continues'} {_SPANS.get(kind, 'a span')}"
+    return "outside any span" if label == "O" else MEANINGS.get(label, "")
