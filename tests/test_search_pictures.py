@@ -238,3 +238,10 @@ async def test_every_step_of_a_sketched_search_draws_at_any_size(lab, state, dec
         if move := story.move(index):
             story.draw_question(canvas := Canvas(78, 17), index)
             assert {one.target for one in move.options} <= {spot.target for spot in canvas.spots}
+
+
+async def test_the_sketch_of_a_long_document_follows_the_mention_in_question():
+    state = RESOLVER | {"text": "Anna met Maria in Rome. " + "It rained all day. " * 12 + "Zoe left."}
+    async with open_lab("coref", decoder="greedy", view="options", **state) as user:
+        sketch = "\n".join(user.sees().splitlines()[4:9])
+        assert "Anna met Maria" in sketch and "Zoe" not in sketch

@@ -27,7 +27,7 @@ class ClusteringSketch(Sketch):
 
     def __init__(self, scores: ClusterScores, detail: CorefDetail) -> None:
         self.scores = scores
-        spans = [MarkedSpan(*one.span, None) for one in detail.analysis.pairs.mentions.spans]
+        spans = [MarkedSpan(*one.span, one.span) for one in detail.analysis.pairs.mentions.spans]
         self.text = MarkedText(unspaced_runs(detail.document), spans)
 
     def _entity(self, output: Output, mention: int) -> int:

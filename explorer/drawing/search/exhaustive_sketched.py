@@ -1,19 +1,21 @@
 """Exhaustive search over trees and clusterings: the one being tried and the best so far, each as itself."""
 
+from copy import copy
 from dataclasses import dataclass
 
 from engine.core.arc_scores import ArcScores
 from engine.core.cluster_scores import ClusterScores
-from engine.core.scores import Output
+from engine.core.scores import Cell, Output
 from explorer.drawing.analysis.explain import output_part
 from explorer.drawing.primitives.canvas import Area, Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part, largest_first
-from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.primitives.text import clip
 from explorer.drawing.search.exhaustive import ExhaustiveStory
 from explorer.drawing.search.hypotheses import draw_headline
 from explorer.drawing.search.plain_words import chance_text, clash_in
 from explorer.drawing.search.sketch import Sketch
 from explorer.drawing.search.tried_bars import TriedBars
+lazy from explorer.drawing.trees.diagram import WordPositions
 
 _LEAST_HEIGHT, _TALL, _SIDE_BY_SIDE, _LABELS_WIDTH = 16, 30, 130, 14
 
@@ -26,7 +28,10 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         self.has_brief_inspector = True
 
     def shown(self, score: float) -> str:
-        return chance_text(score) if self.in_percent else super().shown(score)
+        if not self.in_percent:
+            return super().shown(score)
+        # Rounded up to 100%, the best so far would leave no reason to go on.
+        return chance_text(score).replace("100%", "over 99%")
 
     def draw_question(self, canvas: Canvas, index: int) -> None:
         """The question is about the choices in a row."""
@@ -46,24 +51,22 @@ class SketchedExhaustiveStory(ExhaustiveStory):
             canvas.put(0, 1, self._caption(self.sketch), "dim")
             y += 1
         is_short = (
-            isinstance(scores, ArcScores)
-            and 2 * sum(width_of(one) + 3 for one in scores.names) < canvas.width
+            isinstance(scores, ArcScores) and WordPositions(scores.names).width <= canvas.width // 2 - 2
         )
         if is_short or canvas.width >= _SIDE_BY_SIDE:
             width, tall = canvas.width // len(exhibits), self.sketch.rows[1] + 4 if is_tall else 8
+            is_beaten = 0 < index < self.count and best is not step.tried
+            weakest = self._weakest(index) if is_beaten and is_short and not is_tall else None
             for column, (title, (output, score), style) in enumerate(exhibits):
-                self._draw_sketch(
-                    canvas, self.sketch, output, Area(column * width + 1, y + 1, width - 2, tall - 1)
-                )
+                place = Area(column * width + 1, y + 1, width - 2, tall - 1)
+                self._draw_sketch(canvas, self.sketch, output, place, None if column else weakest)
                 canvas.box(column * width, y, width, tall, style)
-                unit = "a chance of " if self.in_percent and not is_tall else ""
+                unit = "chance " if self.in_percent and not is_tall else ""
                 words = f" {title}: {unit}{self.shown(score)} "
                 canvas.put(column * width + 2, y, clip(words, width - 4), style)
             if isinstance(scores, ArcScores) and not is_tall:  # There is no caption, so the frames explain.
-                canvas.put_right(
-                    canvas.width - 2, y + tall - 1, " arrows run from a head to its word ", "dim"
-                )
-                if 0 < index < self.count and best is not step.tried and (weakest := self._weakest(index)):
+                canvas.put_right(canvas.width - 2, y + tall - 1, " a→b: word b depends on word a ", "dim")
+                if weakest:
                     canvas.put(2, y + tall - 1, clip(f" weakest: {weakest.label} ", width - 4), "bad bold")
             y += tall + (1 if is_tall else 0)
         else:
@@ -92,9 +95,14 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         colours = "one colour: one person or thing   " if isinstance(self.run.scores, ClusterScores) else ""
         return f"{colours}★ a new best (⇧→ skips to it)"
 
-    def _draw_sketch(self, canvas: Canvas, sketch: Sketch, output: Output, place: Area) -> None:
-        sheet = Canvas(place.width, min(place.height, sketch.rows[1] + 2))
-        sketch.draw_output(sheet, output, len(output))
+    def _draw_sketch(
+        self, canvas: Canvas, sketch: Sketch, output: Output, place: Area, weakest: Part | None = None
+    ) -> None:
+        sheet, marked = Canvas(place.width, min(place.height, sketch.rows[1] + 2)), len(output)
+        if weakest and isinstance(weakest.target, Cell):
+            sketch, marked = copy(sketch), weakest.target.at[1] - 1
+            sketch.newest_style, sketch.earlier_style = "bad", "dim"
+        sketch.draw_output(sheet, output, marked)
         sheet.spots.clear()
         canvas.paste(sheet, place.x, place.y + (place.height - sheet.height) // 2)
         if clash := clash_in(self.run.scores, output):

@@ -9,10 +9,9 @@ from engine.core.arrays import FORBIDDEN, softmax
 from engine.core.cluster_scores import ClusterScores
 from engine.core.factor_graph import FactorGraph
 from engine.core.scores import Choice, Output
-from explorer.drawing.analysis.explain import last_move_part
 from explorer.drawing.primitives.bars import Bar, BarChart
 from explorer.drawing.primitives.canvas import Canvas, Target, window
-from explorer.drawing.primitives.panel import Panel, Part, largest_first
+from explorer.drawing.primitives.panel import Panel, Part, cell_part, largest_first
 from explorer.drawing.primitives.text import clip, number, percent, width_of
 from explorer.drawing.search.greedy import MOST_REACHED, GreedyStory
 from explorer.drawing.search.hypotheses import draw_headline, proportions
@@ -58,11 +57,10 @@ class SketchedGreedyStory(GreedyStory):
 
     def _reasons_for(self, output: Output) -> list[Part]:
         """What the last choice's score is made of, the heaviest term first."""
-        whole = last_move_part(self.case, output, self.run.scores.score(output))
-        terms = list(whole.parts[1:] if len(output) > 1 else whole.parts)
+        scores, position = self.run.scores, len(output) - 1
+        terms = [cell_part(self.case, cell) for cell in scores.last_cells(output)]
         if len(terms) == 1 and (terms[0].parts or self.in_percent):
             terms = list(terms[0].parts)
-        scores, position = self.run.scores, len(output) - 1
         if isinstance(scores, FactorGraph):
             own = scores.choice_cell(position, output[-1])
             # A factor that gives nothing says why an option lost, so it stays.

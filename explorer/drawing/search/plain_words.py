@@ -34,7 +34,9 @@ def answer_of(scores: Scores, output: Output) -> str:
         first = scores.mentions[scores.first_mention(output, position)]
         return f"same as {_quoted(first)}" if output[-1] else "someone new"
     if isinstance(scores, ArcScores):
-        return f"from {_quoted(name) if output[-1] else name}"
+        word = scores.names[output[-1]]
+        which = f" (word {output[-1]})" if scores.names.count(word) > 1 else ""
+        return f"from {_quoted(word)}{which}" if output[-1] else f"from {name}"
     return clip(name, _LONGEST_NAME)
 
 

@@ -47,8 +47,6 @@ class TriedBars:
         canvas.put(0, 0, title.ljust(canvas.width, "─"), "dim")
         canvas.put(0, 1, "_" * canvas.width, "good")
         canvas.put_right(canvas.width, 1, f" to beat: {self.shown(self.best)}", "best")
-        if self.first:
-            canvas.put(0, 2, f"◂ {self.first:,} earlier", "dim")
         for place in range(len(self.totals), min(self.count - self.first, canvas.width // pitch)):
             canvas.put_centred(place * pitch, pitch - 1, canvas.height - 1, "?", "faint")
         records = set(self.run.records.tolist())
@@ -57,6 +55,10 @@ class TriedBars:
             self._draw_bar(
                 (at - self.first) * pitch, score, "current" if at == self.index else style, at in records
             )
+        if self.first:
+            words = f"◂ {self.first:,} earlier"
+            is_clear = all(canvas.is_blank(x, 2) for x in range(len(words)))
+            canvas.put(0, 2 if is_clear else 1, words, "dim")
         self._point_at_newest()
 
     def _draw_bar(self, x: int, score: float, style: str, is_record: bool) -> None:
