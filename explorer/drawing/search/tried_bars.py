@@ -28,7 +28,7 @@ class TriedBars:
         self.pitch = max(2, min(_WIDEST_PITCH, self.canvas.width // self.count))
         self.first = max(0, self.index + 1 - max(1, (self.canvas.width - _POINTER_ROOM) // self.pitch))
         self.totals: list[float] = self.run.totals[self.first : self.index + 1].tolist()
-        self.floor = min(self.totals)
+        self.floor: float = min(self.totals)
         if isinstance(self.run.scores, ClusterScores):  # A clash would flatten all the other bars.
             self.floor = lowest_in_scale([*self.totals, self.best])
 
