@@ -68,7 +68,7 @@ async def test_compare_the_verdict_and_why_not(name):
     async with open_lab(name, (160, 48), step=-1) as user:
         own = user.screen.lab_view.session.run
         await user.press("c")
-        assert "gap to the best" in user.sees()
+        assert "✓ the best" in user.sees()
         await user.press("c", "down")
         story, spots = user.screen.lab_view.story, user.screen.canvas_view.canvas.spots
         choices = {spot.target: story.choice(spot.target) for spot in spots if spot.visible}

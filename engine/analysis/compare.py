@@ -82,6 +82,11 @@ class Comparison:
     def search_error(self, entry: ComparedRun) -> bool:
         return beats(self.best_score, entry.score)
 
+    def distinct_runs(self) -> list[Run]:
+        """A run for each different output, the best first."""
+        ranked = sorted(self.entries, key=lambda entry: -entry.score)
+        return list({entry.run.best.output: entry.run for entry in ranked}.values())
+
 
 def compare(scores: Scores, rivals: Sequence[Contender], record: bool = False) -> Comparison:
     """Run each decoder. With `record`, one that gives up is noted and left out; otherwise it raises."""

@@ -1,6 +1,6 @@
 """The coreference lab and the entity-linking lab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -19,6 +19,8 @@ from explorer.labs.decoding import DecodingLab
 from explorer.labs.inputs import loaded_model
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
+lazy from explorer.drawing.coref.answer_entities import AnswerEntities
 lazy from explorer.drawing.coref.linking import LinkingStory
 lazy from explorer.drawing.coref.resolution import Resolution
 lazy from explorer.drawing.coref.sketch import ClusteringSketch
@@ -61,6 +63,9 @@ class CorefLab(DecodingLab):
             _only_entities_keep_apart,
         ),
     )
+
+    def answer_figure(self, case: Case, state: LabState, runs: Sequence[Run]) -> AnswerFigure:
+        return AnswerEntities(case, runs)
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         def document() -> DocumentStory:

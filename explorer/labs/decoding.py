@@ -20,6 +20,8 @@ from explorer.labs.state import LabState
 from explorer.labs.table import LABS
 lazy from engine.analysis.compare import compare, contenders, usual_rivals
 lazy from engine.analysis.verdict import judge
+lazy from explorer.drawing.analysis.answer_cards import AnswerCardsStory
+lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
 lazy from explorer.drawing.analysis.compare import CompareStory
 lazy from explorer.drawing.analysis.verdicts import predicted_story, verdict_story, why_not_story
 
@@ -34,6 +36,10 @@ class DecodingLab(Lab):
     @abstractmethod
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         """The pictures of a run. `searches.search_views` has those of the general searches."""
+
+    def answer_figure(self, case: Case, state: LabState, runs: Sequence[Run]) -> AnswerFigure | None:
+        """How "compare" draws rival answers. With None they race as rows of labels."""
+        return None
 
     def options(self) -> type[Checked]:
         return task_named(self.task).options if self.task else Checked
@@ -89,7 +95,10 @@ class DecodingLab(Lab):
 
         def compared() -> Story:
             rivals = contenders(names, case.scores.kind, state.settings)
-            return CompareStory(case, compare(case.scores, rivals, record=True), scale)
+            comparison = compare(case.scores, rivals, record=True)
+            if figure := self.answer_figure(case, state, comparison.distinct_runs()):
+                return AnswerCardsStory(case, comparison, scale, figure)
+            return CompareStory(case, comparison, scale)
 
         def judged() -> Story:
             verdict = judge(case, run)

@@ -1,5 +1,6 @@
 """The generation lab: every strategy on a language model, or on a table of next tokens."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
@@ -26,6 +27,8 @@ from explorer.drawing.scene import Notice
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.lab import LabExample, Session, TypedQuestion, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
+lazy from explorer.drawing.generation.answer_texts import AnswerTexts
 lazy from explorer.drawing.generation.beam_text import BeamTextStory
 lazy from explorer.drawing.generation.contrastive import ContrastiveStory
 lazy from explorer.drawing.generation.distribution import DistributionStory
@@ -153,6 +156,9 @@ class GenerationLab(DecodingLab):
             _masking_misleads,
         ),
     )
+
+    def answer_figure(self, case: Case, state: LabState, runs: Sequence[Run]) -> AnswerFigure:
+        return AnswerTexts(runs)
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         if isinstance(run, SpeculativeRun):

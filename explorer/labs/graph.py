@@ -23,6 +23,8 @@ from explorer.labs.graph_samples import INTRODUCTIONS, SAMPLES
 from explorer.labs.inputs import stored_cases
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
+lazy from explorer.drawing.graphs.answer_states import AnswerStates
 lazy from explorer.drawing.graphs.context import GraphContext, Introduction
 lazy from explorer.drawing.graphs.denoising import DenoisingStory
 lazy from explorer.drawing.graphs.elimination import EliminationStory
@@ -119,6 +121,10 @@ class GraphLab(DecodingLab):
     def introduction(self, state: LabState) -> Introduction:
         sample = "" if state.file else (state.text or "").lower()
         return INTRODUCTIONS.get(sample, Introduction())
+
+    def answer_figure(self, case: Case, state: LabState, runs: Sequence[Run]) -> AnswerFigure:
+        assert isinstance(case.scores, FactorGraph)
+        return AnswerStates(_graph_context(case, case.scores, state, self.introduction(state)), runs)
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         graph = case.scores

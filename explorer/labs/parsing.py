@@ -1,5 +1,6 @@
 """The parsing lab."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -14,7 +15,9 @@ from engine.inference.tree.shape import find_cycles, is_projective, roots_of
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
 lazy from explorer.drawing.search.views import search_views
+lazy from explorer.drawing.trees.answer_trees import AnswerTrees
 lazy from explorer.drawing.trees.best_heads import BestHeadsStory
 lazy from explorer.drawing.trees.cycles.story import ChuLiuEdmondsStory
 lazy from explorer.drawing.trees.eisner.story import ChartStory
@@ -104,6 +107,9 @@ class ParsingLab(DecodingLab):
             lambda session: not _is_projective(session),
         ),
     )
+
+    def answer_figure(self, case: Case, state: LabState, runs: Sequence[Run]) -> AnswerFigure:
+        return AnswerTrees(case, runs)
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         reading = ParsedSentence(case, run, state.constraints)

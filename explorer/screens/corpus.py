@@ -14,6 +14,7 @@ from explorer.drawing.analysis.corpus import (
     draw_headings,
     draw_preview,
     draw_summary,
+    has_trees,
     preview_height,
 )
 from explorer.drawing.frame import draw_hints
@@ -133,14 +134,15 @@ class CorpusScreen(ListScreen):
         draw_hints(canvas, self.hints())
 
     def _draw_list(self, canvas: Canvas, y: int) -> None:
-        listed, bottom = self.corpus.listed, canvas.height - 1 - preview_height(canvas.height)
-        draw_headings(canvas, y, any(one.audit for one in listed[:1]), self.corpus.lists_partings)
-        spacing = 2 if bottom - y > 24 else 1
+        listed, of_trees = self.corpus.listed, has_trees(self.corpus.findings)
+        bottom = canvas.height - 1 - preview_height(canvas.height, of_trees)
+        draw_headings(canvas, y, any(one.audit for one in listed[:1]), self.corpus.lists_partings, of_trees)
+        spacing = 2 if bottom - y > (14 if of_trees else 24) else 1
         for row, top in self.visible_rows(y + spacing, min(_MOST_ROWS, (bottom - y - 1) // spacing), spacing):
             style = self.draw_row(canvas, row, 0, top, canvas.width)
             draw_finding(canvas, listed[row], top, style, self.corpus.focus(listed[row]))
         if listed:
-            pane = canvas.child(canvas.width - 2, preview_height(canvas.height))
+            pane = canvas.child(canvas.width - 2, canvas.height - 1 - bottom)
             draw_preview(pane, listed[self.row], self.corpus.focus(listed[self.row]))
             canvas.paste(pane, 1, bottom)
         elif not self.status:

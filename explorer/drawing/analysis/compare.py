@@ -1,47 +1,32 @@
-"""Several decoders' answers to one input, side by side, a position at a step."""
+"""Several decoders' paths through one chain, as a race, a word at a step."""
 
 import math
-from functools import cached_property, partial
+from functools import partial
 
-from engine.analysis.compare import ComparedRun, Comparison
+from engine.analysis.compare import Comparison
 from engine.analysis.judging import beats
 from engine.core.case import Case
-from engine.core.chain_scores import ChainScores
 from engine.core.scores import Output
 from explorer.drawing.analysis.aligned import choice_text
-from explorer.drawing.analysis.explain import gap_part, selected_score, shown_gap
+from explorer.drawing.analysis.comparison import ComparisonStory
+from explorer.drawing.analysis.explain import selected_score, shown_gap
 from explorer.drawing.analysis.lanes import Lane, Lanes
 from explorer.drawing.chains.arithmetic import Arithmetic
 from explorer.drawing.primitives.canvas import Canvas, Row, Target
 from explorer.drawing.primitives.palette import series
 from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import clip, gap_text, score_text
-from explorer.drawing.story import Story
 
 _WIDEST_PITCH, _MOST_TOTALS = 8, 24
 _RESULT_WIDTH = 21
 
 
-class CompareStory(Story):
-    def __init__(self, case: Case, comparison: Comparison, probabilities: bool) -> None:
-        self.probabilities = probabilities
-        self.case, self.comparison, self.entries = case, comparison, comparison.entries
-        self.winner = max(self.entries, key=lambda entry: entry.score)
-        self.outputs = [entry.run.best.output for entry in self.entries]
-        self.lanes = Lanes(case.scores, [*self.outputs, case.gold or ()])
-        self.names = [
-            f"beam {entry.run.settings.beam}" if entry.name.startswith("beam") else entry.name
-            for entry in self.entries
-        ]
-        self.losers = [
-            name for name, one in zip(self.names, self.entries, strict=True) if comparison.search_error(one)
-        ]
-        self.has_totals = isinstance(case.scores, ChainScores)
-        totals = "  under each: the score so far" if self.has_totals else ""
-        self.legend = f"◆ not the final winner's choice{totals}"
+class CompareStory(ComparisonStory):
+    legend = "◆ not the final winner's choice  under each: the score so far"
 
-    def __len__(self) -> int:
-        return max(1, *map(len, self.outputs))
+    def __init__(self, case: Case, comparison: Comparison, probabilities: bool) -> None:
+        super().__init__(case, comparison, probabilities)
+        self.lanes = Lanes(case.scores, [*self.outputs, case.gold or ()])
 
     def _so_far(self, output: Output, position: int) -> float:
         return sum(map(self.case.scores.value, self.case.scores.cells(output[: position + 1])))
@@ -58,10 +43,9 @@ class CompareStory(Story):
             is_near = len(self) <= reach or abs(at - focus) < reach // 2
             return score_text(self._so_far(output, at), self.probabilities) if is_near else ""
 
-        is_final = is_last or not self.has_totals
         bars = 4 if canvas.width < 100 else 20
         results = [self._result(number, bars) for number in range(len(self.entries))]
-        if not is_final:
+        if not is_last:
             results = self._standings(index, _RESULT_WIDTH + bars, 1 if canvas.height < 30 else 2)
         lanes = [
             Lane(name, series(number), output[: index + 1], partial(mark, output), result, length=len(output))
@@ -69,8 +53,7 @@ class CompareStory(Story):
                 zip(self.names, self.outputs, results, strict=True)
             )
         ]
-        if self.has_totals:
-            lanes = [lane._replace(under=partial(total, lane.output)) for lane in lanes]
+        lanes = [lane._replace(under=partial(total, lane.output)) for lane in lanes]
         if self.case.gold is not None and canvas.height > 3 + len(lanes):
             lanes.append(Lane("right", "", self.case.gold, lambda at: ""))
         heading = "score, gap to the best" if self.comparison.is_exact else "score, gap to the best here"
@@ -87,7 +70,7 @@ class CompareStory(Story):
             lanes,
             pitch,
             focus,
-            results=(heading if is_final else "score so far", width),
+            results=(heading if is_last else "score so far", width),
             current=-1 if is_last else index,
             parting=parting if parting is not None and parting <= index else None,
         )
@@ -95,7 +78,7 @@ class CompareStory(Story):
 
     def _headline(self, index: int) -> str:
         noun = self.case.scores.structure_noun
-        if 0 < index < len(self) - 1 and self.has_totals:
+        if 0 < index < len(self) - 1:
             totals = self._totals(index)
             leaders = [
                 name for name, one in zip(self.names, totals, strict=True) if not beats(max(totals), one)
@@ -105,11 +88,7 @@ class CompareStory(Story):
                 return f"A race to the best {noun}: {who} ahead so far. Will it last?"
         if index < len(self) - 1:
             return f"One input, one model: which decoder finds the best {noun}?"
-        if len(self.losers) == len(self.entries):
-            return f"The best {noun} was not found"
-        if self.losers:
-            return f"{' and '.join(self.losers)} missed the best {noun}"
-        return f"Each found the best {noun}" if self.comparison.is_exact else "Each scores the same"
+        return self.outcome()
 
     def _result(self, number: int, bars: int) -> list[Row]:
         entry = self.entries[number]
@@ -151,14 +130,12 @@ class CompareStory(Story):
     def narrate(self, index: int) -> str:
         scores, parting, is_last = self.case.scores, self.comparison.parting, index == len(self) - 1
         if len(self.entries) == 1:
-            return self.comparison.failures[0] if self.comparison.failures else "Press d to add a decoder."
+            return self.without_rivals()
         if not is_last and (parting is None or index < parting):
             everyone = "both" if len(self.entries) == 2 else f"all {len(self.entries)}"
             return f"Up to {scores.place(index)}, {everyone} decoders' answers are the same."
-        if parting is None and self.losers:
-            return "All the decoders find the same answer here, but another scores more."
         if parting is None:
-            return "All the decoders find the same answer here. They differ only in how much work it took."
+            return self.agreement()
         if index == parting and not is_last:
             return f"They part at {scores.place(index)}: {self._choices(parting)}."
         parted = f"They parted at {scores.place(parting)}, where {self._choices(parting)}."
@@ -178,39 +155,11 @@ class CompareStory(Story):
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if panel := selected_score(self.case, selected, self.probabilities):
             return panel
-        if index == len(self) - 1 or not self.has_totals:
-            return self._panel
+        if index == len(self) - 1:
+            return self.gap_panel or Panel("time taken", [*self.troubles(), *self.times()])
         scores, parts = self.case.scores, []
         for name, output in zip(self.names, self.outputs, strict=True):
             before = self._so_far(output, index - 1) if index else 0.0
             gain = shown_gap(self._so_far(output, index), before, self.probabilities)
             parts.append(Part(f"{name}, with {choice_text(scores, index, output[index])}", gain))
         return Panel(f"what {scores.place(index)} adds to each score", parts, self.probabilities)
-
-    @cached_property
-    def _panel(self) -> Panel:
-        """What the worst answer gave away, and the time that each took."""
-        loser = min(self.entries, key=lambda entry: entry.score)
-        winner_name, loser_name = (self.names[self.entries.index(one)] for one in (self.winner, loser))
-        remarks = [remark for entry in self.entries for remark in entry.run.remarks()]
-        parts = [Part(remark, style="bad") for remark in self.comparison.failures + remarks]
-        gap = gap_part(
-            self.case,
-            f"lead of {winner_name} over {loser_name}",
-            self.winner.run.best.output,
-            loser.run.best.output,
-            shown_gap(self.winner.score, loser.score, self.probabilities),
-        )
-        times = [
-            Part(name, entry.seconds, shown=_time(entry))
-            for name, entry in zip(self.names, self.entries, strict=True)
-        ]
-        timing = Part("Times include recording each step.", style="dim")
-        if gap is None or not self.comparison.search_error(loser):
-            return Panel("time taken", [*parts, *times, timing])
-        timing = Part("", details=[timing, *times])
-        return Panel("what makes the gap in the end", [*parts, gap, timing], self.probabilities)
-
-
-def _time(entry: ComparedRun) -> str:
-    return f"{entry.seconds * 1000:,.1f} ms"

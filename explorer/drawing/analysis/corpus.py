@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from engine.analysis.survey import Finding
+from engine.core.arc_scores import ArcScores
 from explorer.drawing.analysis.explain import answerer
 from explorer.drawing.analysis.lanes import BOXED_HEIGHT, Lane, Lanes
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, number, percent, width_of
+from explorer.drawing.trees.corrections import draw_corrections
 
 TEXT_COLUMN = 29
 _WIDTH_WITH_MISTAKES = 120
@@ -28,8 +30,17 @@ def draw_summary(canvas: Canvas, y: int, findings: Sequence[Finding]) -> None:
         )
 
 
-def draw_headings(canvas: Canvas, y: int, audited: bool, at_partings: bool = False) -> None:
-    text = "text (orange: where they part)" if at_partings else "text (red: a mistake)"
+def has_trees(findings: Sequence[Finding]) -> bool:
+    return bool(findings) and isinstance(findings[0].case.scores, ArcScores)
+
+
+def draw_headings(
+    canvas: Canvas, y: int, audited: bool, at_partings: bool = False, of_trees: bool = False
+) -> None:
+    text, mistakes = "text (red: a mistake)", "its mistakes: ✗ predicted  ✓ correct"
+    if of_trees:
+        text, mistakes = "text (red: attached to the wrong word)", "its first mistake"
+    text = "text (orange: where they part)" if at_partings else text
     for x, title in (
         (3, "input"),
         (9, "gap" if audited else "errors"),
@@ -38,7 +49,7 @@ def draw_headings(canvas: Canvas, y: int, audited: bool, at_partings: bool = Fal
     ):
         canvas.put(x, y, title, "dim")
     if not audited and _text_end(canvas) < canvas.width:
-        canvas.put(_text_end(canvas) + 2, y, "its mistakes: ✗ predicted  ✓ correct", "dim")
+        canvas.put(_text_end(canvas) + 2, y, mistakes, "dim")
 
 
 def _text_end(canvas: Canvas) -> int:
@@ -56,7 +67,8 @@ def draw_finding(canvas: Canvas, finding: Finding, y: int, style: str, focus: in
         canvas.put(x, y, "─" * (4 - filled), f"{style} faint")
         canvas.put_right(26, y, percent(finding.confidence).replace("<0.1", "0"), style)
     end = _text_end(canvas) if finding.mistakes else canvas.width
-    _draw_mistakes(canvas, finding, end + 2, y, style)
+    spell_out = _draw_wrong_head if has_trees([finding]) else _draw_mistakes
+    spell_out(canvas, finding, end + 2, y, style)
     problem = finding.problem
     if not problem and finding.audit and not finding.audit.is_best and finding.audit.faults:
         problem = "as from " + " or ".join(finding.audit.faults)
@@ -86,6 +98,14 @@ def draw_text(
         x = canvas.put(x, y, clip(words[position], room.stop - x), f"{style} {look}") + 1
 
 
+def _draw_wrong_head(canvas: Canvas, finding: Finding, x: int, y: int, style: str) -> None:
+    for at, (right, found) in zip(finding.mistakes[:1], finding.confusions(), strict=False):
+        word, right, found = (clip(one, 12) for one in (finding.case.scores.position_name(at), right, found))
+        x = canvas.put(x, y, f'"{word}" should hang from ', style)
+        x = canvas.put(x, y, f'"{right}"', f"{style} good")
+        canvas.put(canvas.put(x, y, ", not from ", style), y, f'"{found}"', f"{style} bad")
+
+
 def _draw_mistakes(canvas: Canvas, finding: Finding, x: int, y: int, style: str) -> None:
     scores, end = finding.case.scores, canvas.width - 2
     for place, (at, (right, found)) in enumerate(zip(finding.mistakes, finding.confusions(), strict=False)):
@@ -112,7 +132,9 @@ def _outcome(finding: Finding) -> tuple[str, str]:
     return ("✓", "good") if finding.is_right else ("", "")
 
 
-def preview_height(screen_height: int) -> int:
+def preview_height(screen_height: int, of_trees: bool) -> int:
+    if of_trees:
+        return max(4, screen_height // 2)
     return 2 + 2 * BOXED_HEIGHT if screen_height >= 32 else 4
 
 
@@ -122,6 +144,15 @@ def draw_preview(canvas: Canvas, finding: Finding, focus: int | None) -> None:
     other = case.predicted or case.gold or ()
     if not found and not other:
         canvas.paragraph(1, 1, canvas.width - 2, finding.problem, "bad")
+        return
+
+    if isinstance(case.scores, ArcScores) and found:
+        names = (finding.decoder, "correct")
+        if case.predicted:
+            found, other, names = other, found, ("yours", finding.decoder)
+        pane = canvas.child(canvas.width, canvas.height - 1)
+        draw_corrections(pane, case.scores, found, other, names, focus or 0)
+        canvas.paste(pane, 0, 1)
         return
 
     def mark(at: int) -> str:
