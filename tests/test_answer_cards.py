@@ -46,6 +46,7 @@ async def test_a_large_graph_is_stepped_through_by_its_disputes_and_names_the_an
     async with open_lab("network", view="compare", step=0) as user:
         await user.press("right")
         assert "The decoders disagree" in user.sees() and "not shown: beam 4" in user.sees()
+        assert re.findall(r"matches (\d) of its 3 neighbours", user.sees()) == ["2", "1"]
 
 
 @SIZES
@@ -54,7 +55,8 @@ async def test_texts_are_shown_whole_with_their_chances(size):
         "lm", size, file="samples/lm-greedy-loses.json", decoder="beam", view="compare"
     ) as user:
         await user.press("home")
-        assert re.search(r"(?s)40%.*it\W+rains\W+end.*36%.*60%.*the\W+cat\W+end.*24%", user.sees())
+        assert re.search(r"(?s)40%.*it\W+rains\W+end.*greedy.*60%.*the\W+cat\W+end", user.sees())
+        assert re.findall(r"whole text: (\S+)", user.sees()) == ["36%", "24%"]
         assert "1.5× less likely" in user.sees() and 'pays for it later, at "cat"' in user.reads()
 
 

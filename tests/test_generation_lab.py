@@ -113,7 +113,7 @@ async def test_strategies_stand_side_by_side(size):
         assert re.search(r"(?s)greedy .* 62%.*the\W+cat.*beam, width 4 .* 71%.*it\W+rains", user.sees())
         assert "top-p, p 0.9" in user.sees() and "contrastive" in user.sees()
         await user.press("c")
-        assert re.search(r"(?s)it\W+rains.*36%.*✓ the best.*the\W+cat.*24%", user.sees())
+        assert re.search(r"(?s)36% .*✓ the best.*24% .*less likely", user.sees())
 
 
 async def test_the_nucleus_is_found_by_galloping():

@@ -137,7 +137,8 @@ class CorpusScreen(ListScreen):
         listed, of_trees = self.corpus.listed, has_trees(self.corpus.findings)
         bottom = canvas.height - 1 - preview_height(canvas.height, of_trees)
         draw_headings(canvas, y, any(one.audit for one in listed[:1]), self.corpus.lists_partings, of_trees)
-        spacing = 2 if bottom - y > (14 if of_trees else 24) else 1
+        roomy = 14 if of_trees else 24
+        spacing = 2 if bottom - y > roomy else 1
         for row, top in self.visible_rows(y + spacing, min(_MOST_ROWS, (bottom - y - 1) // spacing), spacing):
             style = self.draw_row(canvas, row, 0, top, canvas.width)
             draw_finding(canvas, listed[row], top, style, self.corpus.focus(listed[row]))

@@ -46,12 +46,14 @@ class _Camp(NamedTuple):
 
     def titles(self) -> list[str]:
         """The longest first."""
-        spelt_out = ", ".join(_SPELT_OUT.get(one.name, name_of(one)) for one in self.entries)
-        options = [listed(list(map(_with_nature, self.entries))), spelt_out]
-        return [*options, self.name]
+        return [listed(list(map(_with_nature, self.entries))), ", ".join(self._spelt_out()), self.name]
+
+    def _spelt_out(self) -> list[str]:
+        return [_SPELT_OUT.get(entry.name, name_of(entry)) for entry in self.entries]
 
     def picks(self) -> str:
-        return f"{self.name} {'picks' if len(self.entries) == 1 else 'pick'}"
+        """Several decoders seldom leave their card's title room to explain a short name."""
+        return f"{self.name} picks" if len(self.entries) == 1 else f"{listed(self._spelt_out())} pick"
 
 
 def _with_nature(entry: ComparedRun) -> str:
@@ -145,7 +147,7 @@ class AnswerCardsStory(ComparisonStory):
             answer,
             camp.titles(),
             not self.comparison.search_error(camp.entries[0]),
-            move,
+            self.figure.move(answer, index) or move,
             (f"whole {noun}" if self.totals_are_chances else self.figure.total_name, total),
             share,
             self._standing(camp),

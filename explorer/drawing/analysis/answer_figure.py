@@ -18,6 +18,8 @@ class AnswerFigure(ABC):
     total_name = "total score"
     has_chances = False
     """Whether its scores are the logs of probabilities."""
+    has_bars = True
+    most_cards = 4
     least_rows = 4
     least_columns: int | None = None
     """With so many for each, answers stand side by side. None if they never do."""
@@ -29,6 +31,10 @@ class AnswerFigure(ABC):
 
     def is_disputed(self, position: int) -> bool:
         return len({output[position : position + 1] for output in self.outputs}) > 1
+
+    def move(self, answer: int, position: int) -> str:
+        """Words on its choice there, if some say more than its score."""
+        return ""
 
     def elsewhere(self, answer: int, position: int) -> tuple[str, str]:
         """Its turning points, as the caption of a position cites them."""

@@ -8,7 +8,7 @@ from explorer.drawing.primitives.canvas import Area, Canvas
 from explorer.drawing.primitives.prose import put_row
 from explorer.drawing.primitives.text import clip, width_of
 
-_MOST_CARDS, _GAP = 4, 3
+_GAP = 3
 _NOTES_WIDTH, _WIDE, _TALL = 44, 130, 24
 
 
@@ -39,7 +39,7 @@ def _abreast(figure: AnswerFigure, width: int) -> int:
 
 def cards_that_fit(figure: AnswerFigure, width: int, height: int) -> int:
     stacked = height // (figure.least_rows + 2)
-    return max(1, min(_MOST_CARDS, max(_abreast(figure, width), stacked)))
+    return max(1, min(figure.most_cards, max(_abreast(figure, width), stacked)))
 
 
 def draw_cards(canvas: Canvas, figure: AnswerFigure, position: int, cards: Sequence[AnswerCard]) -> None:
@@ -57,9 +57,10 @@ def draw_cards(canvas: Canvas, figure: AnswerFigure, position: int, cards: Seque
         _draw_title(canvas, card, place)
         x, y, width, height = place._replace(y=place.y + 1, height=place.height - 1)
         if is_abreast or (count == 1 and width < _WIDE):
-            is_tall = canvas.height >= _TALL
+            is_tall = canvas.height >= _TALL and figure.has_bars
             height -= 7 if is_tall else 3
-            _draw_notes(canvas, card, Area(x + 1, y + height, width - 2, 7 if is_tall else 3))
+            across = width - 2 if is_tall or count == 1 else min(width - 2, _NOTES_WIDTH)
+            _draw_notes(canvas, card, Area(x + 1, y + height, across, 7 if is_tall else 3))
         elif width >= _WIDE and height >= 3:
             width -= _NOTES_WIDTH + _GAP
             rows = 7 if height >= 9 else 3

@@ -1,6 +1,7 @@
 """Rival assignments to one graph: whole if it is small or a grid, and otherwise around one variable."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from engine.core.run import Run
 from engine.core.scores import Choice
@@ -10,17 +11,20 @@ from explorer.drawing.graphs.cards import Card, FactorAt
 from explorer.drawing.graphs.context import GraphContext
 from explorer.drawing.graphs.diagram import GraphDiagram
 from explorer.drawing.graphs.layout import MOST_CARDS
+from explorer.drawing.graphs.neighbour_list import Neighbour, draw_neighbour_list
 from explorer.drawing.graphs.nodes import NodeLook, draw_node
 from explorer.drawing.graphs.pixels import PixelImage, draw_images
 from explorer.drawing.primitives.canvas import Area, Canvas
 from explorer.drawing.primitives.palette import series
 from explorer.drawing.primitives.text import clip, number, plural, width_of
 
-_MOST_FIGURED, _MOST_NEIGHBOURS = 6, 5
+_MOST_FIGURED = 6
 
 
 def _points(score: float) -> str:
-    return f"{'+' if score > 0 else ''}{number(score).removesuffix('0')}" if score else "0"
+    if not score:
+        return "0"
+    return ("+" if score > 0 else "") + number(score).removesuffix("0")
 
 
 class AnswerStates(AnswerFigure):
@@ -31,9 +35,13 @@ class AnswerStates(AnswerFigure):
         super().__init__(runs)
         self.context, self.graph = context, context.graph
         self.setting = context.introduction.setting
-        self.legend = "on a line: what that pair scores  alone: its own evidence"
+        self.legend = "on a line: what that pair scores  in a box: its own evidence"
         if context.layout.is_grid:
             self.legend = "✗ not as in the best answer  ◆ the pixel in question"
+        elif len(self.graph) > MOST_CARDS:
+            # Few of its variables are disputed, so the totals differ too little for bars to tell.
+            self.most_cards, self.has_bars = 2, False
+            self.legend = "thick green: a line that earns points"
 
     def _scope(self, factor: FactorAt) -> list[int]:
         scope: list[int] = self.graph.groups[factor.group].scopes[factor.factor].tolist()
@@ -75,14 +83,13 @@ class AnswerStates(AnswerFigure):
         else:
             self._draw_neighbours(canvas, answer, position)
 
-    def _draw_state(self, canvas: Canvas, answer: int, variable: int, place: Area) -> None:
+    def _draw_state(self, canvas: Canvas, answer: int, variable: int, place: Area, points: str = "") -> None:
         """A patch of the state's colour, with its name in the middle."""
         state = self.outputs[answer][variable]
+        words = f"{self.context.listed_state(variable, state)} {points}".rstrip()
         for row in range(place.height):
             is_middle = row == (place.height - 1) // 2
-            look = NodeLook(
-                self.context.listed_state(variable, state) if is_middle else "", series(state), True
-            )
+            look = NodeLook(words if is_middle else "", series(state), True)
             line = place._replace(y=place.y + row, height=1)
             draw_node(canvas, look, line, target=Choice(variable, state) if is_middle else None)
 
@@ -95,11 +102,17 @@ class AnswerStates(AnswerFigure):
 
         diagram.draw(canvas, card, {}, lit)
         (across, down), border = diagram.size, 1 if diagram.is_boxed else 0
+        is_compact = down <= 3
         for variable, (x, y) in enumerate(diagram.corners):
-            inside = Area(x + 2 * border, y + 1, across - 4 * border, down - 1 - border)
-            self._draw_state(canvas, answer, variable, inside)
-            if border and (is_small or variable == position) and (own := self._own_score(answer, variable)):
-                canvas.put_centred(x, across, y + down - 1, f"alone {_points(own)}", card(variable).style)
+            margin = border if is_compact else 2 * border
+            inside = Area(x + margin, y + 1, across - 2 * margin, down - 1 - border)
+            own = self._own_score(answer, variable) if is_small or variable == position else 0.0
+            points = _points(own) if own else ""
+            state = self.context.listed_state(variable, self.outputs[answer][variable])
+            is_inside = is_compact and width_of(f"{state} {points}") <= inside.width
+            self._draw_state(canvas, answer, variable, inside, points if is_inside else "")
+            if points and border and not is_inside:
+                canvas.put_centred(x, across, y + down - 1, f"alone {points}", card(variable).style)
         for factor in diagram.factors if is_small else lit[:_MOST_FIGURED]:
             (x, y), words = diagram.factors[factor], _points(self._factor_score(answer, factor))
             # It keeps clear of the factor's name, which may be on either side.
@@ -111,41 +124,41 @@ class AnswerStates(AnswerFigure):
             elif not canvas.is_blank(start - 1, y):
                 start, words = start - 1, f" {words} "
             canvas.put(start, y, words, "current" if factor in lit else "bold", factor)
+            if is_compact:
+                self._draw_lead(canvas, answer, factor, x, y + 1)
+
+    def _draw_lead(self, canvas: Canvas, answer: int, factor: FactorAt, middle: int, y: int) -> None:
+        """What a factor gains or loses against the best answer, if there is a blank place to say so."""
+        lead = self._factor_score(answer, factor) - self._factor_score(0, factor)
+        words = f"{'gains' if lead > 0 else 'loses'} {_points(abs(lead))[1:]}"
+        left = middle - len(words) // 2
+        if abs(lead) > 0.005 and all(canvas.is_blank(x, y) for x in range(left, left + len(words))):
+            canvas.put(left, y, words, "best" if lead > 0 else "bad bold")
 
     def _draw_neighbours(self, canvas: Canvas, answer: int, position: int) -> None:
-        """The variable on the left, with a line to each neighbour on the right."""
-        context, incidence = self.context, self.context.incidence
-        links = list(incidence.edges(position))
-        count = min(len(links), _MOST_NEIGHBOURS, max(1, canvas.height - 1))
-        pitch = max(1, min(7, (canvas.height - 1) // max(1, count)))
-        down, across = 3 if pitch > 3 else 1, max(10, min(14, (canvas.width - 18) // 2))
-        left = max(1, (canvas.width - 72) // 2)
-        right = canvas.width - left - across
-        middle, bus = (canvas.height - 1) // 2, left + across + 2
-        for row, link in enumerate(links[:count]):
-            y = middle - (count - 1) * pitch // 2 + row * pitch
-            others = [one for one in incidence.scope(link) if one != position]
-            name = clip(context.senders(link), max(4, (right - bus) // 2 - 1))
-            end = canvas.put_right(right - 1, y, name, "bold") - 2
+        neighbours, output = [], self.outputs[answer]
+        for link in self.context.incidence.edges(position):
             factor = FactorAt(link.group, link.factor)
-            score = self._factor_score(answer, factor)
-            canvas.line([(left + across, middle), (bus, middle), (bus, y)], "dim")
-            canvas.line([(bus, y), (end, y)], "good" if score > 0 else "dim")
-            words = f" {_points(score)} " if end - bus > 10 else _points(score)
-            canvas.put((bus + end + 2 - len(words)) // 2, y, words, "bold", factor)
-            if len(others) == 1:
-                self._draw_state(canvas, answer, others[0], Area(right, y - down // 2, across, down))
-                title = clip(self._title(others[0]), right + across - bus - 2) if pitch > 4 else ""
-                canvas.put_right(right + across, y + 2, title, "dim italic")
-        if len(links) > count:
-            more = f"and {plural(len(links) - count, 'more line')}"
-            canvas.put_right(right + across, canvas.height - 1, more, "dim")
-        canvas.box(left - 1, middle - down // 2 - 1, across + 2, down + 2, "current")
-        self._draw_state(canvas, answer, position, Area(left, middle - down // 2, across, down))
-        name = f" {clip(context.name(position), across - 2)} "
-        canvas.put(left + (across - width_of(name)) // 2, middle - down // 2 - 1, name, "current")
-        own = f"alone {_points(self._own_score(answer, position))}"
-        canvas.put_centred(left - 1, across + 2, middle + down // 2 + 2, own, "bold")
+            others = [one for one in self._scope(factor) if one != position]
+            score, name = self._factor_score(answer, factor), self.context.senders(link)
+            words, other = _points(score), others[0] if len(others) == 1 else None
+            if other is not None and self._title(position):
+                words = f"{'same' if output[other] == output[position] else 'differ'}: {words}"
+                name = self._titled(other)
+            neighbours.append(Neighbour(other, name, factor, words, score > 0))
+        source = "its words" if self._title(position) else "alone"
+        own = f"{source}: {_points(self._own_score(answer, position))}"
+        draw_state = partial(self._draw_state, canvas, answer)
+        draw_neighbour_list(canvas, position, (self._titled(position), own), neighbours, draw_state)
+
+    def move(self, answer: int, position: int) -> str:
+        if not self._title(position):
+            return ""
+        near = {one for factor in self.context.factors_at(position) for one in self._scope(factor)} - {
+            position
+        }
+        alike = [one for one in near if self.outputs[answer][one] == self.outputs[answer][position]]
+        return f"matches {len(alike):,} of its {plural(len(near), 'neighbour')}"
 
     def _draw_pixels(self, canvas: Canvas, answer: int, position: int) -> None:
         output, best = self.outputs[answer], self.outputs[0]
@@ -165,6 +178,9 @@ class AnswerStates(AnswerFigure):
         if title := self._title(position):
             return f'what is the {noun} of "{clip(title, 30)}"?'
         return f"what is {self.context.name(position)}'s {noun}?"
+
+    def _titled(self, variable: int) -> str:
+        return f"{self.context.name(variable)} {self._title(variable)}".rstrip()
 
     def _title(self, variable: int) -> str:
         return self.context.captions[variable] if self.context.captions else ""
