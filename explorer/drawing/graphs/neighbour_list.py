@@ -33,11 +33,12 @@ def draw_neighbour_list(
     width, across = min(_WIDEST, canvas.width - 2), 14 if is_wide else 10
     head = 5 if is_tall else 3
     room = canvas.height - head - (1 if is_tall else 0)
-    count = min(len(neighbours), _MOST_NEIGHBOURS)
-    if 2 * count > room or count < len(neighbours):
+    # On a narrow canvas, a name needs the row under its line.
+    least, count = 1 if is_wide else 2, min(len(neighbours), _MOST_NEIGHBOURS)
+    if least * count > room or count < len(neighbours):
         room -= 2
-        count = max(0, min(count, (room + 1) // 2))
-    pitch = max(2, min(7, (room + 1) // max(1, count)))
+        count = max(0, min(count, (room + 1) // least))
+    pitch = max(least, min(7, (room + 1) // max(1, count)))
     down = 3 if pitch > 4 else 1
     left, top = (canvas.width - width) // 2, 1 if is_tall else 0
     spine, node_x = left + 2 + across // 2 if is_wide else left + 2, left + width - across - 2
@@ -55,7 +56,10 @@ def draw_neighbour_list(
             draw_state(one.variable, Area(node_x, y - down // 2, across, down))
         if is_wide:
             x = node_x + across + 2
-            for row, line in enumerate(wrap(one.name, canvas.width - x - 3)[:2], y):
+            space = canvas.width - x - 3
+            for row, line in enumerate(
+                wrap(one.name, space)[:2] if pitch > 1 else [clip(one.name, space)], y
+            ):
                 canvas.put(x, row, line, "italic")
         else:
             canvas.put_right(node_x + across, y + 1 + down // 2, clip(one.name, width - 6), "dim italic")
