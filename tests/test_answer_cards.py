@@ -36,10 +36,21 @@ async def test_banning_an_arc_of_a_card_changes_the_answers():
 async def test_the_numbers_on_a_small_graph_add_up_to_its_totals(size):
     async with open_lab("graph", size, text="loop", view="compare", step=2) as user:
         assert "what is Cy's vote?" in user.sees() and "bp (belief propagation)" in user.sees()
-        points = map(float, re.findall(r"[-+]\d\.\d", user.sees()))
+        points = map(float, re.findall(r"[-+]\d\.\d", re.sub("change: .*", "", user.sees())))
         totals = list(map(float, re.findall(r"whole graph: (\S+)", user.sees())))
         assert totals == [6.6, 6.3] and sum(points) == pytest.approx(sum(totals))
         assert "a gain between Dee and Ana" in user.reads()
+
+
+async def test_a_compact_graph_works_out_the_gap():
+    async with open_lab("graph", text="loop", view="compare", step=2) as user:
+        assert "change: -2.0 +1.4 +0.3 = -0.3" in user.sees()
+        assert "loses 2.0" in user.sees() and "gains 1.4" in user.sees()
+
+
+async def test_a_text_may_go_on_after_the_best_has_ended():
+    async with open_lab("lm", text="She was very", decoder="beam", view="compare", step=-1) as user:
+        assert "The better text, from beam 4, has ended" in user.reads()
 
 
 async def test_a_large_graph_is_stepped_through_by_its_disputes_and_names_the_answers_left_out():

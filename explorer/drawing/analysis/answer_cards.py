@@ -147,7 +147,8 @@ class AnswerCardsStory(ComparisonStory):
             answer,
             camp.titles(),
             not self.comparison.search_error(camp.entries[0]),
-            self.figure.move(answer, index) or move,
+            move,
+            self.figure.summary(answer, index),
             (f"whole {noun}" if self.totals_are_chances else self.figure.total_name, total),
             share,
             self._standing(camp),
@@ -181,11 +182,11 @@ class AnswerCardsStory(ComparisonStory):
         noun = self.case.scores.structure_noun
         if theirs is None:
             return f"{best.picks()} {self.figure.reply(0, index)}. The {noun} of {other.name} has ended."
-        leads = f"{best.picks()} {self.figure.reply(0, index)}"
         pays, ends = ("pays", "ends") if len(other.entries) == 1 else ("pay", "end")
         picks = f"{other.picks()} {self.figure.reply(rival, index)}"
         if own is None:
             return f"{picks}. The better {noun}, from {best.name}, has ended."
+        leads = f"{best.picks()} {self.figure.reply(0, index)}"
         if not beats(best.score, other.score):
             return f"{picks}; {leads}. The whole answers score the same."
         gain, loss = self.figure.elsewhere(rival, index)

@@ -32,8 +32,8 @@ class AnswerFigure(ABC):
     def is_disputed(self, position: int) -> bool:
         return len({output[position : position + 1] for output in self.outputs}) > 1
 
-    def move(self, answer: int, position: int) -> str:
-        """Words on its choice there, if some say more than its score."""
+    def summary(self, answer: int, position: int) -> str:
+        """What to say in place of its choice's score, under a figure that leaves room for no bar."""
         return ""
 
     def elsewhere(self, answer: int, position: int) -> tuple[str, str]:

@@ -19,6 +19,7 @@ class AnswerCard(NamedTuple):
     is_best: bool
     move: str
     """Its choice at the step's position."""
+    summary: str
     total: tuple[str, str]
     """A label and a figure."""
     share: float
@@ -89,7 +90,7 @@ def _draw_notes(canvas: Canvas, card: AnswerCard, place: Area) -> None:
     is_airy, (words, style) = height > 3, card.standing
     shares_row = width_of(": ".join(card.total) + words) < width
     y += 1 if shares_row else 0
-    canvas.put(x, y, clip(card.move, width), "current")
+    canvas.put(x, y, clip(card.move if is_airy else card.summary or card.move, width), "current")
     y += 2 if is_airy else 1
     _put_total(canvas, card, x, y)
     y += 0 if shares_row else 1

@@ -18,7 +18,7 @@ from explorer.drawing.primitives.canvas import Area, Canvas
 from explorer.drawing.primitives.palette import series
 from explorer.drawing.primitives.text import clip, number, plural, width_of
 
-_MOST_FIGURED = 6
+_MOST_FIGURED, _MOST_TERMS = 6, 3
 
 
 def _points(score: float) -> str:
@@ -54,17 +54,29 @@ class AnswerStates(AnswerFigure):
     def _own_score(self, answer: int, variable: int) -> float:
         return float(self.graph.unary[variable, self.outputs[answer][variable]])
 
+    def _changed(self, answer: int) -> list[int]:
+        """The variables on which it differs from the best."""
+        pairs = zip(self.outputs[answer], self.outputs[0], strict=True)
+        return [variable for variable, (own, best) in enumerate(pairs) if own != best]
+
+    def _lead(self, answer: int, factor: FactorAt) -> float:
+        return self._factor_score(answer, factor) - self._factor_score(0, factor)
+
+    def _own_lead(self, answer: int, variable: int) -> float:
+        return self._own_score(answer, variable) - self._own_score(0, variable)
+
+    def _leads(self, answer: int) -> dict[FactorAt, float]:
+        """What each factor gains on the best answer, if its score is not the same."""
+        factors = (factor for one in self._changed(answer) for factor in self.context.factors_at(one))
+        return {factor: lead for factor in factors if (lead := self._lead(answer, factor))}
+
     def turning_points(self, answer: int) -> tuple[str, str]:
-        """Among the factors and own scores of the variables on which it differs from the best."""
-        leads: dict[str, float] = {}
-        for variable in range(len(self.graph)):
-            if self.outputs[answer][variable] == self.outputs[0][variable]:
-                continue
-            lead = self._own_score(answer, variable) - self._own_score(0, variable)
-            leads[f"in {self.context.name(variable)}'s own evidence"] = lead
-            for factor in self.context.factors_at(variable):
-                place = f"between {listed(list(map(self.context.name, self._scope(factor))))}"
-                leads[place] = self._factor_score(answer, factor) - self._factor_score(0, factor)
+        name = self.context.name
+        leads = {
+            f"in {name(one)}'s own evidence": self._own_lead(answer, one) for one in self._changed(answer)
+        }
+        for factor, lead in self._leads(answer).items():
+            leads[f"between {listed(list(map(name, self._scope(factor))))}"] = lead
         gain, loss = (pick(leads, key=leads.__getitem__) for pick in (max, min))
         return gain if leads[gain] > 0 else "", loss
 
@@ -100,9 +112,13 @@ class AnswerStates(AnswerFigure):
             style = "current" if variable == position else "bold"
             return Card(variable, self.context.name(variable), style, NodeLook("", ""))
 
-        diagram.draw(canvas, card, {}, lit)
         (across, down), border = diagram.size, 1 if diagram.is_boxed else 0
+        # A compact figure has no scoreboard under it, so its lines tell what was gained and lost.
         is_compact = down <= 3
+        leads = self._leads(answer) if is_compact and is_small else {}
+        marked = {factor: "best" if lead > 0 else "bad bold" for factor, lead in leads.items()}
+        lit = [] if is_compact and is_small else lit
+        diagram.draw(canvas, card, {}, lit, marked=marked)
         for variable, (x, y) in enumerate(diagram.corners):
             margin = border if is_compact else 2 * border
             inside = Area(x + margin, y + 1, across - 2 * margin, down - 1 - border)
@@ -123,17 +139,12 @@ class AnswerStates(AnswerFigure):
                 start = x
             elif not canvas.is_blank(start - 1, y):
                 start, words = start - 1, f" {words} "
-            canvas.put(start, y, words, "current" if factor in lit else "bold", factor)
-            if is_compact:
-                self._draw_lead(canvas, answer, factor, x, y + 1)
-
-    def _draw_lead(self, canvas: Canvas, answer: int, factor: FactorAt, middle: int, y: int) -> None:
-        """What a factor gains or loses against the best answer, if there is a blank place to say so."""
-        lead = self._factor_score(answer, factor) - self._factor_score(0, factor)
-        words = f"{'gains' if lead > 0 else 'loses'} {_points(abs(lead))[1:]}"
-        left = middle - len(words) // 2
-        if abs(lead) > 0.005 and all(canvas.is_blank(x, y) for x in range(left, left + len(words))):
-            canvas.put(left, y, words, "best" if lead > 0 else "bad bold")
+            canvas.put(start, y, words, marked.get(factor, "current" if factor in lit else "bold"), factor)
+            if factor in leads:
+                words = f"{'gains' if leads[factor] > 0 else 'loses'} {_points(abs(leads[factor]))[1:]}"
+                left = x - len(words) // 2
+                if all(canvas.is_blank(column, y + 1) for column in range(left, left + len(words))):
+                    canvas.put(left, y + 1, words, marked[factor])
 
     def _draw_neighbours(self, canvas: Canvas, answer: int, position: int) -> None:
         neighbours, output = [], self.outputs[answer]
@@ -151,9 +162,25 @@ class AnswerStates(AnswerFigure):
         draw_state = partial(self._draw_state, canvas, answer)
         draw_neighbour_list(canvas, position, (self._titled(position), own), neighbours, draw_state)
 
-    def move(self, answer: int, position: int) -> str:
-        if not self._title(position):
+    def summary(self, answer: int, position: int) -> str:
+        if self._title(position):
+            return self._matches(answer, position)
+        if len(self.graph) > MOST_CARDS or len(self.outputs) == 1:
             return ""
+        if not answer:
+            return f"picks {self.reply(answer, position)} for {self.context.name(position)}"
+        terms = [
+            *self._leads(answer).values(),
+            *(self._own_lead(answer, one) for one in self._changed(answer)),
+        ]
+        terms = list(filter(None, terms))
+        return (
+            f"change: {' '.join(map(_points, terms))} = {_points(sum(terms))}"
+            if 0 < len(terms) <= _MOST_TERMS
+            else ""
+        )
+
+    def _matches(self, answer: int, position: int) -> str:
         near = {one for factor in self.context.factors_at(position) for one in self._scope(factor)} - {
             position
         }

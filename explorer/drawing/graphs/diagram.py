@@ -127,12 +127,17 @@ class GraphDiagram:
         return sheet
 
     def join(
-        self, canvas: Canvas, strokes: Iterable[tuple[Point, Point]], style: str, dotted: bool = False
+        self,
+        canvas: Canvas,
+        strokes: Iterable[tuple[Point, Point]],
+        style: str,
+        dotted: bool = False,
+        heavy: bool = False,
     ) -> None:
         dots: dict[Point, int] = {}
         for start, end in strokes:
             if not dotted and (start[0] == end[0] or start[1] == end[1]):
-                canvas.line([start, end], style)
+                canvas.line([start, end], style, heavy)
                 continue
             for x, y in _between((2 * start[0], 4 * start[1] + 2), (2 * end[0], 4 * end[1] + 2)):
                 dots[x // 2, y // 4] = dots.get((x // 2, y // 4), 0) | _BRAILLE_BITS[y % 4][x % 2]
@@ -148,8 +153,12 @@ class GraphDiagram:
         added: Mapping[tuple[int, int], str] | None = None,
         gone: Callable[[FactorAt], bool] | None = None,
         framed: int | None = None,
+        marked: Mapping[FactorAt, str] = {},
     ) -> None:
-        """The first `messages` get the best places. `added` styles extra edges. `gone` factors fade."""
+        """The first `messages` get the best places. `added` styles extra edges. `gone` factors fade.
+
+        `marked` factors get heavy lines in their styles.
+        """
         shown = [factor for factor in self.scopes if not (gone and gone(factor))]
         if gone:
             self._draw_edges(canvas, filter(gone, self.scopes) if self.has_cards else (), "faint")
@@ -157,6 +166,8 @@ class GraphDiagram:
         else:
             canvas.paste(self._lines, 0, 0)
         self._draw_edges(canvas, lit, "current")
+        for factor, style in marked.items():
+            self.join(canvas, self.strokes(factor), style, heavy=True)
         if framed is not None:
             self._draw_frame(canvas, framed)
         for (one, other), style in (added or {}).items():
