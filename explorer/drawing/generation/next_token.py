@@ -40,7 +40,7 @@ class NextTokenDistribution:
         self.allowed = len(self.order)
         are_left = [stage.scores > FORBIDDEN for stage in stages]
         self.kept = int(np.count_nonzero(are_left[-1]))
-        self.kept_mass = float(self.uncut.chances @ are_left[-1])
+        self.kept_mass = float((self.uncut.chances * are_left[-1]).sum())
         self._lifetimes = np.sum(are_left, axis=0, dtype=np.int8)[self.order]
         """[place in the list]: through how many stages the token lasts."""
         self.border = int(np.flatnonzero(self._lifetimes == len(stages)).max(initial=0)) + 1

@@ -61,7 +61,8 @@ class TokenStrips:
         if not number:
             return f"gives {count} a chance each, likeliest first"
         if stage.cuts:
-            return f"keeps {count}, which grow to fill the line"
+            grow = "grows" if self.distribution.count_in(stage) == 1 else "grow"
+            return f"keeps {count}, which {grow} to fill the line"
         if stage.name != "temperature":
             return stage.effect
         return "widens the likely ones" if stage.chances.max() > before.chances.max() else "evens them out"

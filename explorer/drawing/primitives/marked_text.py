@@ -132,10 +132,13 @@ class MarkedText:
             looks = {span: look(span) for word in words for span in self._holders[word]}
             self._draw_words(canvas, text, words, y, looks, is_selectable)
             # Where rows are few, an inner underline interrupts the one around it.
+            stretches = []
             for span in sorted(looks, key=lambda one: (looks[one].is_foremost, -self._levels[one])):
                 start, end = max(self.spans[span].start, words[0]), min(self.spans[span].end, words.stop)
                 below = y + min(1 + self._levels[span], spacing.underlines)
-                _underline(canvas, text.words[start].x, text.words[end - 1].end, below, looks[span])
+                stretches.append((text.words[start].x, text.words[end - 1].end, below, looks[span]))
+            for place, stretch in enumerate(stretches, 1):
+                _underline(canvas, *stretch, stretches[place:])
             for word in filter(lit.__contains__, words):
                 canvas.put(text.words[word].x, y, text.words[word].text, lit[word].style)
                 _underline(canvas, text.words[word].x, text.words[word].end, y + 1, lit[word])
@@ -216,9 +219,22 @@ class MarkedText:
         return _WrappedText([word._replace(x=word.x + max(left, 0)) for word in words], lines)
 
 
-def _underline(canvas: Canvas, start: int, end: int, y: int, look: SpanLook) -> None:
+def _underline(
+    canvas: Canvas,
+    start: int,
+    end: int,
+    y: int,
+    look: SpanLook,
+    later: Sequence[tuple[int, int, int, SpanLook]] = (),
+) -> None:
+    """The label is left out if one of the `later` underlines would cut it to pieces."""
     canvas.put(start, y, look.stroke * (end - start), look.line_style)
     # A letter may overhang a short word, but a longer label would cover its neighbour's underline.
-    label = look.label if len(look.label) <= end - start + 2 else ""
-    if label:
-        canvas.put(start + max(0, (end - start - len(label)) // 2), y, label, f"{look.line_style} bold")
+    if not look.label or len(look.label) > end - start + 2:
+        return
+    x = start + max(0, (end - start - len(look.label)) // 2)
+    if not any(
+        row == y and other.stroke and left < x + len(look.label) and x < right
+        for left, right, row, other in later
+    ):
+        canvas.put(x, y, look.label, f"{look.line_style} bold")
