@@ -222,7 +222,7 @@ async def test_exhaustive_search_names_the_mentions_that_clash(size):
 async def test_exhaustive_search_draws_the_tree_that_it_tries_beside_the_best(size):
     async with open_lab("parse", size, decoder="exhaustive", view="counting", **PARSER) as user:
         await user.press("5")
-        assert "trying: 3.09" in user.sees() and "best so far: 13.81" in user.sees()
+        assert re.search(r"trying: (score )?3.09.*best so far: (score )?13.81", user.sees())
         assert user.sees().count("▼") == 8 and "31 still to try" in user.sees()
 
 

@@ -9,7 +9,7 @@ from engine.core.scores import Cell, Output
 from explorer.drawing.analysis.explain import output_part
 from explorer.drawing.primitives.canvas import Area, Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part, largest_first
-from explorer.drawing.primitives.text import clip
+from explorer.drawing.primitives.text import clip, number, plural
 from explorer.drawing.search.exhaustive import ExhaustiveStory
 from explorer.drawing.search.hypotheses import draw_headline
 from explorer.drawing.search.plain_words import chance_text, clash_in
@@ -44,6 +44,8 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         step, scores = self.run.step(index), self.run.scores
         best = max(step.leader, step.tried, key=lambda one: one.score)
         exhibits = [("trying", step.tried, "current"), ("best so far", best, "best")]
+        if index and step.tried.score > step.leader.score:
+            exhibits[1] = ("best before it", step.leader, "best")
         if step.phase != "enumerate":
             exhibits = [("the best", best, "best")]
         y, is_tall = draw_headline(canvas, self.headline(index)), canvas.height >= _TALL
@@ -53,6 +55,8 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         is_short = (
             isinstance(scores, ArcScores) and WordPositions(scores.names).width <= canvas.width // 2 - 2
         )
+        # In a low pane, plain scores are shorter than chances, and are what the bars measure.
+        shown = number if self.in_percent and not is_tall else self.shown
         if is_short or canvas.width >= _SIDE_BY_SIDE:
             width, tall = canvas.width // len(exhibits), self.sketch.rows[1] + 4 if is_tall else 8
             is_beaten = 0 < index < self.count and best is not step.tried
@@ -61,13 +65,8 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 place = Area(column * width + 1, y + 1, width - 2, tall - 1)
                 self._draw_sketch(canvas, self.sketch, output, place, None if column else weakest)
                 canvas.box(column * width, y, width, tall, style)
-                unit = "chance " if self.in_percent and not is_tall else ""
-                words = f" {title}: {unit}{self.shown(score)} "
+                words = f" {title}: {'' if is_tall else 'score '}{shown(score)} "
                 canvas.put(column * width + 2, y, clip(words, width - 4), style)
-            if isinstance(scores, ArcScores) and not is_tall:  # There is no caption, so the frames explain.
-                canvas.put_right(canvas.width - 2, y + tall - 1, " a→b: word b depends on word a ", "dim")
-                if weakest:
-                    canvas.put(2, y + tall - 1, clip(f" weakest: {weakest.label} ", width - 4), "bad bold")
             y += tall + (1 if is_tall else 0)
         else:
             tall = 5 if isinstance(scores, ArcScores) else 4
@@ -75,15 +74,12 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 place = Area(_LABELS_WIDTH, y, canvas.width - _LABELS_WIDTH, tall)
                 self._draw_sketch(canvas, self.sketch, output, place)
                 canvas.put(0, y + tall - 3, title, style)
-                canvas.put(
-                    0,
-                    y + tall - 2,
-                    self.shown(score) if self.in_percent else f"score {self.shown(score)}",
-                    style,
-                )
+                canvas.put(0, y + tall - 2, f"score {shown(score)}", style)
                 y += tall
         chart = canvas.child(canvas.width, canvas.height - y)
-        TriedBars(chart, self.run, min(index, self.count - 1), best.score, self.shown, self.in_percent).draw()
+        TriedBars(
+            chart, self.run, min(index, self.count - 1), best.score, shown, self.in_percent and is_tall
+        ).draw()
         canvas.paste(chart, 0, y)
 
     def _caption(self, sketch: Sketch) -> str:
@@ -93,6 +89,8 @@ class SketchedExhaustiveStory(ExhaustiveStory):
 
     def legend_at(self, index: int) -> str:
         colours = "one colour: one person or thing   " if isinstance(self.run.scores, ClusterScores) else ""
+        if isinstance(self.run.scores, ArcScores):
+            return "a→b: word b depends on word a   ★ a new best (⇧→ skips)"
         return f"{colours}★ a new best (⇧→ skips to it)"
 
     def _draw_sketch(
@@ -104,7 +102,11 @@ class SketchedExhaustiveStory(ExhaustiveStory):
             sketch.newest_style, sketch.earlier_style = "bad", "dim"
         sketch.draw_output(sheet, output, marked)
         sheet.spots.clear()
-        canvas.paste(sheet, place.x, place.y + (place.height - sheet.height) // 2)
+        top = place.y + (place.height - sheet.height) // 2
+        if isinstance(self.run.scores, ArcScores) and canvas.height < _TALL:  # The words of both line up.
+            sheet = sheet.cropped(sheet.inked()._replace(x=0, width=sheet.width))
+            top = place.y + place.height - 1 - sheet.height
+        canvas.paste(sheet, place.x, top)
         if clash := clash_in(self.run.scores, output):
             y = place.y + (place.height + sheet.height) // 2 - 1
             canvas.put_centred(place.x, place.width, y, f"✗ {clash}", "bad bold")
@@ -117,26 +119,26 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         return min(terms, key=lambda one: one.value or 0.0, default=None)
 
     def narrate(self, index: int) -> str:
-        step = self.run.step(index)
-        if (
-            0 < index < self.count
-            and step.tried.score < step.leader.score
-            and (clash := clash_in(self.run.scores, step.tried.output))
-        ):
+        """Chances are left to the picture, which in a low pane gives plain scores instead."""
+        step, noun = self.run.step(index), self.run.scores.structure_noun
+        if index == self.count:
+            return f"All {plural(self.count, noun)} have been scored, so this one is surely the best."
+        if not index:
+            return (
+                f"Exhaustive search scores each of the {plural(self.count, noun)} in turn. This is the first."
+            )
+        if step.tried.score > step.leader.score:
+            left = self.count - index - 1
+            return (
+                f"This {noun} is a new best. Only trying the other {left:,} can show that it stays the best."
+            )
+        if clash := clash_in(self.run.scores, step.tried.output):
             return (
                 f"{clash}, but this clustering joins them. "
                 f"So it scores only {self.shown(step.tried.score)}, and the best so far stays."
             )
-        if (
-            not 0 < index < self.count
-            or step.tried.score > step.leader.score
-            or not (weakest := self._weakest(index))
-        ):
-            return super().narrate(index)
-        return (
-            f"It scores {self.shown(step.tried.score)}, which does not beat {self.shown(step.leader.score)}. "
-            f"Its weakest part: {weakest.label} ({self.shown(weakest.value or 0.0)})."
-        )
+        cause = f" Its weakest part: {weakest.label}." if (weakest := self._weakest(index)) else ""
+        return f"This {noun} does not beat the best so far, which stays.{cause}"
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
         if panel := self.selected_cell(selected):

@@ -20,7 +20,6 @@ from explorer.drawing.search.sketch import Sketch
 
 _LEAST_HEIGHT, _CARDS_SIZE, _SIDE_WIDTH = 15, (130, 34), 58
 _MOST_OPTIONS, _MOST_REASONS, _LEAST_BAR = 3, 2, 12
-_PLAINER = {"the link bonus": "a set cost of being new"}
 
 
 class _Option(NamedTuple):
@@ -69,9 +68,7 @@ class SketchedGreedyStory(GreedyStory):
                 one._replace(label="its own leaning") for one in terms if one.target == own and one.value
             ]
             return largest_first([*factors, *leaning])
-        return largest_first(
-            [one._replace(label=_PLAINER.get(one.label, one.label)) for one in terms if one.value]
-        )
+        return largest_first([one for one in terms if one.value])
 
     def _options(self, index: int, selected: Target | None) -> tuple[list[_Option], Choice | None]:
         """The best few, ranked, and the one after them. Selecting that brings it into view."""
