@@ -116,7 +116,8 @@ class DecodingLab(Lab):
             views["your decoder"] = lambda: predicted_story(free, state.settings, scale)
         if not state.constraints:
             return replace(session, views=views, compared=names)
-        why_not = why_not_story(free, case, run_decoder(free.scores, decoder, state.settings), run, scale)
+        runs = run_decoder(free.scores, decoder, state.settings), run
+        why_not = why_not_story(free, case, *runs, scale, lambda: self.answer_figure(free, state, runs))
         return replace(
             session, views={**views, "why not": lambda: why_not}, compared=names, notice=why_not.notice()
         )

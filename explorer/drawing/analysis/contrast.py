@@ -19,7 +19,7 @@ from explorer.drawing.analysis.explain import (
     selected_score,
     shown_gap,
 )
-from explorer.drawing.analysis.grounds import by_move, grounds_of
+from explorer.drawing.analysis.grounds import Grounds, by_move, grounds_of
 from explorer.drawing.analysis.image_lanes import ImageLanes
 from explorer.drawing.analysis.lanes import BOXED_HEIGHT, Lane, Lanes
 from explorer.drawing.analysis.path_lanes import PathLanes
@@ -33,7 +33,7 @@ from explorer.drawing.story import Story
 lazy from explorer.drawing.analysis.missed import missed_mentions
 lazy from explorer.drawing.analysis.passage import passage_of
 
-_TALL, _LEAST_FOR_BALANCE, _FOR_PASSAGE = 24, 5, 4
+_TALL, _TALLEST, _LEAST_FOR_BALANCE, _FOR_PASSAGE = 24, 36, 5, 4
 
 _MOST_REASONS, _MOST_UNDER_ROWS, _WIDEST_GAP, _SHORT_NAME = 6, 8, 3, 14
 
@@ -64,6 +64,8 @@ class ContrastStory(Story):
     """What the notice of it says can be done next."""
     marks_wrong: bool = True
     """Whether the choices that only the found answer has are mistakes."""
+    shaped: ShapedLanes | None = None
+    """How the answers are drawn, if not as their structure usually is."""
     is_audit: bool = False
     """The found answer is from the user's own decoder, so every score in which it differs matters."""
 
@@ -75,13 +77,17 @@ class ContrastStory(Story):
         outputs = one, other = self.found.output, self.sides[-1].output
         self.differing = [at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b]
         self.lanes = Lanes(scores, outputs)
-        self.shaped: ShapedLanes | None = shaped_lanes(scores, outputs[: len(self.sides)])
+        self.shaped = self.shaped or shaped_lanes(scores, outputs[: len(self.sides)])
         if isinstance(scores, ClassScores) and len(scores):
             self.shaped = ClassLanes(self.case, scores, outputs)
         self.grounds = grounds_of(self.case, one, other)
         if self.is_audit and isinstance(scores, ChainScores):
             self.shaped = PathLanes(scores, outputs, self.probabilities)
             self.grounds = by_move(scores, one, other)
+        self.enlarged: tuple[PathLanes, Grounds] | None = None
+        """With no features to tell of, a large screen has room to spell out two paths."""
+        if isinstance(scores, ChainScores) and self.differing and not (self.case.explain or self.shaped):
+            self.enlarged = PathLanes(scores, outputs, self.probabilities), by_move(scores, one, other)
         self.passage = self.missed = None
         if self.shaped or not isinstance(scores, ChainScores):
             self.least_inspector_rows = 0
@@ -118,8 +124,10 @@ class ContrastStory(Story):
         ]
         if self.missed and canvas.height > 3:
             self._draw_stacked(canvas, self.missed.bands(canvas.width, canvas.height - 1))
-        elif self.shaped and (bands := self._bands(canvas, self.shaped, lanes)):
+        elif self.shaped and (bands := self._bands(canvas, self.shaped, self.grounds, lanes)):
             self._draw_stacked(canvas, bands)
+        elif self.enlarged and canvas.height >= _TALLEST and self.enlarged[0].can_be_large(canvas.width):
+            self._draw_stacked(canvas, self._bands(canvas, *self.enlarged, lanes))
         else:
             self._draw_in_rows(canvas, lanes)
 
@@ -133,9 +141,9 @@ class ContrastStory(Story):
             return "⚑"
         return "◆" if differs else ""
 
-    def _bands(self, canvas: Canvas, shaped: ShapedLanes, lanes: list[Lane]) -> list[Band]:
+    def _bands(self, canvas: Canvas, shaped: ShapedLanes, grounds: Grounds, lanes: list[Lane]) -> list[Band]:
         """The passage, the answers and the balance. There are none if the answers do not fit."""
-        is_tall, count = canvas.height >= _TALL, len(self.grounds.parts)
+        is_tall, count = canvas.height >= _TALL, len(grounds.parts)
         rows = min(_MOST_REASONS, count + 1 if count > 1 else count)
         if isinstance(shaped, ImageLanes) and not is_tall:
             rows = min(rows, 2)
@@ -154,7 +162,7 @@ class ContrastStory(Story):
             bands.insert(0, (passage, self.passage.draw))
         spare = canvas.height - 1 - sum(height + 1 for height, _ in bands if height) - 1
         balance = 2 * rows + 1 if 2 * rows + 1 <= spare else max(least, min(rows + 1, spare))
-        return [*bands, (balance if count else 0, partial(self._draw_balance, most=rows))]
+        return [*bands, (balance if count else 0, partial(self._draw_balance, grounds=grounds, most=rows))]
 
     def _draw_stacked(self, canvas: Canvas, bands: list[Band]) -> None:
         """Under the headline, with the spare rows between them."""
@@ -188,11 +196,11 @@ class ContrastStory(Story):
         )
         canvas.paste(pane, 0, top + below_headline)
         canvas.put_centred(0, canvas.width, top, self.headline, f"{self.style} bold")
-        self._draw_balance(balance := canvas.child(canvas.width, canvas.height - top - under))
+        self._draw_balance(balance := canvas.child(canvas.width, canvas.height - top - under), self.grounds)
         canvas.paste(balance, 0, top + under)
 
-    def _draw_balance(self, canvas: Canvas, most: int = _MOST_UNDER_ROWS) -> None:
-        if not self.wanted or not self.grounds.parts:
+    def _draw_balance(self, canvas: Canvas, grounds: Grounds, most: int = _MOST_UNDER_ROWS) -> None:
+        if not self.wanted or not grounds.parts:
             return
         names, scores = [self.found.name, self.wanted.name], self.case.scores
         if isinstance(scores, ClassScores) and len(self.differing) == 1:
@@ -200,7 +208,7 @@ class ContrastStory(Story):
             classes = [scores.choice_name(at, side.output[at]) for side in self.sides]
             names = classes if max(map(width_of, classes)) <= _SHORT_NAME else names
         total = self._gap.value if self._gap else 0.0
-        draw_balance(canvas, self.grounds, (names[0], names[1]), total or 0.0, self.probabilities, most)
+        draw_balance(canvas, grounds, (names[0], names[1]), total or 0.0, self.probabilities, most)
 
     def _result(self, side: Side) -> Row:
         is_higher = beats(side.score, min(one.score for one in self.sides))

@@ -12,7 +12,7 @@ from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.text import score_text, width_of
 
 _MOST_FIGURED = 4
-_ROOMY, _BOX, _TALL_BOX, _LINE = 130, 21, 7, 13
+_ROOMY, _NARROWEST_TEXT, _WIDEST_TEXT, _TALL_BOX, _LINE = 130, 11, 17, 7, 13
 
 
 def _spaced_mark(lane: Lane, position: int) -> str:
@@ -30,18 +30,18 @@ class PathLanes(ShapedLanes):
     def glyph_of(self, mark: str) -> str:
         return "" if self.legend else mark
 
-    def _can_be_large(self, width: int) -> bool:
+    def can_be_large(self, width: int) -> bool:
         """Large boxes leave room for few words, so the differences must lie together."""
         return width >= _ROOMY and (not self.moves or self.moves[-1] - self.moves[0] < 2)
 
     def rows_in(self, lanes: Sequence[Lane], width: int, room: int) -> int:
-        if self._can_be_large(width) and (large := len(lanes) * (_TALL_BOX + 2)) <= room:
+        if self.can_be_large(width) and (large := len(lanes) * (_TALL_BOX + 2)) <= room:
             return large
         heights = (2 + len(lanes) * pitch for pitch in (BOXED_HEIGHT + 2, BOXED_HEIGHT))
         return next((height for height in heights if height <= room), 0)
 
     def draw(self, canvas: Canvas, lanes: Sequence[Lane]) -> None:
-        if self._can_be_large(canvas.width) and canvas.height >= len(lanes) * (_TALL_BOX + 2):
+        if self.can_be_large(canvas.width) and canvas.height >= len(lanes) * (_TALL_BOX + 2):
             self._draw_large(canvas, lanes)
         else:
             self._draw_small(canvas, lanes)
@@ -53,24 +53,26 @@ class PathLanes(ShapedLanes):
     def _draw_large(self, canvas: Canvas, lanes: Sequence[Lane]) -> None:
         """Boxes of one size, each with what its label means, for the words around the first difference."""
         side, length = label_width(lanes) + 2, len(self.chain)
-        count = min(length, (canvas.width - side + _LINE) // (_BOX + _LINE))
+        meanings = [label_meaning(label, self.chain.labels) for label in self.chain.labels]
+        box = 4 + min(_WIDEST_TEXT, max(_NARROWEST_TEXT, *map(width_of, [*meanings, *self.chain.labels])))
+        count = min(length, (canvas.width - side + _LINE) // (box + _LINE))
         first = window(self.moves[0] if self.moves else 0, length, count)
-        left = (canvas.width - side - count * (_BOX + _LINE) + _LINE) // 2
+        left = (canvas.width - side - count * (box + _LINE) + _LINE) // 2
         for number, lane in enumerate(lanes):
             top = 2 + number * (_TALL_BOX + 2)
             y = top + _TALL_BOX // 2
             draw_label(canvas, left, y - 1, lane)
             for place, at in enumerate(range(first, first + count)):
-                x, label = left + side + place * (_BOX + _LINE), self.chain.labels[lane.output[at]]
+                x, label = left + side + place * (box + _LINE), self.chain.labels[lane.output[at]]
                 style = "current" if lane.mark(at) else lane.style
-                canvas.put_centred(x, _BOX, 0, self.chain.tokens[at], "bold")
-                canvas.box(x, top, _BOX, _TALL_BOX, style)
+                canvas.put_centred(x, box, 0, self.chain.tokens[at], "bold")
+                canvas.box(x, top, box, _TALL_BOX, style)
                 text = f" {_spaced_mark(lane, at)}{label} "
                 target = Choice(at, lane.output[at])
                 canvas.put_centred(
-                    x + 1, _BOX - 2, y, text, "marker" if lane.mark(at) else f"{style} bold", target
+                    x + 1, box - 2, y, text, "marker" if lane.mark(at) else f"{style} bold", target
                 )
-                canvas.put_centred(x + 1, _BOX - 2, y + 1, label_meaning(label), "dim")
+                canvas.put_centred(x + 1, box - 2, y + 1, meanings[lane.output[at]], "dim")
                 if place:
                     canvas.put(x - _LINE, y, "─" * _LINE, lane.style)
                     scores = self._move_scores(lanes, at)

@@ -1,6 +1,7 @@
 """What is said of two answers: the verdict, "why not this?", and the check of a user's decoder."""
 
 import math
+from collections.abc import Callable
 
 from engine.analysis.faults import audit
 from engine.analysis.judging import beats, best_result, same_answer, search_score
@@ -9,15 +10,19 @@ from engine.core.arc_scores import ArcScores
 from engine.core.case import Case
 from engine.core.class_scores import ClassScores
 from engine.core.errors import DecodelabError
+from engine.core.factor_graph import FactorGraph
 from engine.core.run import Run, first_difference
 from engine.core.scores import Output
 from engine.core.settings import Settings
+from explorer.drawing.analysis.answer_figure import AnswerFigure
 from explorer.drawing.analysis.contrast import ContrastStory, Side
 from explorer.drawing.analysis.explain import (
     answerer,
     shown_gap,
 )
+from explorer.drawing.analysis.figure_lanes import FigureLanes
 from explorer.drawing.analysis.grounds import decision_text
+from explorer.drawing.graphs.layout import MOST_CARDS
 from explorer.drawing.primitives.text import clip, gap_text, plural
 
 _SPELT_OUT = {"bp": "belief propagation"}
@@ -104,9 +109,14 @@ def _runner_up(case: Case, found: Output) -> Side | None:
 
 
 def why_not_story(
-    free: Case, bound: Case, unconstrained: Run, constrained: Run, probabilities: bool
+    free: Case,
+    bound: Case,
+    unconstrained: Run,
+    constrained: Run,
+    probabilities: bool,
+    figure_of: Callable[[], AnswerFigure | None],
 ) -> ContrastStory:
-    """`bound` is the `free` case with the user's pins and bans."""
+    """`bound` is the `free` case with the user's pins and bans. `figure_of` gives the lab's for both runs."""
     scores, settings = free.scores, constrained.settings
     one, other = unconstrained.best.output, constrained.best.output
     found = Side("the model", one, search_score(scores, one, settings))
@@ -127,6 +137,10 @@ def why_not_story(
         sentence = "The decoder's own answer already obeys your pins and bans, so they cost nothing."
     pins = [wish.position for wish in bound.constraints if wish.pinned and wish.position < len(other)]
     bans = [at for at, choice, pinned in bound.constraints if not pinned and one[at : at + 1] == (choice,)]
+    shaped = None
+    if isinstance(scores, FactorGraph) and len(scores) <= MOST_CARDS and (figure := figure_of()):
+        shaped = FigureLanes(figure, bound.constraints[0].position)
+        sentence += f" {figure.setting}".rstrip()
     headline = f"With your pins and bans, the best answer {outcome}"
     if len(bound.constraints) == 1:
         position, choice, pinned = bound.constraints[0]
@@ -142,6 +156,7 @@ def why_not_story(
         probabilities,
         advice=advice,
         pins=pins,
+        shaped=shaped,
         bans=bans,
         keys=keys,
     )

@@ -21,6 +21,7 @@ MEANINGS = {
     "VERB": "verb",
     "X": "other",
 }
+_LETTERS = {"N": "noun", "V": "verb", "P": "preposition", "D": "determiner"}
 _SPANS = {"LOC": "a place", "PER": "a person", "ORG": "an organisation"}
 
 
@@ -30,8 +31,10 @@ def span_key(labels: Sequence[str]) -> str:
     return kind and f"B-{kind} begins {_SPANS.get(kind, 'a span')}  I-{kind} continues it  O is outside"
 
 
-def label_meaning(label: str) -> str:
-    """Empty for a label that is not known."""
+def label_meaning(label: str, labels: Sequence[str]) -> str:
+    """Empty for a label that is not known. A letter is known only among the textbook's others."""
+    if {"N", "V"} <= set(labels) <= _LETTERS.keys():
+        return _LETTERS[label]
     edge, _, kind = label.partition("-")
     if kind and edge in ("B", "I"):
         return f"{'begins' if edge == 'B' else 'continues'} {_SPANS.get(kind, 'a span')}"
