@@ -40,6 +40,7 @@ def banning(name, position, **changes):
         ("lm", {}),
         ("graph", {"text": "loop"}),
         ("graph", {"text": "picture", "decoder": "bp"}),
+        ("network", {}),
         ("sense", {}),
         ("surname", {}),
     ],

@@ -8,7 +8,7 @@ from engine.core.scores import Choice, Output
 from explorer.drawing.analysis.lanes import BOXED_HEIGHT, Lane, Lanes
 from explorer.drawing.analysis.shaped_lanes import ShapedLanes, draw_label, label_width
 from explorer.drawing.chains.glossary import label_meaning, span_key
-from explorer.drawing.primitives.canvas import Canvas, window
+from explorer.drawing.primitives.canvas import Area, Canvas, window
 from explorer.drawing.primitives.text import score_text, width_of
 
 _MOST_FIGURED = 4
@@ -46,10 +46,6 @@ class PathLanes(ShapedLanes):
         else:
             self._draw_small(canvas, lanes)
 
-    def _move_scores(self, lanes: Sequence[Lane], at: int) -> list[float]:
-        moves = self.chain.transitions_into(at)
-        return [float(moves[lane.output[at - 1], lane.output[at]]) for lane in lanes]
-
     def _draw_large(self, canvas: Canvas, lanes: Sequence[Lane]) -> None:
         """Boxes of one size, each with what its label means, for the words around the first difference."""
         side, length = label_width(lanes) + 2, len(self.chain)
@@ -63,24 +59,27 @@ class PathLanes(ShapedLanes):
             y = top + _TALL_BOX // 2
             draw_label(canvas, left, y - 1, lane)
             for place, at in enumerate(range(first, first + count)):
-                x, label = left + side + place * (box + _LINE), self.chain.labels[lane.output[at]]
-                style = "current" if lane.mark(at) else lane.style
+                x = left + side + place * (box + _LINE)
                 canvas.put_centred(x, box, 0, self.chain.tokens[at], "bold")
-                canvas.box(x, top, box, _TALL_BOX, style)
-                text = f" {_spaced_mark(lane, at)}{label} "
-                target = Choice(at, lane.output[at])
-                canvas.put_centred(
-                    x + 1, box - 2, y, text, "marker" if lane.mark(at) else f"{style} bold", target
-                )
-                canvas.put_centred(x + 1, box - 2, y + 1, meanings[lane.output[at]], "dim")
+                self._draw_box(canvas, Area(x, top, box, _TALL_BOX), lanes, lane, at)
                 if place:
-                    canvas.put(x - _LINE, y, "─" * _LINE, lane.style)
-                    scores = self._move_scores(lanes, at)
-                    if min(scores) < max(scores):
-                        start = Choice(at - 1, lane.output[at - 1])
-                        self._draw_move(canvas, y, start, scores[number], scores[number] < max(scores))
+                    canvas.put(x - _LINE, y, "─" * _LINE, "faint")
+                    self._draw_move(canvas, y, lanes, lane, at)
         canvas.put(left + side - 2, 0, "◂" if first else "", "accent")
         canvas.put(canvas.width - left, 0, "▸" if first + count < length else "", "accent")
+
+    def _draw_box(self, canvas: Canvas, place: Area, lanes: Sequence[Lane], lane: Lane, at: int) -> None:
+        """Where the paths differ, it has the label's emission too."""
+        choice, differs = Choice(at, lane.output[at]), len({one.output[at] for one in lanes}) > 1
+        label, style = self.chain.labels[choice.choice], lane.style if differs else "dim"
+        canvas.box(*place, lane.style if differs else "faint")
+        x, width, y = place.x + 1, place.width - 2, place.y + place.height // 2 - 1
+        text = f" {_spaced_mark(lane, at)}{label} "
+        canvas.put_centred(x, width, y, text, "marker" if lane.mark(at) else f"{style} bold", choice)
+        canvas.put_centred(x, width, y + 1, label_meaning(label, self.chain.labels), style)
+        if differs:
+            fit = score_text(self.chain.emissions[choice], self.probabilities)
+            canvas.put_centred(x, width, y + 2, f"fits: {fit}", f"{style} bold")
 
     def _draw_small(self, canvas: Canvas, lanes: Sequence[Lane]) -> None:
         width = max(sum(width_of(text) for text, _ in lane.results[0]) for lane in lanes)
@@ -89,22 +88,23 @@ class PathLanes(ShapedLanes):
         self.lanes.draw(canvas, spaced, pitch, focus, results=("score", width))
         rows = sorted({spot.y for spot in canvas.spots})
         for at in self.moves[:_MOST_FIGURED]:
-            scores = self._move_scores(lanes, at)
-            for lane, y, score in zip(lanes, rows, scores, strict=False):
-                if min(scores) < max(scores):
-                    self._draw_move(
-                        canvas, y, Choice(at - 1, lane.output[at - 1]), score, score < max(scores)
-                    )
+            for lane, y in zip(lanes, rows, strict=False):
+                self._draw_move(canvas, y, lanes, lane, at)
 
-    def _draw_move(self, canvas: Canvas, y: int, start: Choice, score: float, is_lower: bool) -> None:
-        """Along the line that leaves a label, or under it if it is short."""
-        spot = next((spot for spot in canvas.spots if spot.target == start and spot.y == y), None)
-        if spot is None:
+    def _draw_move(self, canvas: Canvas, y: int, lanes: Sequence[Lane], lane: Lane, at: int) -> None:
+        """A transition that scores differently on the two paths. A short line has its score under it."""
+        moves, start = self.chain.transitions_into(at), Choice(at - 1, lane.output[at - 1])
+        scores = [float(moves[one.output[at - 1], one.output[at]]) for one in lanes]
+        score = float(moves[start.choice, lane.output[at]])
+        spot = next((spot for spot in canvas.spots if spot.target == start and abs(spot.y - y) <= 1), None)
+        if spot is None or min(scores) == max(scores):
             return
         after = range(spot.x + spot.width, canvas.width)
         first = next((x for x in after if canvas.glyph_at(x, y) == "─"), canvas.width)
         length = next((x for x in after if x >= first and canvas.glyph_at(x, y) != "─"), first) - first
-        text, style = score_text(score, self.probabilities), "bad bold" if is_lower else "best"
+        text, style = score_text(score, self.probabilities), f"{lane.style} bold"
+        if any("✗" in (one.mark(at - 1), one.mark(at)) for one in lanes):
+            style = "bad bold" if score < max(scores) else "best"
         if length >= len(text) + 4:
             canvas.put(first, y, f" {text} ".center(length, "━"), style)
         elif length:

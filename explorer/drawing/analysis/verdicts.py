@@ -22,7 +22,7 @@ from explorer.drawing.analysis.explain import (
 )
 from explorer.drawing.analysis.figure_lanes import FigureLanes
 from explorer.drawing.analysis.grounds import decision_text
-from explorer.drawing.graphs.layout import MOST_CARDS
+from explorer.drawing.graphs.layout import layout_of
 from explorer.drawing.primitives.text import clip, gap_text, plural
 
 _SPELT_OUT = {"bp": "belief propagation"}
@@ -138,7 +138,7 @@ def why_not_story(
     pins = [wish.position for wish in bound.constraints if wish.pinned and wish.position < len(other)]
     bans = [at for at, choice, pinned in bound.constraints if not pinned and one[at : at + 1] == (choice,)]
     shaped = None
-    if isinstance(scores, FactorGraph) and len(scores) <= MOST_CARDS and (figure := figure_of()):
+    if isinstance(scores, FactorGraph) and not layout_of(scores).is_grid and (figure := figure_of()):
         shaped = FigureLanes(figure, bound.constraints[0].position)
         sentence += f" {figure.setting}".rstrip()
     headline = f"With your pins and bans, the best answer {outcome}"
