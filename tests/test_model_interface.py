@@ -63,7 +63,9 @@ def test_many_texts_are_scored_together(task, monkeypatch):
     model, calls = engine.Model(task), []
     method = "best" if task == "tag" else "score"
     original = getattr(type(model._model), method)
-    monkeypatch.setattr(type(model._model), method, lambda *given: calls.append(1) or original(*given))
+    monkeypatch.setattr(
+        type(model._model), method, lambda *given, **named: calls.append(1) or original(*given, **named)
+    )
     model.predict(["Dogs bark."] * 50)
     assert len(calls) == 1
 

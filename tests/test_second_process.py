@@ -31,8 +31,10 @@ def workers(monkeypatch):
     monkeypatch.setattr(second_process, "BATCHES_ALONE", 1)
     monkeypatch.setattr(second_process, "available_cores", lambda: 2)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    # Other tests leave joblib's workers waiting.
+    before = set(multiprocessing.active_children())
     yield started
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= before
 
 
 def doer(command, order):
