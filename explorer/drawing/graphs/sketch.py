@@ -15,7 +15,10 @@ _MOST_DRAWN, _WIDEST_NAME = 8, 12
 class AssignmentSketch(Sketch):
     def __init__(self, context: GraphContext) -> None:
         self.context, self.count = context, len(context.graph)
-        self.caption = context.introduction.setting or "Each variable needs a state."
+        self.caption = context.introduction.setting
+        if self.count > _MOST_DRAWN or not self.caption:  # The setting may speak of lines that are not drawn.
+            noun, state = context.introduction.noun or "variable", context.introduction.state_noun
+            self.caption = f"Each {noun} gets a {state}, one {noun} after another."
         self.rows = (3, 9 if self.count <= _MOST_DRAWN else 3)
 
     def _card(self, output: Output, asked: int, variable: int) -> Card:

@@ -9,10 +9,12 @@ from engine.inference.search.beam_run import BeamCandidate, BeamRun, BeamStep, S
 from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.text import clip, width_of
 from explorer.drawing.search.beam_tree import kept_mark
-from explorer.drawing.search.hypotheses import HypothesisAt, proportions
+from explorer.drawing.search.hypotheses import HypothesisAt, proportions, spread
 from explorer.drawing.search.ranked_rows import RowSpacing, trail
 
-_MOST_LISTED = 8
+_MOST_LISTED, _WIDEST_PARENT = 8, 38
+_ALIKE = 0.8
+"""If every bar would be longer than this, they are measured from the lowest score."""
 _NUMBER_ROOM = 3
 """Before each candidate, for the number of its option."""
 
@@ -54,7 +56,7 @@ class CandidateFan:
         room = canvas.height - (2 if self.higher or self.lower else 1)
         spacing = RowSpacing.filling(room - len(families), len(self.listed))
         gap = 1 if len(self.listed) + len(families) <= room else 0
-        reserved = canvas.width * 2 // 5 if self.marks_kept else canvas.width // 5
+        reserved = min(canvas.width * 2 // 5, _WIDEST_PARENT) if self.marks_kept else canvas.width // 5
         parents = {parent: self.name(parent, reserved) if parent else "start" for parent in families}
         names = {one: self._candidate_name(one) for one in self.listed}
         kept = [one.output for one in self.run.rounds[self.step.round].survivors() if self.marks_kept]
@@ -68,11 +70,14 @@ class CandidateFan:
         top = max(0, room - len(self.listed) * spacing.pitch - gap * len(families)) // 2
         self._draw_headings(top, left, bars)
         shares = dict(zip(self.listed, proportions([one.score for one in self.listed]), strict=True))
+        if self.marks_kept and min(shares.values()) > _ALIKE:
+            shares = dict(zip(self.listed, spread([one.score for one in self.listed]), strict=True))
+        least = min(map(len, families.values()))
         y = top + 1 + gap
         for parent, family in families.items():
             rows = range(y, y + len(family) * spacing.pitch, spacing.pitch)
             middle = (rows[0] + rows[-1]) // 2
-            is_boxed = len(family) * spacing.pitch >= 3
+            is_boxed = (least if self.marks_kept else len(family)) * spacing.pitch >= 3
             if is_boxed:
                 canvas.box(0, middle - 1, box_end, 3, "accent")
             end = canvas.put(2, middle, parents[parent], "bold")

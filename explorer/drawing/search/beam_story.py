@@ -15,7 +15,7 @@ from explorer.drawing.search.beam_quiz import beam_question
 from explorer.drawing.search.beam_ranking import RoundRanking
 from explorer.drawing.search.beam_tree import SurvivorTree
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline
-from explorer.drawing.search.ranked_rows import cell_text, has_entities, trail
+from explorer.drawing.search.ranked_rows import cell_text, contrasting, has_entities, trail
 from explorer.drawing.story import Move
 
 _NARROWEST_WITH_TREE, _NARROWEST_WITH_BOTH = 56, 100
@@ -107,24 +107,10 @@ class BeamTreeStory(SearchStory[BeamRun]):
             canvas.line([(rule, top), (rule, top + height - 1)], "faint")
 
     def _with_parent(self, step: BeamStep) -> Callable[[Output, int], str]:
-        """Names for a ranking with no tree: the last choice, after the latest on which the best disagree."""
-        scores = self.run.scores
+        """Names for a ranking with no tree beside it."""
         ranked = sorted(self.run.rounds[step.round].candidates, key=lambda one: -one.score)
-        best = [one.output for one in ranked[: self.run.settings.beam + _PRUNED_NAMED]]
-        disputed = next(
-            (at for at in reversed(range(step.round)) if len({one[at] for one in best}) > 1), None
-        )
-
-        def earlier(output: Output) -> str:
-            return "" if disputed is None else trail(scores, output[: disputed + 1], 24, last=1)
-
-        column = max(width_of(earlier(one)) for one in best)
-
-        def name(output: Output, width: int) -> str:
-            own = trail(scores, output, width, last=1)
-            return clip(f"{earlier(output):<{column}}  then  {own}" if column else own, width)
-
-        return name
+        best = ranked[: self.run.settings.beam + _PRUNED_NAMED]
+        return contrasting(self.run.scores, [one.output for one in best])
 
     def _traced(self, step: BeamStep, selected: Target | None) -> Output:
         """The selected hypothesis or, once the round is decided, the best."""

@@ -13,6 +13,7 @@ from explorer.drawing.primitives.canvas import Canvas, Target, window
 from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import percent, plural
 from explorer.drawing.search.frontier_bars import FrontierBars, estimate_of, rows_that_fit
+from explorer.drawing.search.frontier_names import goes_by_newest
 from explorer.drawing.search.frontier_quiz import OPTIONS, next_taken
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, draw_headline
 from explorer.drawing.search.ranked_rows import STACKED_HEIGHT, trail
@@ -99,8 +100,8 @@ class FrontierStory(SearchStory[AStarRun]):
         taken = step.node.output if step.node else ()
         if self.sketch:
             successors = (one.output for one in self.run.frontier(index, 1)[0] if one.output[:-1] == taken)
-            # An arc says more than a question mark, unless it gives a question's answer away.
-            drawn = next(successors, taken) if self._is_tree and not asking else taken
+            # The newest choice says more than a question mark, unless it gives a question's answer away.
+            drawn = next(successors, taken) if goes_by_newest(self.run.scores) and not asking else taken
             top = self.sketch.draw(canvas, top, drawn, len(taken))
         if lattice and height >= max(STACKED_HEIGHT, lattice.wide_height(0)) and width >= _ROOMY_WIDTH:
             # The headline ends before this lattice, which so has the whole height.

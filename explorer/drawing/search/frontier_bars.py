@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.core.arc_scores import ArcScores
 from engine.inference.search.astar import AStarRun, AStarStep, SearchNode
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, percent, plural, width_of
-from explorer.drawing.search.frontier_names import FrontierNames
+from explorer.drawing.search.frontier_names import FrontierNames, goes_by_newest
 from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory
 from explorer.drawing.search.ranked_rows import RowSpacing, cell_text, lowest_in_scale
 
@@ -54,7 +53,7 @@ class FrontierBars:
         shown = [*self.nodes, self.step.node] if self.step.node else self.nodes
         width = self.canvas.width
         self.is_text = not self.scores.has_fixed_length
-        self.is_tree = isinstance(self.scores, ArcScores)
+        self.has_ages = goes_by_newest(self.scores)
         self.sign = "×" if self.probabilities else "+"
         self.spacing = RowSpacing.filling(
             self.canvas.height - 4, rows_that_fit(self.canvas.height, bool(self.sketch)) + 1
@@ -88,7 +87,7 @@ class FrontierBars:
             x = canvas.put_right(canvas.width, y, " = priority", "bold")
             x = canvas.put_right(x, y, f" {self.sign} estimate", "series1")
             canvas.put_right(x, y, "so far", "accent")
-        elif self.is_tree and self.story.in_percent:
+        elif self.has_ages and self.story.in_percent:
             canvas.put(self.bar_left, y, "could reach", "bold")
         else:
             canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
@@ -105,7 +104,7 @@ class FrontierBars:
             order = f"from place {self.first_rank} down"
         title = f"the frontier, {order}"
         is_tight = bool(self.sketch) and canvas.height < _TIGHT
-        if self.is_tree:  # Its rows say which are new.
+        if self.has_ages:  # Its rows say which are new.
             is_tight = True
             title = "the queue, best first" if self.first_rank == 1 else title
         elif is_tight and self.added and taken:
@@ -149,11 +148,11 @@ class FrontierBars:
     def _light_last_choice(self, y: int, node: SearchNode) -> None:
         """What a row adds has its entity's colour, and the choices before that stand back."""
         position = len(node.output) - 1
-        is_new_tree = self.is_tree and self.naming.age(node) == "new"
-        end = self.canvas.put(_NAME_LEFT, y, self.names[node], "good" if is_new_tree else "dim")
+        is_new = self.has_ages and self.naming.age(node) == "new"
+        end = self.canvas.put(_NAME_LEFT, y, self.names[node], "good" if is_new else "dim")
         if self.names[node].endswith(last := cell_text(self.scores, node.output, position)):
             colour = self.sketch.choice_style(node.output, position) if self.sketch else ""
-            self.canvas.put_right(end, y, last, "best" if is_new_tree else f"{colour} bold")
+            self.canvas.put_right(end, y, last, "best" if is_new else f"{colour} bold")
 
     def _draw_row(self, y: int, node: SearchNode, mark: str, style: str) -> None:
         canvas = self.canvas
@@ -166,7 +165,7 @@ class FrontierBars:
         else:
             self._draw_sum(y, node, style)
         score, estimate, priority = (text.rjust(self.digits) for text in self._terms(node))
-        if self.is_tree and self.story.in_percent:
+        if self.has_ages and self.story.in_percent:
             tip = round(math.exp(node.priority - self.best) * self.bar_length)
             canvas.put(self.bar_left + max(1, tip) + 1, y, priority.strip(), style or "bold")
             return

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.core.arc_scores import ArcScores
+from engine.core.factor_graph import FactorGraph
 from engine.core.scores import Scores
 from engine.inference.search.astar import SearchNode
 from explorer.drawing.primitives.text import clip, width_of
@@ -15,6 +16,11 @@ type _Names = tuple[str, dict[SearchNode, str]]
 """A heading, and each row's name."""
 
 
+def goes_by_newest(scores: Scores) -> bool:
+    """Whether a list of a hypothesis's choices would be a wall of words, so that its newest must do."""
+    return isinstance(scores, ArcScores) or (isinstance(scores, FactorGraph) and len(scores) > _MOST_PIPS)
+
+
 @dataclass(frozen=True)
 class FrontierNames:
     scores: Scores
@@ -23,14 +29,14 @@ class FrontierNames:
 
     def of(self, nodes: Sequence[SearchNode], room_for_columns: int, room_for_ends: int) -> _Names:
         return (
-            self._newest_arcs(nodes)
+            self._newest(nodes)
             or self._aligned(nodes, room_for_columns)
             or self._trails(nodes, room_for_ends)
         )
 
-    def _newest_arcs(self, nodes: Sequence[SearchNode]) -> _Names | None:
-        """How far each tree has got. A list of all its arcs would be a wall of words."""
-        if not isinstance(self.scores, ArcScores):
+    def _newest(self, nodes: Sequence[SearchNode]) -> _Names | None:
+        """How far each has got, and with what."""
+        if not goes_by_newest(self.scores):
             return None
         count, names = len(self.scores), {}
         for node in nodes:
@@ -38,7 +44,8 @@ class FrontierNames:
             progress = "●" * done + "○" * (count - done) if count <= _MOST_PIPS else f"{done} of {count}"
             arc = trail(self.scores, node.output, 30, last=1)
             names[node] = f"{self.age(node):<7}{progress:<{_MOST_PIPS + 2}}{arc}"
-        return f"{'':<7}{'words done':<{_MOST_PIPS + 2}}newest arc", names
+        titles = ("words done", "arc") if isinstance(self.scores, ArcScores) else ("done", "choice")
+        return f"{'':<7}{titles[0]:<{_MOST_PIPS + 2}}newest {titles[1]}", names
 
     def age(self, node: SearchNode) -> str:
         taken = self.taken

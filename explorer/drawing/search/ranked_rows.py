@@ -1,6 +1,6 @@
 """What the frontier and the beam share as rankings: their rows' names, their scale and their spacing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from engine.core.arc_scores import ArcScores
@@ -49,6 +49,23 @@ def trail(
             return f"… {text}" if text else clip(name, width)
         text = longer
     return text
+
+
+def contrasting(scores: Scores, outputs: Sequence[Output]) -> Callable[[Output, int], str]:
+    """Names for rivals of one length: the last choice, after the latest earlier one that they disagree on."""
+    earlier_positions = reversed(range(len(outputs[0]) - 1))
+    disputed = next((at for at in earlier_positions if len({one[at] for one in outputs}) > 1), None)
+
+    def earlier(output: Output) -> str:
+        return "" if disputed is None else trail(scores, output[: disputed + 1], 24, last=1)
+
+    column = max(width_of(earlier(one)) for one in outputs)
+
+    def name(output: Output, width: int) -> str:
+        own = trail(scores, output, width, last=1)
+        return clip(f"{earlier(output):<{column}}  then  {own}" if column else own, width)
+
+    return name
 
 
 def lowest_in_scale(scores: Sequence[float]) -> float:

@@ -2,26 +2,36 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from engine.core.arc_scores import ArcScores
 from engine.core.case import Case
+from engine.core.chain_scores import ChainScores
+from engine.core.cluster_scores import ClusterScores
+from engine.core.scores import Output
+from engine.core.text_scores import TextScores
 from engine.inference.search.beam_run import BeamCandidate, BeamRound, BeamRun, Status
 from engine.inference.search.selection import heap_select, quicksort_front, select, sift_down
+from explorer.drawing.generation.prose import END
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part
-from explorer.drawing.primitives.text import clip, number, plural
+from explorer.drawing.primitives.text import clip, clip_start, number, plural
+from explorer.drawing.search.heap_rows import OTHER_ROWS, HeapRows
 from explorer.drawing.search.hypotheses import HypothesisAt, draw_headline
+from explorer.drawing.search.ranked_rows import contrasting, trail
 from explorer.drawing.search.selection_bars import SelectionBars, candidate_name
 from explorer.drawing.search.selection_replay import SelectionMoment, replayed
+from explorer.drawing.search.sketch import Sketch
 from explorer.drawing.story import Move, MoveOption, Story
 
 METHODS = ("sort", "quickselect", "heap")
 # As many candidates as have a column each on a narrow screen.
 _MOST_CANDIDATES, _MOST_ROUNDS = 72, 60
+_WIDTH_FOR_PARENTS = 110
 _HOW = {
     "heap": (
         "The first {k} slots are a heap with the weakest on top, at the left. "
@@ -46,13 +56,22 @@ def _rivals(beam_round: BeamRound) -> list[BeamCandidate]:
     return [one for one in rivals if one in best]
 
 
+def _quoted_text(text: TextScores, output: Output, width: int) -> str:
+    ending = f" {END}" if text.has_ended(output) else ""
+    return f'"{clip_start(text.output_text(output).strip(), width - 2 - len(ending))}"{ending}'
+
+
 class TopKStory(Story):
     """For each round: the candidates as they come, a step for each comparison, and the outcome."""
 
     legend = "a bar is a candidate's score  ┈ the score to beat"
 
-    def __init__(self, case: Case, run: BeamRun) -> None:
+    def __init__(self, case: Case, run: BeamRun, sketch: Sketch | None = None) -> None:
         self.case, self.run, self.method, self.k = case, run, run.settings.selection, run.settings.beam
+        self.sketch = sketch
+        self.has_rows = self.method == "heap" and not isinstance(run.scores, ChainScores)
+        if self.has_rows:
+            self.legend, self.least_inspector_rows = "a longer bar is a higher score", 0
         self.rivals = list(map(_rivals, run.rounds[:_MOST_ROUNDS]))
         self._comparisons = lru_cache(None)(self._counted)
         self._moments = lru_cache(2)(lambda chapter: replayed(self.rivals[chapter], self.k, self.method))
@@ -78,7 +97,10 @@ class TopKStory(Story):
         return min(index - self.starts[chapter], self._comparisons(chapter, self.method))
 
     def _name(self, one: BeamCandidate) -> str:
-        return candidate_name(self.run.scores, one)
+        scores = self.run.scores
+        if not scores.has_fixed_length:
+            return f'"{candidate_name(scores, one)}"'
+        return trail(scores, one.output, 40, last=1) if self.has_rows else candidate_name(scores, one)
 
     def draw(self, canvas: Canvas, index: int) -> None:
         self._draw(canvas, index, self._moment(index))
@@ -88,6 +110,9 @@ class TopKStory(Story):
         self._draw(canvas, index, moment._replace(pair=moment.pair[:1]))
 
     def _draw(self, canvas: Canvas, index: int, moment: SelectionMoment) -> None:
+        if self.has_rows:
+            self._draw_rows(canvas, index, moment)
+            return
         held, scores, count = self.run.rounds[self.chapter(index)], self.run.scores, len(moment.slots)
         k, place = min(self.k, count), clip(scores.position_name(len(moment.slots[0].output) - 1), 12)
         candidates = f'{plural(count, "candidate")} for "{place}"'
@@ -100,6 +125,28 @@ class TopKStory(Story):
         pane = canvas.child(canvas.width, canvas.height - top, scrolls=True)
         SelectionBars(pane, scores, moment, k, rival, self.method == "heap", self._outcome(moment)).draw()
         canvas.paste(pane, 0, top, scrolls=True)
+
+    def _draw_rows(self, canvas: Canvas, index: int, moment: SelectionMoment) -> None:
+        scores, (slots, pair, _) = self.run.scores, moment
+        k, is_over = min(self.k, len(slots)), index + 1 in self.starts
+        doing = "Each newcomer has only to beat the weakest"
+        if pair and pair[0] < k:
+            doing = "The heap compares two, to find its weakest"
+        top = draw_headline(canvas, f"Keep the best {k} of {plural(len(slots), 'candidate')}. {doing}")
+        shown = slots[pair[0] if pair else 0].output
+        name: Callable[[Output, int], str] = partial(trail, scores)
+        if isinstance(scores, TextScores):
+            canvas.put(0, top, f'Each goes on from "{clip_start(scores.prompt, canvas.width - 22)}"', "dim")
+            top, name = top + 2, partial(_quoted_text, scores)
+        elif isinstance(scores, ArcScores | ClusterScores):
+            name = partial(trail, scores, last=1)
+            if canvas.width >= _WIDTH_FOR_PARENTS:
+                name = contrasting(scores, [one.output for one in slots])
+        if self.sketch and canvas.height >= k + OTHER_ROWS + self.sketch.rows[0] + 2:
+            top = self.sketch.draw(canvas, top, shown, len(shown) - 1)
+        pane = canvas.child(canvas.width, canvas.height - top)
+        HeapRows(pane, moment, k, name, is_over).draw()
+        canvas.paste(pane, 0, top)
 
     def _outcome(self, moment: SelectionMoment) -> str:
         if len(moment.pair) < 2 or (self.method == "heap" and moment.pair[0] < self.k):
@@ -120,9 +167,13 @@ class TopKStory(Story):
                 f"All three methods end with the same {k}."
             )
         if not pair:
-            return _HOW[self.method].format(k=k)
+            how = _HOW[self.method].format(k=k)
+            return how.replace(", at the left", "") if self.has_rows else how
         one, other = (slots[slot] for slot in pair)
         first, second = (f"{self._name(each)} ({number(each.score)})" for each in (one, other))
+        if self.has_rows and pair[0] >= k:  # Their last choices alone may be the same.
+            scored = f"The newcomer scores {number(one.score)}, and the weakest kept {number(other.score)}."
+            return f"{scored} So the newcomer {'takes its place' if one.score > other.score else 'is out'}."
         if one.score == other.score:
             return f"{first} ties with {second}. The one that came earlier wins."
         wins = one.score > other.score
@@ -150,6 +201,9 @@ class TopKStory(Story):
             Part(f"{method} ◀" if method == self.method else method, count, shown=f"{count:,}")
             for method, count in counts.items()
         ]
+        if self.has_rows:
+            line = ", ".join(f"{method} {count:,}" for method, count in counts.items())
+            parts = [Part(f"By each method: {line}.")]
         parts += [
             Part(f"selected: {self._name(one)}", one.score, style="accent")
             for one in rivals

@@ -27,7 +27,7 @@ def search_views(
     if isinstance(run, BeamRun):
         return {
             "beam": lambda: BeamTreeStory(case, run, probabilities=probabilities, sketch=sketch),
-            "top K": lambda: TopKStory(case, run),
+            "top K": lambda: TopKStory(case, run, sketch),
         }
     if isinstance(run, AStarRun):
         return {"frontier": lambda: FrontierStory(case, run, probabilities=probabilities, sketch=sketch)}
