@@ -24,6 +24,8 @@ class HeapRows:
     name: Callable[[Output, int], str]
     """A hypothesis, in at most so many cells."""
     is_over: bool
+    note: str | None = None
+    """For names too short to tell all rivals apart: a line under the newcomer, in place of those that wait."""
 
     def __post_init__(self) -> None:
         slots, width = self.moment.slots, self.canvas.width
@@ -65,6 +67,9 @@ class HeapRows:
             canvas.put(_LEFT, y, f"✗ {len(slots) - self.k:,} rejected, and never put in order", "dim")
             return
         waiting = range(seen, len(slots))[: max(0, min(_MOST_WAITING, (canvas.height - y - 1) // pitch))]
+        if self.note is not None:
+            canvas.put(_LEFT, y, clip(self.note, canvas.width - _LEFT), "dim")
+            waiting, y = range(0), y + 1
         for slot in waiting:
             self._draw_row(y, slot, "dim", "waits its turn")
             y += pitch

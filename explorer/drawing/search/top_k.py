@@ -12,6 +12,7 @@ from engine.core.arc_scores import ArcScores
 from engine.core.case import Case
 from engine.core.chain_scores import ChainScores
 from engine.core.cluster_scores import ClusterScores
+from engine.core.run import first_difference
 from engine.core.scores import Output
 from engine.core.text_scores import TextScores
 from engine.inference.search.beam_run import BeamCandidate, BeamRound, BeamRun, Status
@@ -133,20 +134,30 @@ class TopKStory(Story):
         if pair and pair[0] < k:
             doing = "The heap compares two, to find its weakest"
         top = draw_headline(canvas, f"Keep the best {k} of {plural(len(slots), 'candidate')}. {doing}")
-        shown = slots[pair[0] if pair else 0].output
+        shown, note = slots[pair[0] if pair else 0].output, None
         name: Callable[[Output, int], str] = partial(trail, scores)
         if isinstance(scores, TextScores):
             canvas.put(0, top, f'Each goes on from "{clip_start(scores.prompt, canvas.width - 22)}"', "dim")
             top, name = top + 2, partial(_quoted_text, scores)
         elif isinstance(scores, ArcScores | ClusterScores):
-            name = partial(trail, scores, last=1)
-            if canvas.width >= _WIDTH_FOR_PARENTS:
-                name = contrasting(scores, [one.output for one in slots])
+            name = contrasting(scores, [one.output for one in slots])
+            if canvas.width < _WIDTH_FOR_PARENTS:
+                name, note = partial(trail, scores, last=1), self._parting(moment)
         if self.sketch and canvas.height >= k + OTHER_ROWS + self.sketch.rows[0] + 2:
             top = self.sketch.draw(canvas, top, shown, len(shown) - 1)
         pane = canvas.child(canvas.width, canvas.height - top)
-        HeapRows(pane, moment, k, name, is_over).draw()
+        HeapRows(pane, moment, k, name, is_over, note).draw()
         canvas.paste(pane, 0, top)
+
+    def _parting(self, moment: SelectionMoment) -> str:
+        """The earlier choice in which a newcomer differs from the weakest that is kept, if any."""
+        if not moment.pair or moment.pair[0] < self.k:
+            return ""
+        own, weakest = moment.slots[moment.pair[0]].output, moment.slots[0].output
+        at = first_difference(own, weakest)
+        if at >= len(own) - 1:
+            return ""
+        return f"(unlike the weakest, it has: {trail(self.run.scores, own[: at + 1], 40, last=1)})"
 
     def _outcome(self, moment: SelectionMoment) -> str:
         if len(moment.pair) < 2 or (self.method == "heap" and moment.pair[0] < self.k):
