@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.core.arc_scores import ArcScores
 from engine.core.factor_graph import FactorGraph
-from engine.core.scores import Scores
+from engine.core.scores import Scores, TableScores
 from engine.inference.search.astar import SearchNode
 from explorer.drawing.primitives.text import clip, width_of
 from explorer.drawing.search.ranked_rows import cell_text, title_width, trail
@@ -38,6 +38,7 @@ class FrontierNames:
         """How far each has got, and with what."""
         if not goes_by_newest(self.scores):
             return None
+        assert isinstance(self.scores, TableScores)
         count, names = len(self.scores), {}
         for node in nodes:
             done = len(node.output)

@@ -25,7 +25,7 @@ class HeapRows:
     """A hypothesis, in at most so many cells."""
     is_over: bool
     note: str | None = None
-    """For names too short to tell all rivals apart: a line under the newcomer, in place of those that wait."""
+    """Where names cannot tell rivals apart: a line under the newcomer, in place of those that wait."""
 
     def __post_init__(self) -> None:
         slots, width = self.moment.slots, self.canvas.width
