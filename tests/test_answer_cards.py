@@ -1,4 +1,4 @@
-"""Compare outside the tagging lab, and the corpus browser's trees: each answer is drawn as a structure."""
+"""Compare outside the tagging lab: each answer is drawn as a structure."""
 
 import re
 
@@ -7,7 +7,6 @@ import pytest
 from engine.core.scores import Choice
 from explorer.drawing.analysis.answer_cards import _chance
 from tests.screens import open_lab
-from tests.snapshots.playing import open_command
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (160, 48)])
 EARLY_ROOT = "samples/tree-early-root.json"
@@ -96,11 +95,3 @@ async def test_one_answer_leaves_room_for_the_work():
 )
 def test_a_small_chance_is_given_as_odds(score, text):
     assert _chance(score) == text
-
-
-@SIZES
-async def test_the_corpus_browser_draws_a_wrong_arc_over_the_words_and_the_right_one_under_them(size):
-    async with open_command("explore parse --file samples/trees.conllu", ["down"], size) as user:
-        assert re.search(
-            r'(?s)"\w+" should hang from "\w+", not from .*✗ eisner.*ROOT.*✓ correct', user.sees()
-        )

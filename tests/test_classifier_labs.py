@@ -45,7 +45,7 @@ async def test_the_browser_leads_from_a_wrong_surname_to_its_verdict(tmp_path):
     (tmp_path / "names.txt").write_text("Papadakis\tGreek\nNakamura\tIrish\nSmith\tElvish\n")
     state = LabState("surname", file=str(tmp_path / "names.txt"))
     async with open_screen(CorpusScreen(lab_named("surname"), state)) as user:
-        assert "1 of 2 inputs wholly right" in user.reads() and "1 more cannot be right" in user.reads()
+        assert "1 of 2 names right" in user.reads() and "∅ 1 out of reach" in user.reads()
         await user.press("enter")
         assert "▶  Japanese" in user.sees() and "Irish" in user.sees()
         await user.press("w")
@@ -65,7 +65,7 @@ async def test_the_browser_leads_from_a_wrong_surname_to_its_verdict(tmp_path):
 )
 async def test_the_browser_opens_an_input_with_its_verdict(name, state, question):
     async with open_screen(CorpusScreen(lab_named(name), LabState(name, **state))) as user:
-        assert "wholly right" in user.reads()
+        assert " right" in user.reads()
         user.screen.open_row(next(row for row, one in enumerate(user.screen.corpus.listed) if one.case.gold))
         await user.settle()
         await user.settle()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from engine.analysis.survey import survey
 from engine.core.lazy import load
-from explorer.drawing.analysis.corpus import draw_finding, draw_headings
+from explorer.drawing.analysis.corpus_looks import look_of
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, plural
 from explorer.export.deck import Deck, Frame, run_deck
@@ -103,10 +103,11 @@ def _listed(opening: Opening) -> tuple[list[Frame], list[tuple[str, Opening]], s
 
     canvas = Canvas(_PAGE.width, _PAGE.height)
     top = canvas.paragraph(1, 0, canvas.width - 2, corpus.headline(), "bold") + 1
-    draw_headings(canvas, top, audited=any(finding.audit for finding in corpus.findings))
+    look = look_of(corpus.findings)
+    look.draw_headings(canvas, top, audited=any(finding.audit for finding in corpus.findings))
     rows = corpus.listed[: canvas.height - top - 3]
     for y, finding in enumerate(rows, top + 1):
-        draw_finding(canvas, finding, y, "", corpus.focus(finding))
+        look.draw_finding(canvas, finding, y, "", corpus.focus(finding))
     if len(rows) < len(cases):
         canvas.put(3, top + len(rows) + 1, f"and {plural(len(cases) - len(rows), 'more input')}", "dim")
 

@@ -96,6 +96,10 @@ class Corpus:
         noun, total = judged[0].case.scores.position_noun, sum(len(one.case.gold or ()) for one in judged)
         lost = sum(one.case.gold is None and bool(one.case.unreachable) for one in self.findings)
         wrong = sum(len(one.mistakes) for one in judged)
+        if judged[0].case.scores.kind == "classes" and total == len(judged):
+            have = "has an answer" if lost == 1 else "have answers"
+            unknown = f" {lost:,} more {have} it cannot give (∅)." if lost else ""
+            return f"The model gets {total - wrong:,} of {plural(total, noun)} right.{unknown}"
         unreachable = f" {lost:,} more cannot be right (∅)." if lost else ""
         return (
             f"{answerer(judged[0].decoder)} gets {sum(one.is_right for one in judged):,} of "

@@ -9,14 +9,7 @@ from engine.analysis.survey import Finding, survey
 from engine.core import progress
 from engine.core.case import Case
 from explorer.drawing.analysis.confusions import Confusion, confused_labels, draw_matrix
-from explorer.drawing.analysis.corpus import (
-    draw_finding,
-    draw_headings,
-    draw_preview,
-    draw_summary,
-    has_trees,
-    preview_height,
-)
+from explorer.drawing.analysis.corpus_looks import look_of
 from explorer.drawing.frame import draw_hints
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.text import clip
@@ -118,7 +111,7 @@ class CorpusScreen(ListScreen):
             canvas.paste(pane, 0, y)
         else:
             margin = 1 if canvas.height >= 32 else 0
-            draw_summary(canvas, y + margin, corpus.findings)
+            look_of(corpus.findings).draw_summary(canvas, y + margin, corpus.findings)
             y += 1 + 2 * margin
             x = canvas.put(
                 canvas.put(1, y, "showing ", "dim"),
@@ -134,17 +127,16 @@ class CorpusScreen(ListScreen):
         draw_hints(canvas, self.hints())
 
     def _draw_list(self, canvas: Canvas, y: int) -> None:
-        listed, of_trees = self.corpus.listed, has_trees(self.corpus.findings)
-        bottom = canvas.height - 1 - preview_height(canvas.height, of_trees)
-        draw_headings(canvas, y, any(one.audit for one in listed[:1]), self.corpus.lists_partings, of_trees)
-        roomy = 14 if of_trees else 24
-        spacing = 2 if bottom - y > roomy else 1
+        listed, look = self.corpus.listed, look_of(self.corpus.findings)
+        bottom = canvas.height - 1 - look.preview_height(canvas.height)
+        look.draw_headings(canvas, y, any(one.audit for one in listed[:1]), self.corpus.lists_partings)
+        spacing = look.row_spacing(bottom - y, len(listed))
         for row, top in self.visible_rows(y + spacing, min(_MOST_ROWS, (bottom - y - 1) // spacing), spacing):
             style = self.draw_row(canvas, row, 0, top, canvas.width)
-            draw_finding(canvas, listed[row], top, style, self.corpus.focus(listed[row]))
+            look.draw_finding(canvas, listed[row], top, style, self.corpus.focus(listed[row]))
         if listed:
             pane = canvas.child(canvas.width - 2, canvas.height - 1 - bottom)
-            draw_preview(pane, listed[self.row], self.corpus.focus(listed[self.row]))
+            look.draw_preview(pane, listed[self.row], self.corpus.focus(listed[self.row]))
             canvas.paste(pane, 1, bottom)
         elif not self.status:
             canvas.put(3, y + 2, "No input is like that. Press f for the next filter.", "dim")

@@ -6,14 +6,14 @@ from engine.core.case import Case
 from engine.core.run import Run
 from engine.core.scores import Choice
 from explorer.drawing.analysis.answer_figure import AnswerFigure
+from explorer.drawing.coref.entity_boxes import EntityBox, draw_entity_boxes
 from explorer.drawing.coref.resolution import Resolution
 from explorer.drawing.coref.spacing import unspaced_runs
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.marked_text import IN_QUESTION, LinkArrow, MarkedText, SpanLook
-from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.primitives.text import clip
 
 _WIDE, _TALL, _WIDE_GAP = 100, 12, 5
-_NARROWEST_BOX = 16
 _MOST_LINKS = 8
 """A document with more mentions shows only the link in question."""
 
@@ -77,21 +77,13 @@ class AnswerEntities(AnswerFigure):
         """A box for each, as many as fit in a row. That of the mention in question always does."""
         reading = self.readings[answer]
         own = reading.members[reading.entities[position]]
-        tiles, room = [], canvas.width
+        boxes = []
         for members in sorted(reading.members, key=lambda members: (members is not own, len(members) == 1)):
-            words = clip(" = ".join(reading.names[one] for one in members), canvas.width // 2)
-            width = max(width_of(words) + 6, _NARROWEST_BOX)
-            if width + 3 > room:
-                break
-            tiles.append((members[0], words, width))
-            room -= width + 3
-        x = (room + 3) // 2
-        for first, words, width in sorted(tiles):
-            badge = reading.badge(first)
-            canvas.box(x, y, width, 3, badge.style)
-            canvas.put_centred(x, width, y, f" entity {badge.letter} " if badge.letter else "", badge.style)
-            canvas.put_centred(x, width, y + 1, words, f"{badge.style} bold")
-            x += width + 3
+            badge, names = reading.badge(members[0]), [reading.names[one] for one in members]
+            boxes.append(
+                EntityBox(members[0], names, f"entity {badge.letter}" if badge.letter else "", badge.style)
+            )
+        draw_entity_boxes(canvas, y, boxes)
 
     def _quoted(self, mention: int) -> str:
         return f'"{clip(self.readings[0].names[mention], 20)}"'
