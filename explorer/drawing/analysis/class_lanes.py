@@ -61,6 +61,8 @@ class ClassLanes(ShapedLanes):
                 if border:
                     canvas.box(x - 2, y - 1, inner + 4, pitch, lane.style)
                 for row, (line, style) in enumerate(cell[:pitch]):
+                    if row == pitch - 1 < len(cell) - 1 and cell[row + 1][1] == style:
+                        line = clip(f"{line} {cell[row + 1][0]}", inner)
                     canvas.put(x, y + row, line, style, None if row else Choice(at, lane.output[at]))
             for text, style in lane.results[0]:
                 x = canvas.put(x, canvas.height - 1, text, style)
