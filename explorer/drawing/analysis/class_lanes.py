@@ -1,11 +1,10 @@
-"""A classifier's answers: a row for each item, and a column for each answer."""
+"""Answers that are classes: a row for each item, and a column for each answer."""
 
 from collections.abc import Sequence
 from itertools import accumulate
 
 from engine.core.case import Case
-from engine.core.class_scores import ClassScores
-from engine.core.scores import Choice, Output
+from engine.core.scores import Choice, Output, TableScores
 from engine.models.linker.lookups import Lookups
 from explorer.drawing.analysis.lanes import Lane
 from explorer.drawing.analysis.shaped_lanes import ShapedLanes
@@ -20,12 +19,12 @@ type _Lines = list[tuple[str, str]]
 
 
 class ClassLanes(ShapedLanes):
-    def __init__(self, case: Case, scores: ClassScores, outputs: Sequence[Output]) -> None:
+    def __init__(self, case: Case, scores: TableScores, outputs: Sequence[Output]) -> None:
         self.scores = scores
         self.lookups = case.detail if isinstance(case.detail, Lookups) else None
         differing = [at for at, choices in enumerate(zip(*outputs, strict=True)) if len(set(choices)) > 1]
         self.items = (differing or list(range(len(scores))))[:_MOST_ITEMS]
-        self._names = [f'"{clip(scores.items[at], _LONGEST_ITEM)}"' for at in self.items]
+        self._names = [f'"{clip(scores.position_name(at), _LONGEST_ITEM)}"' for at in self.items]
         self._named = max(map(width_of, ["score", *self._names])) + _GAP
 
     def _cells(self, lanes: Sequence[Lane], width: int) -> list[list[_Lines]]:

@@ -31,7 +31,8 @@ from explorer.drawing.primitives.text import score_text, width_of, wrap
 from explorer.drawing.scene import Notice
 from explorer.drawing.story import Story
 lazy from explorer.drawing.analysis.missed import missed_mentions
-lazy from explorer.drawing.analysis.passage import passage_of
+lazy from explorer.drawing.analysis.one_node import NodeAmongNeighbours
+lazy from explorer.drawing.analysis.passage import Passage, passage_of
 
 _TALL, _TALLEST, _LEAST_FOR_BALANCE, _FOR_PASSAGE = 24, 36, 5, 4
 
@@ -64,8 +65,6 @@ class ContrastStory(Story):
     """What the notice of it says can be done next."""
     marks_wrong: bool = True
     """Whether the choices that only the found answer has are mistakes."""
-    shaped: ShapedLanes | None = None
-    """How the answers are drawn, if not as their structure usually is."""
     is_audit: bool = False
     """The found answer is from the user's own decoder, so every score in which it differs matters."""
 
@@ -77,7 +76,7 @@ class ContrastStory(Story):
         outputs = one, other = self.found.output, self.sides[-1].output
         self.differing = [at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b]
         self.lanes = Lanes(scores, outputs)
-        self.shaped = self.shaped or shaped_lanes(scores, outputs[: len(self.sides)])
+        self.shaped = shaped_lanes(scores, outputs[: len(self.sides)])
         if isinstance(scores, ClassScores) and len(scores):
             self.shaped = ClassLanes(self.case, scores, outputs)
         self.grounds = grounds_of(self.case, one, other)
@@ -88,12 +87,16 @@ class ContrastStory(Story):
         """With no features to tell of, a large screen has room to spell out two paths."""
         if isinstance(scores, ChainScores) and self.differing and not (self.case.explain or self.shaped):
             self.enlarged = PathLanes(scores, outputs, self.probabilities), by_move(scores, one, other)
-        self.passage = self.missed = None
+        self.passage: Passage | NodeAmongNeighbours | None = None
+        """What the answers are about, to go over them."""
+        self.missed = None
         if self.shaped or not isinstance(scores, ChainScores):
             self.least_inspector_rows = 0
             self.passage = passage_of(self.case, outputs, self.differing)
             self.missed = missed_mentions(self.case) if self.on_enter else None
-        self.legend = "  ".join(key for key in self._keys() if key)
+
+    def legend_at(self, index: int) -> str:
+        return "  ".join(key for key in self._keys() if key)
 
     def _keys(self) -> list[str]:
         if self.missed:
@@ -203,7 +206,7 @@ class ContrastStory(Story):
         if not self.wanted or not grounds.parts:
             return
         names, scores = [self.found.name, self.wanted.name], self.case.scores
-        if isinstance(scores, ClassScores) and len(self.differing) == 1:
+        if isinstance(self.shaped, ClassLanes) and len(self.differing) == 1:
             at = self.differing[0]
             classes = [scores.choice_name(at, side.output[at]) for side in self.sides]
             names = classes if max(map(width_of, classes)) <= _SHORT_NAME else names

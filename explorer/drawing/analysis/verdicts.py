@@ -15,6 +15,7 @@ from engine.core.run import Run, first_difference
 from engine.core.scores import Output
 from engine.core.settings import Settings
 from explorer.drawing.analysis.answer_figure import AnswerFigure
+from explorer.drawing.analysis.class_lanes import ClassLanes
 from explorer.drawing.analysis.contrast import ContrastStory, Side
 from explorer.drawing.analysis.explain import (
     answerer,
@@ -22,7 +23,9 @@ from explorer.drawing.analysis.explain import (
 )
 from explorer.drawing.analysis.figure_lanes import FigureLanes
 from explorer.drawing.analysis.grounds import decision_text
-from explorer.drawing.graphs.layout import layout_of
+from explorer.drawing.analysis.one_node import NodeAmongNeighbours, node_grounds
+from explorer.drawing.graphs.answer_states import AnswerStates
+from explorer.drawing.graphs.layout import MOST_CARDS, layout_of
 from explorer.drawing.primitives.text import clip, gap_text, plural
 
 _SPELT_OUT = {"bp": "belief propagation"}
@@ -137,16 +140,12 @@ def why_not_story(
         sentence = "The decoder's own answer already obeys your pins and bans, so they cost nothing."
     pins = [wish.position for wish in bound.constraints if wish.pinned and wish.position < len(other)]
     bans = [at for at, choice, pinned in bound.constraints if not pinned and one[at : at + 1] == (choice,)]
-    shaped = None
-    if isinstance(scores, FactorGraph) and not layout_of(scores).is_grid and (figure := figure_of()):
-        shaped = FigureLanes(figure, bound.constraints[0].position)
-        sentence += f" {figure.setting}".rstrip()
     headline = f"With your pins and bans, the best answer {outcome}"
     if len(bound.constraints) == 1:
         position, choice, pinned = bound.constraints[0]
         wish = clip(decision_text(scores, position, choice), 40)
         headline = f"You {'forced' if pinned else 'banned'} {wish}: that {outcome}"
-    return ContrastStory(
+    story = ContrastStory(
         free,
         headline,
         "pinned",
@@ -156,10 +155,25 @@ def why_not_story(
         probabilities,
         advice=advice,
         pins=pins,
-        shaped=shaped,
         bans=bans,
         keys=keys,
     )
+    is_graph = isinstance(scores, FactorGraph) and not layout_of(scores).is_grid
+    if is_graph and isinstance(figure := figure_of(), AnswerStates):
+        _show_on_graph(story, figure, bound.constraints[0].position)
+    return story
+
+
+def _show_on_graph(story: ContrastStory, figure: AnswerStates, variable: int) -> None:
+    """A small graph is drawn whole, and a large one as what bears on the variable in question."""
+    context, outputs = figure.context, figure.outputs
+    story.sentence += f" {figure.setting}".rstrip()
+    if len(context.graph) <= MOST_CARDS:
+        story.shaped = FigureLanes(figure, variable)
+    elif story.differing and math.isfinite(story.found.score + story.sides[-1].score):
+        story.shaped = ClassLanes(story.case, context.graph, outputs)
+        story.passage = NodeAmongNeighbours(context, outputs[0], outputs[1], variable)
+        story.grounds = node_grounds(context, outputs[0], outputs[1], variable)
 
 
 def predicted_story(case: Case, settings: Settings, probabilities: bool) -> ContrastStory:

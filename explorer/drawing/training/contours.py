@@ -18,7 +18,7 @@ LEVELS = (0.02, 0.12, 0.4)
 SHADES = ("heat3", "heat2", "heat1", "strip")
 ARRIVED = 0.02
 """A path ends this close to the summit, along the ridge and across it."""
-_SIDE, _ROOMY, _FEW_MOVES = 21, 120, 6
+_SIDE, _ROOMY, _FEW_MOVES, _FOR_NUMBER = 21, 120, 6, 3
 
 
 class ContourStory(OptimisersStory):
@@ -72,6 +72,12 @@ class ContourStory(OptimisersStory):
                 self._draw_map(lane, index, place)
                 body.paste(lane, side, y)
                 self._draw_standing(body, y + max(0, (lane.height - 2) // 2), index, place)
+
+    def draw_question(self, canvas: Canvas, index: int) -> None:
+        """Moved over, so that each optimiser has room for its number before it."""
+        pane = canvas.child(canvas.width - _FOR_NUMBER, canvas.height)
+        super().draw_question(pane, index)
+        canvas.paste(pane, _FOR_NUMBER, 0)
 
     def _draw_standing(self, canvas: Canvas, y: int, index: int, place: int) -> None:
         moves = plural(min(index, len(self.paths[place]) - 1), "move")
