@@ -9,7 +9,7 @@ from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.panel import Part, largest_first
 from explorer.drawing.primitives.text import clip
 
-_PLAIN_ROWS, _PLAIN_PITCH, _BOXED_ROWS, _BOXED_PITCH = 3, 18, 6, 38
+_PLAIN_ROWS, _PLAIN_PITCH, _BOXED_ROWS, _BOXED_PITCH = 4, 18, 6, 38
 
 
 class NodeAmongNeighbours:
@@ -45,8 +45,14 @@ class NodeAmongNeighbours:
             if is_boxed:
                 canvas.box(x + 1, 0, pitch - 2, bus, style)
                 canvas.put_centred(x + 2, pitch - 4, 2, self._title(at), "italic")
-            canvas.put_centred(x + 1, pitch - 2, 1 if is_boxed else 0, text, f"{style} bold")
+            canvas.put_centred(x + 1, pitch - 2, 1, text, f"{style} bold")
         title = f"{self.context.name(self.node)}: {self._title(self.node)}".removesuffix(": ")
+        if not is_boxed:
+            # Without their titles, nothing would say what the neighbours are.
+            noun, label = self.context.introduction.noun or "variable", self.context.introduction.state_noun
+            heading = f"The {noun}s linked to {self.context.name(self.node)}, each with its {label}:"
+            canvas.put_centred(0, canvas.width, 0, heading)
+            title = f"{label} of {noun} {title}"
         canvas.put_centred(0, canvas.width, bus + 1, title, "current")
         if hidden := len(self.neighbours) - len(shown):
             canvas.put_right(canvas.width - 1, bus + 1, f"and {hidden:,} more", "dim")
