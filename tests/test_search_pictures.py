@@ -253,3 +253,38 @@ async def test_a_heap_of_named_rows_measures_a_newcomer_against_its_weakest():
         weakest = re.search(r"Cy=\w+ +■+\S* +(\S+) ◀ the weakest", user.sees())
         newcomer = re.search(r"▶ +Ana=.* (\S+) ✗ rejected", user.sees())
         assert float(newcomer[1]) < float(weakest[1]) and "the newcomer is out" in user.reads()
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_exhaustive_search_lists_texts_with_their_chances(size):
+    async with open_lab("lm", size, file="samples/lm-drinks.json", decoder="exhaustive") as user:
+        await user.press("5")
+        assert re.search(r"92% +× +20% +× +100% += 18%", user.sees())
+        assert re.search(r'"drink tea" +\S+ 28%  ★ best so far', user.sees())
+        await user.press("end")
+        assert '"drink tea" is surely the likeliest' in user.reads()
+
+
+@pytest.mark.parametrize("size", SIZES)
+async def test_greedy_draws_a_paper_under_the_neighbours_that_are_chosen(size):
+    async with open_lab("network", size, decoder="greedy", model="tests/stored/1/network.model") as user:
+        await user.press("5", "right")
+        assert "Which topic for paper p16?" in user.sees()
+        assert re.search(r"p4 +p13 +p14.*no help +┃ \+1.15 +┃ \+1.33", user.sees(), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("name", "state"),
+    [
+        ("network", {"decoder": "greedy"}),
+        ("graph", {"text": "picture", "decoder": "greedy"}),
+        ("lm", {"file": "samples/lm-drinks.json", "decoder": "exhaustive"}),
+    ],
+)
+def test_every_step_over_a_large_graph_or_texts_draws_at_any_size(name, state):
+    lab = lab_named(name)
+    story = show(lab, fresh_state(lab, **state)).story
+    for index in range(len(story))[-60:]:
+        for size in ((158, 38), (78, 17), (30, 15), (58, 10), (0, 0)):
+            story.draw(Canvas(*size), index)
+        assert story.narrate(index) and story.inspect(index, None).parts

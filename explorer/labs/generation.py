@@ -27,11 +27,13 @@ from explorer.drawing.scene import Notice
 from explorer.labs.decoding import DecodingLab
 from explorer.labs.lab import LabExample, Session, TypedQuestion, Views
 from explorer.labs.state import LabState
+lazy from engine.inference.search.exhaustive import ExhaustiveRun
 lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
 lazy from explorer.drawing.generation.answer_texts import AnswerTexts
 lazy from explorer.drawing.generation.beam_text import BeamTextStory
 lazy from explorer.drawing.generation.contrastive import ContrastiveStory
 lazy from explorer.drawing.generation.distribution import DistributionStory
+lazy from explorer.drawing.generation.exhaustive_texts import ExhaustiveTextsStory
 lazy from explorer.drawing.generation.framed_prompt import FramedPromptStory
 lazy from explorer.drawing.generation.label_bias import LabelBiasStory
 lazy from explorer.drawing.generation.masked_mass import MaskedMassStory
@@ -170,6 +172,8 @@ class GenerationLab(DecodingLab):
             if isinstance(run, SampleRun) and all(pick.working.cut.made_by(TOP_P) for pick in run.picks):
                 views["nucleus"] = partial(NucleusStory, run)
             return views
+        if isinstance(run, ExhaustiveRun):
+            return {"counting": partial(ExhaustiveTextsStory, case, run)}
         views = search_views(case, run)
         if isinstance(run, BeamRun):
             return {"beam": partial(BeamTextStory, case, run), "top K": views["top K"]}

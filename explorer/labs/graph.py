@@ -23,6 +23,7 @@ from explorer.labs.graph_samples import INTRODUCTIONS, SAMPLES
 from explorer.labs.inputs import stored_cases
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from engine.inference.search.greedy import WalkRun
 lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
 lazy from explorer.drawing.graphs.answer_states import AnswerStates
 lazy from explorer.drawing.graphs.context import GraphContext, Introduction
@@ -32,6 +33,7 @@ lazy from explorer.drawing.graphs.exact_comparison import ExactComparisonStory
 lazy from explorer.drawing.graphs.layout import MOST_CARDS
 lazy from explorer.drawing.graphs.messages import MessagesStory
 lazy from explorer.drawing.graphs.neighbourhood import NeighbourhoodStory
+lazy from explorer.drawing.graphs.neighbours_sketch import NeighboursSketch
 lazy from explorer.drawing.graphs.network_comparison import NetworkComparisonStory
 lazy from explorer.drawing.graphs.sketch import AssignmentSketch
 lazy from explorer.drawing.search.views import search_views
@@ -152,15 +154,17 @@ class GraphLab(DecodingLab):
                 "messages": lambda: whole(case, passed(settings.product), context, unclamped()),
                 **beliefs,
             }
+        is_large = isinstance(run, WalkRun) and len(graph) > MOST_CARDS
+        sketch = NeighboursSketch(context) if is_large else AssignmentSketch(context)
         if not fits(graph):
-            return {**search_views(case, run, sketch=AssignmentSketch(context)), **beliefs}
+            return {**search_views(case, run, sketch=sketch), **beliefs}
         is_network = len(graph) > MOST_CARDS and not context.layout.is_grid
         comparison = NetworkComparisonStory if is_network else ExactComparisonStory
         beliefs["vs exact"] = lambda: comparison(case, passed("sum"), context, exact=exact_beliefs(graph))
         if isinstance(run, JunctionTreeRun):
             return {"elimination": lambda: EliminationStory(case, run, context), **beliefs}
         beliefs["elimination"] = lambda: EliminationStory(case, junction_tree(graph, settings, True), context)
-        return {**search_views(case, run, sketch=AssignmentSketch(context)), **beliefs}
+        return {**search_views(case, run, sketch=sketch), **beliefs}
 
 
 def _graph_context(

@@ -30,21 +30,27 @@ class AssignmentSketch(Sketch):
         return Card(variable, self.context.name(variable), style, NodeLook(words[:1], style), [row])
 
     def draw_option(self, canvas: Canvas, output: Output) -> None:
-        """The states are filled in their colours, and the factors that the last choice completes are lit."""
+        self._draw_filled(canvas, output, len(output) - 1)
+
+    def draw_whole(self, canvas: Canvas, output: Output) -> None:
+        self._draw_filled(canvas, output, len(output))
+
+    def _draw_filled(self, canvas: Canvas, output: Output, asked: int) -> None:
+        """The states are filled in their colours, and the factors that the asked one completes are lit."""
         if canvas.height <= self.rows[0]:
-            super().draw_option(canvas, output)
+            self.draw_output(canvas, output, asked)
             return
-        diagram, last = self.context.diagram(canvas.width, canvas.height, lines=1), len(output) - 1
+        diagram = self.context.diagram(canvas.width, canvas.height, lines=1)
 
         def card(variable: int) -> Card:
-            plain = self._card(output, last, variable)
-            if variable > last:
+            plain = self._card(output, asked, variable)
+            if variable > asked:
                 return plain
             words = plain.rows[0].label.center(diagram.size[0] - 4)
             row = StateRow(words, 0, "", filled(series(output[variable])))
-            return plain._replace(style="current" if variable == last else "bold", rows=[row])
+            return plain._replace(style="current" if variable == asked else "bold", rows=[row])
 
-        lit = [one for one in self.context.factors_at(last) if max(diagram.scopes[one]) == last]
+        lit = [one for one, scope in diagram.scopes.items() if max(scope) == asked]
         diagram.draw(canvas, card, {}, lit)
 
     def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
@@ -67,4 +73,6 @@ class AssignmentSketch(Sketch):
             card = self._card(output, asked, first + place)
             words = clip(f"{card.title} = {card.rows[0].label}", pitch - 3)
             style = "marker" if first + place == asked else f"{card.style} strip"
+            if len(output) == asked == self.count:
+                style = filled(card.style)
             canvas.put(left + place * pitch, 1, words.center(pitch - 1), style)

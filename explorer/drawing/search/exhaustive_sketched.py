@@ -1,10 +1,11 @@
-"""Exhaustive search over trees and clusterings: the one being tried and the best so far, each as itself."""
+"""Exhaustive search over structures: the one being tried and the best so far, each as itself."""
 
 from copy import copy
 from dataclasses import dataclass
 
 from engine.core.arc_scores import ArcScores
 from engine.core.cluster_scores import ClusterScores
+from engine.core.factor_graph import FactorGraph
 from engine.core.scores import Cell, Output
 from explorer.drawing.analysis.explain import output_part
 from explorer.drawing.primitives.canvas import Area, Canvas, Target
@@ -49,7 +50,7 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         if step.phase != "enumerate":
             exhibits = [("the best", best, "best")]
         y, is_tall = draw_headline(canvas, self.headline(index)), canvas.height >= _TALL
-        if is_tall:
+        if is_tall or isinstance(scores, FactorGraph):
             canvas.put(0, 1, self._caption(self.sketch), "dim")
             y += 1
         is_short = (
@@ -69,7 +70,7 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 canvas.put(column * width + 2, y, clip(words, width - 4), style)
             y += tall + (1 if is_tall else 0)
         else:
-            tall = 5 if isinstance(scores, ArcScores) else 4
+            tall = 4 if isinstance(scores, ClusterScores) else self.sketch.rows[0]
             for title, (output, score), style in exhibits:
                 place = Area(_LABELS_WIDTH, y, canvas.width - _LABELS_WIDTH, tall)
                 self._draw_sketch(canvas, self.sketch, output, place)
@@ -96,11 +97,14 @@ class SketchedExhaustiveStory(ExhaustiveStory):
     def _draw_sketch(
         self, canvas: Canvas, sketch: Sketch, output: Output, place: Area, weakest: Part | None = None
     ) -> None:
-        sheet, marked = Canvas(place.width, min(place.height, sketch.rows[1] + 2)), len(output)
+        spare = 0 if isinstance(self.run.scores, FactorGraph) else 2
+        sheet = Canvas(place.width, min(place.height, sketch.rows[1] + spare))
         if weakest and isinstance(weakest.target, Cell):
-            sketch, marked = copy(sketch), weakest.target.at[1] - 1
+            sketch = copy(sketch)
             sketch.newest_style, sketch.earlier_style = "bad", "dim"
-        sketch.draw_output(sheet, output, marked)
+            sketch.draw_output(sheet, output, weakest.target.at[1] - 1)
+        else:
+            sketch.draw_whole(sheet, output)
         sheet.spots.clear()
         top = place.y + (place.height - sheet.height) // 2
         if isinstance(self.run.scores, ArcScores) and canvas.height < _TALL:  # The words of both line up.
@@ -129,15 +133,20 @@ class SketchedExhaustiveStory(ExhaustiveStory):
             )
         if step.tried.score > step.leader.score:
             left = self.count - index - 1
-            return (
-                f"This {noun} is a new best. Only trying the other {left:,} can show that it stays the best."
+            scores = (
+                ""
+                if self.in_percent
+                else f": {self.shown(step.tried.score)} beats {self.shown(step.leader.score)}"
             )
+            return f"A new best{scores}. Only trying the other {left:,} can show that it stays the best."
         if clash := clash_in(self.run.scores, step.tried.output):
             return (
                 f"{clash}, but this clustering joins them. "
                 f"So it scores only {self.shown(step.tried.score)}, and the best so far stays."
             )
-        cause = f" Its weakest part: {weakest.label}." if (weakest := self._weakest(index)) else ""
+        # A graph's weak parts are factors that give nothing, and those are not among its terms.
+        weakest = None if isinstance(self.run.scores, FactorGraph) else self._weakest(index)
+        cause = f" Its weakest part: {weakest.label}." if weakest else ""
         return f"This {noun} does not beat the best so far, which stays.{cause}"
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
@@ -147,7 +156,7 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         noun, verb = self.run.scores.structure_noun, "multiplies" if self.in_percent else "adds up"
         lines = [
             Part(
-                f"A {noun}'s score {verb} the scores of its parts.",
+                f"Each {noun}'s score {verb} the scores of its parts.",
                 details=[total._replace(parts=largest_first(total.parts))],
             ),
             Part(f"Trying all {self.count:,} finds the best for certain, but longer inputs have far more."),

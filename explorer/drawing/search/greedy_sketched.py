@@ -17,6 +17,7 @@ from explorer.drawing.search.greedy import MOST_REACHED, GreedyStory
 from explorer.drawing.search.hypotheses import draw_headline, proportions
 from explorer.drawing.search.plain_words import answer_of, chance_text, factor_words, question_at
 from explorer.drawing.search.sketch import Sketch
+lazy from explorer.drawing.graphs.sketch import AssignmentSketch
 
 _LEAST_HEIGHT, _CARDS_SIZE, _SIDE_WIDTH = 15, (130, 34), 58
 _MOST_OPTIONS, _MOST_REASONS, _LEAST_BAR = 3, 2, 12
@@ -34,15 +35,18 @@ class _Option(NamedTuple):
 class SketchedGreedyStory(GreedyStory):
     def __post_init__(self) -> None:
         self._reasons = lru_cache(maxsize=16)(self._reasons_for)
-        # A graph's sketch needs a tall pane, so in a low one the chain of choices and the inspector serve.
-        if not isinstance(self.run.scores, FactorGraph):
+        # A whole graph needs a tall pane, so in a low one the chain of choices and the inspector serve.
+        self.is_whole_graph = isinstance(self.run.scores, FactorGraph) and isinstance(
+            self.sketch, AssignmentSketch
+        )
+        if not self.is_whole_graph:
             self.has_brief_inspector, self.least_inspector_rows = True, 0
 
     def _bars(self, index: int, actions: list[int]) -> dict[int, Bar]:
-        """By action. A mention's scores are log odds, which read best as shares of the whole."""
+        """By action. Log odds, which may be negative, read best as shares of the whole."""
         step = self.run.step(index)
         gains = step.options[actions].tolist()
-        if isinstance(self.run.scores, ClusterScores):
+        if isinstance(self.run.scores, ClusterScores | FactorGraph) and not self.is_whole_graph:
             shares = softmax(step.options)[actions].tolist()
             figures = list(map(percent, shares))
         elif self.in_percent:
@@ -56,6 +60,8 @@ class SketchedGreedyStory(GreedyStory):
 
     def _reasons_for(self, output: Output) -> list[Part]:
         """What the last choice's score is made of, the heaviest term first."""
+        if self.sketch and (worded := self.sketch.reasons(output)) is not None:
+            return worded
         scores, position = self.run.scores, len(output) - 1
         terms = [cell_part(self.case, cell) for cell in scores.last_cells(output)]
         if len(terms) == 1 and (terms[0].parts or self.in_percent):
@@ -97,16 +103,13 @@ class SketchedGreedyStory(GreedyStory):
     def draw(self, canvas: Canvas, index: int) -> None:
         step, scores = self.run.step(index), self.run.scores
         has_cards = canvas.width >= _CARDS_SIZE[0] and canvas.height >= _CARDS_SIZE[1]
-        if (
-            not self.sketch
-            or canvas.height < _LEAST_HEIGHT
-            or (isinstance(scores, FactorGraph) and not has_cards)
-        ):
+        if not self.sketch or canvas.height < _LEAST_HEIGHT or (self.is_whole_graph and not has_cards):
             super().draw(canvas, index)
             return
         options, following = self._options(index, canvas.selected)
         doing = "Greedy takes the best answer now" if step.phase == "choose" else "Greedy scores each answer"
-        top = draw_headline(canvas, f"{question_at(scores, step.position)} {doing}")
+        question = self.sketch.question(step.position) or question_at(scores, step.position)
+        top = draw_headline(canvas, f"{question} {doing}")
         rest = int((step.options > FORBIDDEN).sum()) - len(options)
         if has_cards:
             canvas.put(0, 1, self.sketch.caption, "dim")
@@ -141,6 +144,8 @@ class SketchedGreedyStory(GreedyStory):
     def _cause(self, option: _Option) -> str:
         """The most that speaks for the winner, or against a loser."""
         sign = 1 if option.style in ("best", "current") else -1
+        if isinstance(self.run.scores, FactorGraph) and (heaviest := self._reasons(option.output)[:1]):
+            sign = 1 if (heaviest[0].value or 0.0) > 0 else -1  # A loser often has only less support.
         reasons = (one for one in self._reasons(option.output) if sign * (one.value or 0.0) > 0)
         return next((f"{'+' if sign > 0 else '-'} {one.label}" for one in reasons), "")
 
@@ -192,6 +197,13 @@ class SketchedGreedyStory(GreedyStory):
         panel = super().inspect(index, selected)
         if selected is not None:
             return panel
+        if self.has_brief_inspector and isinstance(
+            self.run.scores, FactorGraph
+        ):  # The picture has the terms.
+            step, total = self.run.step(index), panel.parts[0].value or 0.0
+            gain = float(step.options[step.pick.action])
+            line = f"The earlier choices score {number(total - gain)}, and this one adds {number(gain)}."
+            return Panel("the total so far", [Part(line, details=panel.parts)])
         if self.has_brief_inspector:
             return self.in_brief(panel)
         return panel._replace(parts=[panel.parts[0]._replace(label="the total so far, made of")])

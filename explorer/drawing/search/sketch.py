@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 
 from engine.core.scores import Output
 from explorer.drawing.primitives.canvas import Canvas
+from explorer.drawing.primitives.panel import Part
 
 _LEAST_HEIGHT, _TALL = 15, 30
 
@@ -24,6 +25,18 @@ class Sketch(ABC):
     def draw_option(self, canvas: Canvas, output: Output) -> None:
         """An output beside others that differ only in their last choice."""
         self.draw_output(canvas, output, len(output) - 1)
+
+    def draw_whole(self, canvas: Canvas, output: Output) -> None:
+        """A finished output, with no choice in question."""
+        self.draw_output(canvas, output, len(output))
+
+    def question(self, position: int) -> str:
+        """What is asked at a position, if it has words of its own for that."""
+        return ""
+
+    def reasons(self, output: Output) -> list[Part] | None:
+        """The terms of the last choice's score, if it has words of its own for them."""
+        return None
 
     def choice_style(self, output: Output, position: int) -> str:
         """The colour that it gives a choice, if any."""

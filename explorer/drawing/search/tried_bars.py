@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.core.cluster_scores import ClusterScores
+from engine.core.factor_graph import FactorGraph
 from engine.inference.search.exhaustive import ExhaustiveRun
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import number, upright_bar
 from explorer.drawing.search.ranked_rows import lowest_in_scale
 
 _POINTER_ROOM, _WIDEST_PITCH = 16, 10
-_FIGURED_PITCH, _MOST_FIGURED = 5, 20
+_FIGURED_PITCH, _MOST_FIGURED = 4, 20
 _SHORTEST = 0.08
 
 
@@ -31,6 +32,8 @@ class TriedBars:
         self.floor: float = min(self.totals)
         if isinstance(self.run.scores, ClusterScores):  # A clash would flatten all the other bars.
             self.floor = lowest_in_scale([*self.totals, self.best])
+        elif isinstance(self.run.scores, FactorGraph):
+            self.floor = min(0.0, self.floor)
 
     def _height(self, score: float) -> float:
         if self.best <= self.floor:

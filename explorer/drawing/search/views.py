@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from engine.core.case import Case
-from engine.core.factor_graph import FactorGraph
 from engine.core.run import Run
 from engine.inference.search.astar import AStarRun
 from engine.inference.search.beam_run import BeamRun
@@ -32,9 +31,7 @@ def search_views(
     if isinstance(run, AStarRun):
         return {"frontier": lambda: FrontierStory(case, run, probabilities=probabilities, sketch=sketch)}
     if isinstance(run, ExhaustiveRun):
-        counting = (
-            SketchedExhaustiveStory if sketch and not isinstance(run.scores, FactorGraph) else ExhaustiveStory
-        )
+        counting = SketchedExhaustiveStory if sketch else ExhaustiveStory
         return {"counting": lambda: counting(case, run, probabilities=probabilities, sketch=sketch)}
     if isinstance(run, WalkRun):
         options = SketchedGreedyStory if sketch else GreedyStory
