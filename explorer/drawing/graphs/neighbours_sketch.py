@@ -48,7 +48,13 @@ class NeighboursSketch(Sketch):
             )
         return largest_first([part for part in parts if part.value])
 
+    def draw_option(self, canvas: Canvas, output: Output) -> None:
+        self._draw(canvas, output, f"if {self.context.name(len(output) - 1)} is", "bold")
+
     def draw_output(self, canvas: Canvas, output: Output, asked: int) -> None:
+        self._draw(canvas, output, "this choice ▶", "current")
+
+    def _draw(self, canvas: Canvas, output: Output, label: str, label_style: str) -> None:
         last, low = len(output) - 1, canvas.height - 2
         strongest = sorted(self._pulls(output), key=lambda one: -abs(one.score))
         pulls = sorted(strongest[: max(1, canvas.width // _PITCH - 1)])
@@ -65,7 +71,7 @@ class NeighboursSketch(Sketch):
         if pulls:
             canvas.put_right(left - 2, 1, "neighbours,", "dim")
             canvas.put_right(left - 2, 2, "chosen before", "dim")
-        canvas.put_right(left - 2, low, "this choice ▶", "current")
+        canvas.put_right(left - 2, low, label, label_style)
 
     def _draw_node(self, canvas: Canvas, output: Output, variable: int, place: Area) -> None:
         state = output[variable]

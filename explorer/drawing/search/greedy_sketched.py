@@ -25,7 +25,6 @@ _MOST_OPTIONS, _MOST_REASONS, _LEAST_BAR = 3, 2, 12
 
 class _Option(NamedTuple):
     output: Output
-    gain: float
     bar: Bar
     mark: str
     style: str
@@ -92,7 +91,6 @@ class SketchedGreedyStory(GreedyStory):
             options.append(
                 _Option(
                     (*step.prefix, action),
-                    float(step.options[action]),
                     bars[action]._replace(style=style),
                     mark,
                     style,
@@ -169,9 +167,13 @@ class SketchedGreedyStory(GreedyStory):
             x = self._draw_name(canvas, option, left, y)
             verdict = {"best": "taken", "current": "the highest", "dim": "dropped"}.get(option.style, "")
             canvas.put(x + 3, y, verdict, option.style)
-            BarChart(left, _SIDE_WIDTH - 14, "after", pitch=2).draw_row(canvas, y + 2, option.bar)
-            if len(reasons) > 1:
-                reasons = [*reasons, Part("its score, in all", option.gain, style="bold")]
+            bar, total = option.bar, round(sum(round(one.value or 0.0, 2) for one in reasons), 2)
+            if isinstance(self.run.scores, FactorGraph) and not self.is_whole_graph:
+                bar = bar._replace(figure=f"{bar.figure} chance")
+                reasons = [*reasons, Part("its score, which sets its chance", total, style="bold")]
+            elif len(reasons) > 1:
+                reasons = [*reasons, Part("its score, in all", total, style="bold")]
+            BarChart(left, _SIDE_WIDTH - 14, "after", pitch=2).draw_row(canvas, y + 2, bar)
             for line, reason in enumerate(reasons, y + 4):
                 style = "good" if (value := reason.value or 0.0) > 0 else "bad"
                 canvas.put_right(
@@ -200,10 +202,8 @@ class SketchedGreedyStory(GreedyStory):
         if self.has_brief_inspector and isinstance(
             self.run.scores, FactorGraph
         ):  # The picture has the terms.
-            step, total = self.run.step(index), panel.parts[0].value or 0.0
-            gain = float(step.options[step.pick.action])
-            line = f"The earlier choices score {number(total - gain)}, and this one adds {number(gain)}."
-            return Panel("the total so far", [Part(line, details=panel.parts)])
+            line = "Each choice adds its own evidence, and a score for each neighbour that is already chosen."
+            return Panel("how a choice is scored", [Part(line, details=panel.parts)])
         if self.has_brief_inspector:
             return self.in_brief(panel)
         return panel._replace(parts=[panel.parts[0]._replace(label="the total so far, made of")])
