@@ -34,6 +34,27 @@ class AssignmentSketch(Sketch):
 
     def draw_whole(self, canvas: Canvas, output: Output) -> None:
         self._draw_filled(canvas, output, len(output))
+        if canvas.height <= self.rows[0]:
+            canvas.put(0, 2, self._sum_text(output, canvas.width), "dim")
+
+    def _sum_text(self, output: Output, width: int) -> str:
+        """A score's largest terms by name, as far as they fit, and then the rest as one."""
+        context, graph = self.context, self.context.graph
+        terms = [
+            (float(graph.unary[one, state]), f"{context.name(one)}'s {context.state(one, state)}")
+            for one, state in enumerate(output)
+        ]
+        for number, group in enumerate(graph.groups):
+            for factor, scope in enumerate(group.scopes.tolist()):
+                cell = graph.factor_cell(number, factor, [output[one] for one in scope])
+                terms.append((graph.value(cell), f"{group.template} {'-'.join(map(context.name, scope))}"))
+        terms = sorted((term for term in terms if term[0]), key=lambda term: -abs(term[0]))
+        for named in range(len(terms), 0, -1):
+            words = [f"{value:.1f} {name}" for value, name in terms[:named]]
+            words += [f"{sum(value for value, _ in terms[named:]):.1f} all else"] if terms[named:] else []
+            if width_of(text := "= " + " + ".join(words).replace("+ -", "- ")) <= width:
+                return text
+        return ""
 
     def _draw_filled(self, canvas: Canvas, output: Output, asked: int) -> None:
         """The states are filled in their colours, and the factors that the asked one completes are lit."""

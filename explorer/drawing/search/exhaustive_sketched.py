@@ -70,7 +70,7 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 canvas.put(column * width + 2, y, clip(words, width - 4), style)
             y += tall + (1 if is_tall else 0)
         else:
-            tall = 4 if isinstance(scores, ClusterScores) else self.sketch.rows[0]
+            tall = 5 if isinstance(scores, ArcScores) else 4
             for title, (output, score), style in exhibits:
                 place = Area(_LABELS_WIDTH, y, canvas.width - _LABELS_WIDTH, tall)
                 self._draw_sketch(canvas, self.sketch, output, place)
@@ -98,7 +98,8 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         self, canvas: Canvas, sketch: Sketch, output: Output, place: Area, weakest: Part | None = None
     ) -> None:
         spare = 0 if isinstance(self.run.scores, FactorGraph) else 2
-        sheet = Canvas(place.width, min(place.height, sketch.rows[1] + spare))
+        rows = sketch.rows[1] + spare if spare or place.height >= sketch.rows[1] else sketch.rows[0]
+        sheet = Canvas(place.width, min(place.height, rows))
         if weakest and isinstance(weakest.target, Cell):
             sketch = copy(sketch)
             sketch.newest_style, sketch.earlier_style = "bad", "dim"

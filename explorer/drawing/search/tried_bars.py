@@ -49,7 +49,10 @@ class TriedBars:
         title = f"─ a bar for each {self.run.scores.structure_noun} tried: taller is better{key} "
         canvas.put(0, 0, title.ljust(canvas.width, "─"), "dim")
         canvas.put(0, 1, "_" * canvas.width, "good")
-        canvas.put_right(canvas.width, 1, f" to beat: {self.shown(self.best)}", "best")
+        if self.index and self.index in self.run.records:
+            canvas.put_right(canvas.width, 1, f" now to beat: {self.shown(self.best)}", "current")
+        else:
+            canvas.put_right(canvas.width, 1, f" to beat: {self.shown(self.best)}", "best")
         for place in range(len(self.totals), min(self.count - self.first, canvas.width // pitch)):
             canvas.put_centred(place * pitch, pitch - 1, canvas.height - 1, "?", "faint")
         records = set(self.run.records.tolist())
@@ -76,6 +79,8 @@ class TriedBars:
         has_figures = self.pitch >= _FIGURED_PITCH and self.count <= _MOST_FIGURED and not self.in_percent
         if has_figures and len(glyphs) > 1 and len(figure) <= width:
             canvas.put(x, foot, figure.center(width), f"{style} selected")
+        elif has_figures and not is_record and len(figure) <= width:
+            canvas.put(x, foot - 1, figure.center(width), style)
         if is_record:
             # On the line, the star of an earlier best would suggest a tie.
             canvas.put_centred(x, width, max(foot - len(glyphs), 2 if score < self.best else 1), "★", style)
