@@ -88,3 +88,11 @@ async def test_the_lab_shows_real_descriptions_and_no_president_for_a_place():
         await user.press("end")
         assert "the capital of the United States" in user.reads()
         assert "George Washington " not in user.sees().replace("George Washington commissioned", "")
+
+
+def test_a_corpus_may_name_an_entry_by_its_title(cli, tmp_path):
+    kb = tmp_path / "kb.tsv"
+    kb.write_text("q1\tMarie Curie\nq2\tLisbon\nq3\tTexas\nq4\tTexas\nq5\tParis, France\tParis\n")
+    figures = json.loads(cli("eval", "link", "samples/coref.conllu", "--kb", kb, "--json")[1])
+    # Three mentions each of Marie Curie and Lisbon. Two entries called Texas leave that one in doubt.
+    assert figures["in_kb"] == pytest.approx(6 / 12)

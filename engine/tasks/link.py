@@ -267,13 +267,14 @@ def _linked_entities(document: Document) -> list[list[Mention]]:
 
 def _wanted(base: KnowledgeBase, documents: Sequence[Document], hidden: Container[int] = ()) -> list[str]:
     """The right answer for each linked mention, entity by entity; empty if the knowledge base lacks it."""
-    return [
-        one.identity if one.identity in base.numbers and base.numbers[one.identity] not in hidden else ""
+    numbers = [
+        base.number_meant(one.identity)
         for document in documents
         for entity in document.entities()
         for one in entity
         if one.identity
     ]
+    return ["" if one is None or one in hidden else base.entries[one].identifier for one in numbers]
 
 
 def _answers(linker: Linker, documents: Sequence[Document], hidden: Container[int] = ()) -> list[str]:

@@ -132,6 +132,14 @@ class KnowledgeBase:
         names, words = (StoredPostings(part, file, len(entries)) for part in ("names", "words"))
         return cls(entries, (names, words))
 
+    def number_meant(self, identity: str) -> int | None:
+        """The entry that a corpus means: by its identifier or else, as in `Marie_Curie`, by its title."""
+        if identity in self.numbers:
+            return self.numbers[identity]
+        title = title_entry(identity).title
+        named = [one for one in self.uses.get(normalised(title), ()) if self.entries[one].title == title]
+        return named[0] if len(named) == 1 else None
+
     def title(self, number: int) -> Title:
         return _title(self.entries[number].title)
 

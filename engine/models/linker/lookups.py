@@ -61,10 +61,9 @@ class Lookups(Detail):
             return case
         gold, unreachable = [], ""
         for item, entity in enumerate(self.entities):
-            right = identity_of(entity)
-            found = [entry.identifier if entry else "" for entry in self.entries(item)]
+            number = self.base.number_meant(identity_of(entity))
+            right, found = None if number is None else self.base.entries[number], self.entries(item)
             gold.append(found.index(right) if right in found else 0)
-            if right not in found and right in self.base.numbers and not unreachable:
-                title = self.base.entries[self.base.numbers[right]].title
-                unreachable = f'Looking up "{scores.items[item]}" does not find {title}.'
+            if right and right not in found and not unreachable:
+                unreachable = f'Looking up "{scores.items[item]}" does not find {right.title}.'
         return replace(case, gold=tuple(gold), unreachable=unreachable)
