@@ -44,6 +44,13 @@ async def test_a_wrong_class_is_ranked_against_the_right_one(size):
         assert re.search(rf"(?s){said} +\d+% █+ +✗ its answer.*{right} .*✓ correct", user.sees())
 
 
+async def test_a_linked_name_stands_beside_its_document():
+    command = "explore link --file samples/coref.conllu --model tests/stored/2/link.model"
+    async with open_command(command, [], (80, 24)) as user:
+        assert re.search(r"ranch +Paris +✗ Paris .* Paris, Texas", user.sees())
+        assert "3 documents wholly right" in user.sees()
+
+
 @pytest.mark.parametrize("command", [COREF, SENSE, SURNAME, "explore link --file samples/coref.conllu"])
 @pytest.mark.parametrize("size", [(20, 5), (39, 30), (60, 16)])
 async def test_every_look_draws_on_a_small_screen(command, size):

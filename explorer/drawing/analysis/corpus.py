@@ -8,7 +8,7 @@ from explorer.drawing.analysis.explain import answerer
 from explorer.drawing.analysis.lanes import BOXED_HEIGHT, Lane, Lanes
 from explorer.drawing.primitives.canvas import Canvas, Row
 from explorer.drawing.primitives.prose import put_row
-from explorer.drawing.primitives.text import clip, number, percent, width_of
+from explorer.drawing.primitives.text import clip, number, percent, plural, width_of
 
 TEXT_COLUMN = 29
 _WIDTH_WITH_MISTAKES = 120
@@ -130,6 +130,15 @@ class PicturedLook(CorpusLook):
 
     def preview_height(self, screen_height: int) -> int:
         return max(4, screen_height // 2)
+
+
+def counted(shares: Sequence[Share], noun: str = "") -> list[Share]:
+    """With their counts after their marks, as in "✓ 2 wholly right"."""
+    counts = (plural(share.inputs, noun) if noun else f"{share.inputs:,}" for share in shares)
+    return [
+        share._replace(name=share.name.replace(" ", f" {count} ", 1), brief=f"{share.brief} {share.inputs:,}")
+        for share, count in zip(shares, counts, strict=True)
+    ]
 
 
 def draw_confidence(canvas: Canvas, x: int, y: int, confidence: float | None, style: str) -> None:

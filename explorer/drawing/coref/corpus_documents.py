@@ -7,7 +7,7 @@ from functools import lru_cache
 from engine.analysis.survey import Finding
 from engine.core.scores import letter_for
 from engine.models.coref.model import CorefDetail
-from explorer.drawing.analysis.corpus import PicturedLook, Share, put_centred_row
+from explorer.drawing.analysis.corpus import PicturedLook, Share, counted, put_centred_row
 from explorer.drawing.coref.entity_boxes import EntityBox, draw_entity_boxes
 from explorer.drawing.coref.spacing import unspaced_runs
 from explorer.drawing.primitives.canvas import Canvas, Row
@@ -55,10 +55,7 @@ def _text_of(detail: CorefDetail, gap: int) -> MarkedText:
 
 class DocumentsLook(PicturedLook):
     def shares(self, findings: Sequence[Finding]) -> list[Share]:
-        return [
-            share._replace(name=share.name.replace(" ", f" {share.inputs:,} ", 1))
-            for share in super().shares(findings)
-        ]
+        return counted(super().shares(findings))
 
     def preview_height(self, screen_height: int) -> int:
         return max(4, screen_height * 13 // 24)
