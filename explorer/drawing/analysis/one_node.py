@@ -21,6 +21,7 @@ class NodeAmongNeighbours:
             context.graph.groups[at.group].scopes[at.factor].tolist() for at in context.factors_at(node)
         )
         self.styles = dict(zip((other[node], one[node]), reversed(SIDE_STYLES), strict=True))
+        self.change = " → ".join(dict.fromkeys(context.state(node, output[node]) for output in (one, other)))
         near = dict.fromkeys(at for scope in scopes for at in scope if at != node)
         self.neighbours = sorted(near, key=lambda at: one[at] not in self.styles)
 
@@ -46,13 +47,13 @@ class NodeAmongNeighbours:
                 canvas.box(x + 1, 0, pitch - 2, bus, style)
                 canvas.put_centred(x + 2, pitch - 4, 2, self._title(at), "italic")
             canvas.put_centred(x + 1, pitch - 2, 1, text, f"{style} bold")
-        title = f"{self.context.name(self.node)}: {self._title(self.node)}".removesuffix(": ")
+        named = f'{self.context.name(self.node)} "{clip(self._title(self.node), 32)}"'.removesuffix(' ""')
+        title = f"{named}: {self.change}"
         if not is_boxed:
             # Without their titles, nothing would say what the neighbours are.
             noun, label = self.context.introduction.noun or "variable", self.context.introduction.state_noun
             heading = f"The {noun}s linked to {self.context.name(self.node)}, each with its {label}:"
             canvas.put_centred(0, canvas.width, 0, heading)
-            title = f"{label} of {noun} {title}"
         canvas.put_centred(0, canvas.width, bus + 1, title, "current")
         if hidden := len(self.neighbours) - len(shown):
             canvas.put_right(canvas.width - 1, bus + 1, f"and {hidden:,} more", "dim")

@@ -12,7 +12,7 @@ from engine.core.class_scores import ClassScores
 from engine.core.errors import DecodelabError
 from engine.core.factor_graph import FactorGraph
 from engine.core.run import Run, first_difference
-from engine.core.scores import Output
+from engine.core.scores import Constraint, Output
 from engine.core.settings import Settings
 from explorer.drawing.analysis.answer_figure import AnswerFigure
 from explorer.drawing.analysis.class_lanes import ClassLanes
@@ -160,17 +160,20 @@ def why_not_story(
     )
     is_graph = isinstance(scores, FactorGraph) and not layout_of(scores).is_grid
     if is_graph and isinstance(figure := figure_of(), AnswerStates):
-        _show_on_graph(story, figure, bound.constraints[0].position)
+        _show_on_graph(story, figure, bound.constraints[0])
     return story
 
 
-def _show_on_graph(story: ContrastStory, figure: AnswerStates, variable: int) -> None:
+def _show_on_graph(story: ContrastStory, figure: AnswerStates, wish: Constraint) -> None:
     """A small graph is drawn whole, and a large one as what bears on the variable in question."""
-    context, outputs = figure.context, figure.outputs
+    context, outputs, variable = figure.context, figure.outputs, wish.position
     story.sentence += f" {figure.setting}".rstrip()
     if len(context.graph) <= MOST_CARDS:
         story.shaped = FigureLanes(figure, variable)
     elif story.differing and math.isfinite(story.found.score + story.sides[-1].score):
+        about, state = context.introduction, clip(context.state(variable, wish.choice), 12)
+        told = f'the {about.state_noun} "{state}" for {f"{about.noun} {context.name(variable)}".strip()}'
+        story.headline = story.headline.replace(decision_text(context.graph, variable, wish.choice), told)
         story.shaped = ClassLanes(story.case, context.graph, outputs)
         story.passage = NodeAmongNeighbours(context, outputs[0], outputs[1], variable)
         story.grounds = node_grounds(context, outputs[0], outputs[1], variable)
