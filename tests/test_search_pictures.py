@@ -250,8 +250,8 @@ async def test_the_sketch_of_a_long_document_follows_the_mention_in_question():
 async def test_a_heap_of_named_rows_measures_a_newcomer_against_its_weakest():
     async with open_lab("graph", decoder="beam", view="top K") as user:
         await user.press("5")
-        weakest = re.search(r"Cy=\w+ +■+\S* +(\S+) ◀ the weakest", user.sees())
-        newcomer = re.search(r"▶ +Ana=.* (\S+) ✗ rejected", user.sees())
+        weakest = re.search(r"\w+ +■+\S* +(\S+) ◀ the weakest", user.sees())
+        newcomer = re.search(r"▶ +no .* (\S+) ✗ rejected", user.sees())
         assert float(newcomer[1]) < float(weakest[1]) and "the newcomer is out" in user.reads()
 
 

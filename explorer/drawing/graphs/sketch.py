@@ -3,6 +3,7 @@
 from engine.core.scores import Output
 from explorer.drawing.graphs.cards import Card, StateRow
 from explorer.drawing.graphs.context import GraphContext
+from explorer.drawing.graphs.links_sketch import LinksSketch
 from explorer.drawing.graphs.nodes import NodeLook, filled
 from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.palette import series
@@ -20,6 +21,9 @@ class AssignmentSketch(Sketch):
             noun, state = context.introduction.noun or "variable", context.introduction.state_noun
             self.caption = f"Each {noun} gets a {state}, one {noun} after another."
         self.rows = (3, 9 if self.count <= _MOST_DRAWN else 3)
+
+    def over_ranking(self) -> Sketch:
+        return LinksSketch(self.context) if self.count > _MOST_DRAWN else super().over_ranking()
 
     def _card(self, output: Output, asked: int, variable: int) -> Card:
         words, style = "?", "current" if variable == asked else "dim"

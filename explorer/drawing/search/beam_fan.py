@@ -68,9 +68,10 @@ class CandidateFan:
         length = canvas.width - bars - max(width_of(self.shown(one.score)) for one in self.listed) - 1
 
         top = max(0, room - len(self.listed) * spacing.pitch - gap * len(families)) // 2
-        self._draw_headings(top, left, bars)
         shares = dict(zip(self.listed, proportions([one.score for one in self.listed]), strict=True))
-        if self.marks_kept and min(shares.values()) > _ALIKE:
+        are_alike = self.marks_kept and min(shares.values()) > _ALIKE
+        self._draw_headings(top, left, bars, are_alike)
+        if are_alike:
             shares = dict(zip(self.listed, spread([one.score for one in self.listed]), strict=True))
         least = min(map(len, families.values()))
         y = top + 1 + gap
@@ -109,7 +110,7 @@ class CandidateFan:
             return trail(self.run.scores, one.output, self.canvas.width // 3, last=1)
         return self.name(one.output, self.canvas.width // 4)
 
-    def _draw_headings(self, y: int, left: int, bars: int) -> None:
+    def _draw_headings(self, y: int, left: int, bars: int, are_alike: bool) -> None:
         canvas, scores, number = self.canvas, self.run.scores, self.step.round
         kept = "kept"
         if number and scores.has_fixed_length:
@@ -117,4 +118,6 @@ class CandidateFan:
         canvas.put(0, y, clip(kept if number else "", left - 2), "dim")
         end = canvas.put(left, y, "candidates", "dim")
         x, words = max(bars, end + 3), "score so far: higher is better"
+        if are_alike:
+            words = "score (bars zoomed in)"
         canvas.put(x, y, words if x + len(words) <= canvas.width else "score so far", "dim")

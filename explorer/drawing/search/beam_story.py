@@ -31,6 +31,7 @@ _LEGENDS = {
 class BeamTreeStory(SearchStory[BeamRun]):
     def __post_init__(self) -> None:
         if self.sketch:
+            self.sketch = self.sketch.over_ranking()
             self.least_inspector_rows = 0
 
     def legend_at(self, index: int) -> str:

@@ -1,7 +1,6 @@
 """The story of an A* search: its ranked frontier, beside a lattice of what it has visited."""
 
 import math
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -42,10 +41,11 @@ class FrontierStory(SearchStory[AStarRun]):
         self.is_text = not self.run.scores.has_fixed_length
         self._is_tree = isinstance(self.run.scores, ArcScores)
         if self.sketch:  # As in the ranking: the one taken, and its successor.
-            self.sketch = copy(self.sketch)
+            self.sketch = self.sketch.over_ranking()
             self.sketch.earlier_style, self.sketch.newest_style = "current", "best"
             if self._is_tree:
                 self.sketch.rows = (self.sketch.rows[0], _TALL_TREE)
+        self._is_long_graph = goes_by_newest(self.run.scores) and not self._is_tree
         if self.sketch or self.is_text:
             self.least_inspector_rows = 0
 
@@ -91,6 +91,8 @@ class FrontierStory(SearchStory[AStarRun]):
         solid, hollow = "■□" if canvas.height < STACKED_HEIGHT else "█▒"
         if self.in_percent:  # Its bars are of the product alone.
             canvas.put(len(headline) + 1, 0, "chance", "bold")
+        elif self._is_long_graph:
+            canvas.put(len(headline) + 1, 0, "priority: score so far + estimate", "bold")
         else:
             x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
             canvas.put(
@@ -161,10 +163,19 @@ class FrontierStory(SearchStory[AStarRun]):
             focus = next((row for row, target in enumerate(targets) if target == canvas.selected), 0)
             first = window(focus, len(nodes), rows)
             nodes, first_rank = nodes[first : first + rows], first + 1
+            if self._is_long_graph and not follows:
+                nodes = self._with_successors(nodes, index)
         pane, step = canvas.child(width, height), self.run.step(index)
         FrontierBars(pane, self, step, nodes, waiting, self._added(index), first_rank).draw()
         canvas.paste(pane, 0, 0)
         return nodes
+
+    def _with_successors(self, best: list[SearchNode], index: int) -> list[SearchNode]:
+        """In a crowded queue the new ones rank low, so they take the place of the last that would show."""
+        taken, queue = self.run.step(index).node, self.run.frontier(index, _MOST_REACHED)[0]
+        new = [one for one in queue if taken and one.output[:-1] == taken.output][: len(best) - 1]
+        older = [one for one in best if one not in new][: len(best) - len(new)]
+        return sorted(new + older, key=queue.index)
 
     def _added(self, index: int) -> int:
         step = self.run.step(index)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from engine.core.arc_scores import ArcScores
 from engine.inference.search.astar import AStarRun, AStarStep, SearchNode
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, percent, plural, width_of
@@ -54,6 +55,8 @@ class FrontierBars:
         width = self.canvas.width
         self.is_text = not self.scores.has_fixed_length
         self.has_ages = goes_by_newest(self.scores)
+        self.shows_gaps = self.has_ages and not isinstance(self.scores, ArcScores)
+        """Over many variables all priorities are nearly equal, so only their gaps can be seen as lengths."""
         self.sign = "×" if self.probabilities else "+"
         self.spacing = RowSpacing.filling(
             self.canvas.height - 4, rows_that_fit(self.canvas.height, bool(self.sketch)) + 1
@@ -70,7 +73,7 @@ class FrontierBars:
 
         self.digits = max(len(text) for node in shown for text in self._terms(node))
         self.spells_sums = width - self.bar_left - (3 * self.digits + 8) >= _SHORTEST_BAR
-        self.spells_sums = self.spells_sums and not story.in_percent
+        self.spells_sums = self.spells_sums and not (story.in_percent or self.shows_gaps)
         figures = 3 * self.digits + 8 if self.spells_sums else self.digits + 2
         self.bar_length = max(3, width - self.bar_left - figures)
 
@@ -87,6 +90,9 @@ class FrontierBars:
             x = canvas.put_right(canvas.width, y, " = priority", "bold")
             x = canvas.put_right(x, y, f" {self.sign} estimate", "series1")
             canvas.put_right(x, y, "so far", "accent")
+        elif self.shows_gaps:
+            canvas.put(self.bar_left + 2, y, "how near the best", "dim")
+            canvas.put_right(canvas.width, y, "priority", "bold")
         elif self.has_ages and self.story.in_percent:
             canvas.put(self.bar_left, y, "could reach", "bold")
         else:
@@ -133,7 +139,8 @@ class FrontierBars:
                 canvas.line([(0, taken_y + 1), (0, bottom), (1, bottom)], "good")
                 canvas.put(0, taken_y + 1, "│", "good")
                 canvas.put(1, bottom, flag, "good")
-            canvas.put(_NAME_LEFT, bottom, f"{rest:,} more waiting, none higher{also}", "dim")
+            words = f"{rest:,} others wait too" if self.shows_gaps else f"{rest:,} more waiting, none higher"
+            canvas.put(_NAME_LEFT, bottom + (1 if self.shows_gaps and not also else 0), words + also, "dim")
 
     def _terms(self, node: SearchNode) -> list[str]:
         if self.is_text:
@@ -160,7 +167,7 @@ class FrontierBars:
         canvas.put(_NAME_LEFT, y, self.names[node], style, HypothesisAt(node.output))
         if self.sketch and not style and canvas.selected != HypothesisAt(node.output):
             self._light_last_choice(y, node)
-        if self.story.in_percent:
+        if self.story.in_percent or self.shows_gaps:
             self._draw_chance(y, node, style)
         else:
             self._draw_sum(y, node, style)

@@ -26,11 +26,14 @@ class HeapRows:
     is_over: bool
     note: str | None = None
     """Where names cannot tell rivals apart: a line under the newcomer, in place of those that wait."""
+    heading: str = ""
+    """For names that are in columns."""
+    weakest_style: str = "series3"
 
     def __post_init__(self) -> None:
         slots, width = self.moment.slots, self.canvas.width
         self.names = [self.name(one.output, width * 11 // 20) for one in slots]
-        self.bar_left = _LEFT + max(map(width_of, self.names)) + 2
+        self.bar_left = _LEFT + max(map(width_of, [self.heading, *self.names])) + 2
         self.length = max(3, width - self.bar_left - _FIGURE - _REMARK - 2)
         # Those that are out, or far down the line, are not drawn, so they must not set the scale.
         self.seen = self.moment.ranges[1].end if self.moment.pair else self.k
@@ -43,7 +46,9 @@ class HeapRows:
         pitch = max(1, min(3, (canvas.height - OTHER_ROWS) // (room + 2)))
         self.spacing, margin = RowSpacing(min(pitch, 2)), 1 if pitch > 1 else 0
         first = window(pair[0] if pair and pair[0] < self.k else 0, self.k, room)
-        bottom = 2 + 2 * margin + (room - 1) * pitch
+        top = 1 + margin + (1 if self.heading else 0)
+        bottom = top + 1 + margin + (room - 1) * pitch
+        canvas.put(_LEFT, top - 1, self.heading, "bold")
         canvas.box(0, 0, canvas.width, bottom + 1, "best" if self.is_over else "accent")
         title = f"the best {self.k}" if self.is_over else f"the heap: the best {self.k} so far"
         canvas.put(2, 0, f" {title} ", "best" if self.is_over else "accent bold")
@@ -54,10 +59,10 @@ class HeapRows:
         y = bottom + 2 + margin
         if is_newcomer and len(pair) > 1:
             x = self.bar_left + round(self.shares[pair[1]] * self.length)
-            for line in range(2 + margin, y + 1):
-                canvas.put(x, line, "┊", "series3")
+            for line in range(top + 1, y + 1):
+                canvas.put(x, line, "┊", self.weakest_style)
         for row, slot in enumerate(range(first, first + room)):
-            self._draw_row(1 + margin + row * pitch, slot, *self._kept_look(slot))
+            self._draw_row(top + row * pitch, slot, *self._kept_look(slot))
         seen = self.seen
         if is_newcomer:
             canvas.put(1, y, "▶", "current")
@@ -69,7 +74,7 @@ class HeapRows:
         waiting = range(seen, len(slots))[: max(0, min(_MOST_WAITING, (canvas.height - y - 1) // pitch))]
         if self.note is not None:
             canvas.put(_LEFT, y, clip(self.note, canvas.width - _LEFT), "dim")
-            waiting, y = range(0), y + 1
+            waiting, y = range(0), y + (0 if self.heading else 1)
         for slot in waiting:
             self._draw_row(y, slot, "dim", "waits its turn")
             y += pitch
@@ -85,7 +90,7 @@ class HeapRows:
         if slot not in pair:
             return "accent", ""
         if pair[0] >= self.k:
-            return "series3 bold", "◀ the weakest"
+            return f"{self.weakest_style} bold", "◀ the weakest"
         if len(pair) < 2 or slots[pair[0]].score == slots[pair[1]].score:
             return "current", "◀ compared"
         is_weaker = slots[slot].score == min(slots[one].score for one in pair)

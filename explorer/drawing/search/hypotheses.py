@@ -15,6 +15,8 @@ from explorer.drawing.search.ranked_rows import lowest_in_scale, trail
 from explorer.drawing.search.sketch import Sketch
 from explorer.drawing.story import RunStory
 
+_MOST_TERMS = 3
+
 
 @dataclass(frozen=True)
 class HypothesisAt:
@@ -67,7 +69,10 @@ class SearchStory[SomeRun: Run](RunStory[SomeRun]):
             return percent(math.exp(value)) if self.in_percent and value <= 0 else self.shown(value)
 
         total = panel.parts[0]
-        terms = [f"{figure(term)} for {term.label}" for term in total.parts]
+        parts = list(total.parts)
+        if len(parts) > _MOST_TERMS:
+            parts[1:] = [Part("this choice", sum(part.value or 0.0 for part in parts[1:]))]
+        terms = [f"{figure(term)} for {term.label}" for term in parts]
         joint = " × " if self.in_percent or self.probabilities else " + "
         # Rounded percentages need not multiply out exactly.
         equals = "≈" if self.in_percent and self.sketch else "="

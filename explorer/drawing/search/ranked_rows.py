@@ -1,7 +1,9 @@
 """What the frontier and the beam share as rankings: their rows' names, their scale and their spacing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
+
+from rich.cells import set_cell_size
 
 from engine.core.arc_scores import ArcScores
 from engine.core.cluster_scores import ClusterScores
@@ -66,6 +68,25 @@ def contrasting(scores: Scores, outputs: Sequence[Output]) -> Callable[[Output, 
         return clip(f"{earlier(output):<{column}}  then  {own}" if column else own, width)
 
     return name
+
+
+def in_columns(scores: Scores, outputs: Sequence[Output]) -> tuple[str, Callable[[Output, int], str]]:
+    """A heading, and names under it, for rivals of one length: the latest choices that they disagree on."""
+    last = len(outputs[0]) - 1
+    disputed = [at for at in range(last) if len({one[at] for one in outputs}) > 1]
+    positions = [*disputed[-1 if has_entities(scores) else -2 :], last]
+    titles = [clip(scores.position_name(at), title_width(scores)) for at in positions]
+    widths = [
+        max(width_of(title), *(width_of(cell_text(scores, one, at)) for one in outputs)) + 2
+        for title, at in zip(titles, positions, strict=True)
+    ]
+
+    def joined(cells: Iterable[str]) -> str:
+        return "".join(map(set_cell_size, cells, widths, strict=True)).rstrip()
+
+    return joined(titles), lambda output, width: clip(
+        joined(cell_text(scores, output, at) for at in positions), width
+    )
 
 
 def lowest_in_scale(scores: Sequence[float]) -> float:

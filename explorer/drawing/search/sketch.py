@@ -1,6 +1,7 @@
 """A hypothesis drawn as the thing that it is, over a search's picture: arcs, linked mentions, or a graph."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 
 from engine.core.scores import Output
 from explorer.drawing.primitives.canvas import Canvas
@@ -37,6 +38,10 @@ class Sketch(ABC):
     def reasons(self, output: Output) -> list[Part] | None:
         """The terms of the last choice's score, if it has words of its own for them."""
         return None
+
+    def over_ranking(self) -> Sketch:
+        """A copy to stand over a beam or a frontier, which may change its caption and its colours."""
+        return copy(self)
 
     def choice_style(self, output: Output, position: int) -> str:
         """The colour that it gives a choice, if any."""

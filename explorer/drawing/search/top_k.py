@@ -23,7 +23,7 @@ from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import clip, clip_start, number, plural
 from explorer.drawing.search.heap_rows import OTHER_ROWS, HeapRows
 from explorer.drawing.search.hypotheses import HypothesisAt, draw_headline
-from explorer.drawing.search.ranked_rows import contrasting, trail
+from explorer.drawing.search.ranked_rows import contrasting, in_columns, trail
 from explorer.drawing.search.selection_bars import SelectionBars, candidate_name
 from explorer.drawing.search.selection_replay import SelectionMoment, replayed
 from explorer.drawing.search.sketch import Sketch
@@ -69,7 +69,7 @@ class TopKStory(Story):
 
     def __init__(self, case: Case, run: BeamRun, sketch: Sketch | None = None) -> None:
         self.case, self.run, self.method, self.k = case, run, run.settings.selection, run.settings.beam
-        self.sketch = sketch
+        self.sketch = sketch.over_ranking() if sketch else None
         self.has_rows = self.method == "heap" and not isinstance(run.scores, ChainScores)
         if self.has_rows:
             self.legend, self.least_inspector_rows = "a longer bar is a higher score", 0
@@ -134,19 +134,28 @@ class TopKStory(Story):
         if pair and pair[0] < k:
             doing = "The heap compares two, to find its weakest"
         top = draw_headline(canvas, f"Keep the best {k} of {plural(len(slots), 'candidate')}. {doing}")
-        shown, note = slots[pair[0] if pair else 0].output, None
+        shown, heading = slots[pair[0] if pair else 0].output, ""
+        note: str | None = None
         name: Callable[[Output, int], str] = partial(trail, scores)
         if isinstance(scores, TextScores):
             canvas.put(0, top, f'Each goes on from "{clip_start(scores.prompt, canvas.width - 22)}"', "dim")
             top, name = top + 2, partial(_quoted_text, scores)
-        elif isinstance(scores, ArcScores | ClusterScores):
+        elif canvas.width >= _WIDTH_FOR_PARENTS and isinstance(scores, ArcScores | ClusterScores):
             name = contrasting(scores, [one.output for one in slots])
-            if canvas.width < _WIDTH_FOR_PARENTS:
-                name, note = partial(trail, scores, last=1), self._parting(moment)
+        elif isinstance(scores, ArcScores):
+            name, note = partial(trail, scores, last=1), self._parting(moment)
+        elif canvas.width < _WIDTH_FOR_PARENTS:
+            (heading, name), note = in_columns(scores, [one.output for one in slots]), ""
         if self.sketch and canvas.height >= k + OTHER_ROWS + self.sketch.rows[0] + 2:
+            if not isinstance(scores, ArcScores):  # An arc is named in its row, and these pictures are not.
+                self.sketch.caption = (
+                    "The newcomer (▶) says:" if pair and pair[0] >= k else "One of them says:"
+                )
             top = self.sketch.draw(canvas, top, shown, len(shown) - 1)
+        # Pink is an entity's colour.
+        weakest = "series1" if isinstance(scores, ClusterScores) else "series3"
         pane = canvas.child(canvas.width, canvas.height - top)
-        HeapRows(pane, moment, k, name, is_over, note).draw()
+        HeapRows(pane, moment, k, name, is_over, note, heading, weakest).draw()
         canvas.paste(pane, 0, top)
 
     def _parting(self, moment: SelectionMoment) -> str:
