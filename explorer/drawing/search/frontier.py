@@ -46,6 +46,8 @@ class FrontierStory(SearchStory[AStarRun]):
             if self._is_tree:
                 self.sketch.rows = (self.sketch.rows[0], _TALL_TREE)
         self._is_long_graph = goes_by_newest(self.run.scores) and not self._is_tree
+        if self.sketch and self._is_long_graph:
+            self.sketch.caption = "The one taken goes on to this choice, which its linked neighbours sway:"
         if self.sketch or self.is_text:
             self.least_inspector_rows = 0
 
@@ -242,6 +244,8 @@ class FrontierStory(SearchStory[AStarRun]):
         node = next((one for one in nodes if HypothesisAt(one.output) == selected), None)
         if node is None and (panel := self.selected_cell(selected)):
             return panel
+        if node is None and self._is_long_graph and nodes and taken and nodes[0].output[:-1] == taken.output:
+            node = nodes[0]  # It is the successor that the sketch shows.
         node = node or taken or nodes[0]
         terms = [
             Part("score so far", node.score),

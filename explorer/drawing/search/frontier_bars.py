@@ -9,7 +9,7 @@ from engine.inference.search.astar import AStarRun, AStarStep, SearchNode
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, percent, plural, width_of
 from explorer.drawing.search.frontier_names import FrontierNames, goes_by_newest
-from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory
+from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, spread
 from explorer.drawing.search.ranked_rows import RowSpacing, cell_text, lowest_in_scale
 
 _FEW_ROWS, _MOST_ROWS = 5, 9
@@ -17,7 +17,8 @@ _OTHER_LINES = 3
 _NAME_LEFT = 5
 _TIGHT = 12
 """Under a sketch, a ranking in fewer rows than this says less."""
-_SHORTEST_BAR = 20
+_SHORTEST_BAR, _WIDTH_FOR_GAPS_AND_SUMS = 20, 74
+_ZOOMED = "(zoomed)"
 _TAKEN = {"expand": ("▶", "current"), "merge": ("≈", "current"), "finish": ("★", "best")}
 
 
@@ -73,13 +74,15 @@ class FrontierBars:
 
         self.digits = max(len(text) for node in shown for text in self._terms(node))
         self.spells_sums = width - self.bar_left - (3 * self.digits + 8) >= _SHORTEST_BAR
-        self.spells_sums = self.spells_sums and not (story.in_percent or self.shows_gaps)
+        self.spells_sums = self.spells_sums and not story.in_percent
+        self.spells_sums = self.spells_sums or (self.shows_gaps and width >= _WIDTH_FOR_GAPS_AND_SUMS)
         figures = 3 * self.digits + 8 if self.spells_sums else self.digits + 2
         self.bar_length = max(3, width - self.bar_left - figures)
 
         lowest = lowest_in_scale([node.priority for node in shown])
         ends = [0.0, *(end for node in shown if node.priority >= lowest for end in node[1:])]
         self.best = max(node.priority for node in shown)
+        self.gaps = dict(zip(shown, spread([node.priority for node in shown]), strict=True))
         self.low, self.span = min(ends), max(ends) - min(ends) or 1.0
 
     def draw(self) -> None:
@@ -90,13 +93,12 @@ class FrontierBars:
             x = canvas.put_right(canvas.width, y, " = priority", "bold")
             x = canvas.put_right(x, y, f" {self.sign} estimate", "series1")
             canvas.put_right(x, y, "so far", "accent")
-        elif self.shows_gaps:
-            canvas.put(self.bar_left + 2, y, "how near the best", "dim")
-            canvas.put_right(canvas.width, y, "priority", "bold")
         elif self.has_ages and self.story.in_percent:
             canvas.put(self.bar_left, y, "could reach", "bold")
         else:
             canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
+        if self.shows_gaps and self.bar_length > len(_ZOOMED) + 4:
+            canvas.put(self.bar_left + 1, y, _ZOOMED, "dim")
         taken_y = gap
         if taken:
             self._draw_row(taken_y, taken, *_TAKEN[self.step.phase])
@@ -139,7 +141,11 @@ class FrontierBars:
                 canvas.line([(0, taken_y + 1), (0, bottom), (1, bottom)], "good")
                 canvas.put(0, taken_y + 1, "│", "good")
                 canvas.put(1, bottom, flag, "good")
-            words = f"{rest:,} others wait too" if self.shows_gaps else f"{rest:,} more waiting, none higher"
+            words = (
+                f"{rest:,} more wait, between and below these"
+                if self.shows_gaps
+                else f"{rest:,} more waiting, none higher"
+            )
             canvas.put(_NAME_LEFT, bottom + (1 if self.shows_gaps and not also else 0), words + also, "dim")
 
     def _terms(self, node: SearchNode) -> list[str]:
@@ -183,7 +189,7 @@ class FrontierBars:
 
     def _draw_chance(self, y: int, node: SearchNode, style: str) -> None:
         """Probabilities as lengths, since bars of their logs would be longest for the worst."""
-        share = math.exp(node.priority - self.best)
+        share = self.gaps[node] if self.shows_gaps else math.exp(node.priority - self.best)
         is_new = self.step.node is not None and node.output[:-1] == self.step.node.output
         if not style and self.first_rank is not None and (self.sketch or self.look.pitch > 1):
             style = "good" if is_new else "accent"

@@ -29,6 +29,8 @@ class HeapRows:
     heading: str = ""
     """For names that are in columns."""
     weakest_style: str = "series3"
+    labels_line: bool = False
+    """Where the bars are short, the line of the score to beat is hard to follow to its bar."""
 
     def __post_init__(self) -> None:
         slots, width = self.moment.slots, self.canvas.width
@@ -61,6 +63,8 @@ class HeapRows:
             x = self.bar_left + round(self.shares[pair[1]] * self.length)
             for line in range(top + 1, y + 1):
                 canvas.put(x, line, "┊", self.weakest_style)
+            if self.labels_line:
+                canvas.put(x + 2, y - 1, f"to beat: {number(slots[pair[1]].score)}", self.weakest_style)
         for row, slot in enumerate(range(first, first + room)):
             self._draw_row(top + row * pitch, slot, *self._kept_look(slot))
         seen = self.seen

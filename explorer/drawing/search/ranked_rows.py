@@ -76,17 +76,25 @@ def in_columns(scores: Scores, outputs: Sequence[Output]) -> tuple[str, Callable
     disputed = [at for at in range(last) if len({one[at] for one in outputs}) > 1]
     positions = [*disputed[-1 if has_entities(scores) else -2 :], last]
     titles = [clip(scores.position_name(at), title_width(scores)) for at in positions]
+    if has_entities(scores):  # Two bare choices side by side would read as a phrase: "new new".
+        titles = [*["earlier"] * (len(titles) - 1), f'"{titles[-1]}"']
+
+    def cell(output: Output, at: int) -> str:
+        if not has_entities(scores):
+            return cell_text(scores, output, at)
+        if at < last:
+            return trail(scores, output[: at + 1], 20, last=1)
+        return cell_text(scores, output, at) if output[at] else "a new entity"
+
     widths = [
-        max(width_of(title), *(width_of(cell_text(scores, one, at)) for one in outputs)) + 2
+        max(width_of(title), *(width_of(cell(one, at)) for one in outputs)) + 2
         for title, at in zip(titles, positions, strict=True)
     ]
 
     def joined(cells: Iterable[str]) -> str:
         return "".join(map(set_cell_size, cells, widths, strict=True)).rstrip()
 
-    return joined(titles), lambda output, width: clip(
-        joined(cell_text(scores, output, at) for at in positions), width
-    )
+    return joined(titles), lambda output, width: clip(joined(cell(output, at) for at in positions), width)
 
 
 def lowest_in_scale(scores: Sequence[float]) -> float:

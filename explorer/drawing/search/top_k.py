@@ -23,7 +23,7 @@ from explorer.drawing.primitives.panel import Panel, Part
 from explorer.drawing.primitives.text import clip, clip_start, number, plural
 from explorer.drawing.search.heap_rows import OTHER_ROWS, HeapRows
 from explorer.drawing.search.hypotheses import HypothesisAt, draw_headline
-from explorer.drawing.search.ranked_rows import contrasting, in_columns, trail
+from explorer.drawing.search.ranked_rows import contrasting, has_entities, in_columns, trail
 from explorer.drawing.search.selection_bars import SelectionBars, candidate_name
 from explorer.drawing.search.selection_replay import SelectionMoment, replayed
 from explorer.drawing.search.sketch import Sketch
@@ -155,7 +155,9 @@ class TopKStory(Story):
         # Pink is an entity's colour.
         weakest = "series1" if isinstance(scores, ClusterScores) else "series3"
         pane = canvas.child(canvas.width, canvas.height - top)
-        HeapRows(pane, moment, k, name, is_over, note, heading, weakest).draw()
+        HeapRows(
+            pane, moment, k, name, is_over, note, heading, weakest, bool(heading) and has_entities(scores)
+        ).draw()
         canvas.paste(pane, 0, top)
 
     def _parting(self, moment: SelectionMoment) -> str:
