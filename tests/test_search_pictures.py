@@ -288,3 +288,10 @@ def test_every_step_over_a_large_graph_or_texts_draws_at_any_size(name, state):
         for size in ((158, 38), (78, 17), (30, 15), (58, 10), (0, 0)):
             story.draw(Canvas(*size), index)
         assert story.narrate(index) and story.inspect(index, None).parts
+
+
+async def test_a_low_pane_draws_what_each_factor_gives_the_assignment_being_tried():
+    async with open_lab("graph", decoder="exhaustive") as user:
+        await user.press("5")
+        terms = re.findall(r"(?:friends|rivals|leaning) ([+-]?[\d.]+)", user.sees())
+        assert len(terms) == 6 and f"score {sum(map(float, terms)):.2f}" in user.sees()

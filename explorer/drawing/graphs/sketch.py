@@ -9,8 +9,9 @@ from explorer.drawing.primitives.canvas import Canvas, window
 from explorer.drawing.primitives.palette import series
 from explorer.drawing.primitives.text import clip, width_of
 from explorer.drawing.search.sketch import Sketch
+from explorer.drawing.trees.arcs import Arc, stack
 
-_MOST_DRAWN, _WIDEST_NAME = 8, 12
+_MOST_DRAWN, _WIDEST_NAME, _LINKED_ROWS = 8, 12, 5
 
 
 class AssignmentSketch(Sketch):
@@ -37,28 +38,53 @@ class AssignmentSketch(Sketch):
         self._draw_filled(canvas, output, len(output) - 1)
 
     def draw_whole(self, canvas: Canvas, output: Output) -> None:
-        self._draw_filled(canvas, output, len(output))
-        if canvas.height <= self.rows[0]:
-            canvas.put(0, 2, self._sum_text(output, canvas.width), "dim")
+        if canvas.height >= self.rows[1] or canvas.height < _LINKED_ROWS:
+            self._draw_filled(canvas, output, len(output))
+            return
+        y = canvas.height - 2
+        self.draw_output(row := Canvas(canvas.width, self.rows[0]), output, len(output))
+        canvas.paste(row, 0, y - 1)
+        self._draw_scores(canvas, output, y)
 
-    def _sum_text(self, output: Output, width: int) -> str:
-        """A score's largest terms by name, as far as they fit, and then the rest as one."""
-        context, graph = self.context, self.context.graph
-        terms = [
-            (float(graph.unary[one, state]), f"{context.name(one)}'s {context.state(one, state)}")
-            for one, state in enumerate(output)
+    def _draw_scores(self, canvas: Canvas, output: Output, y: int) -> None:
+        """Over a row of all the variables, what each pair's factor gives. Under it, what each gives alone."""
+        graph, pitch = self.context.graph, self._pitch()
+        pairs = [
+            (
+                Arc(*sorted(scope)),
+                group.template,
+                graph.factor_cell(number, factor, [output[one] for one in scope]),
+            )
+            for number, group in enumerate(graph.groups)
+            for factor, scope in enumerate(group.scopes.tolist())
+            if len(scope) == 2
         ]
-        for number, group in enumerate(graph.groups):
-            for factor, scope in enumerate(group.scopes.tolist()):
-                cell = graph.factor_cell(number, factor, [output[one] for one in scope])
-                terms.append((graph.value(cell), f"{group.template} {'-'.join(map(context.name, scope))}"))
-        terms = sorted((term for term in terms if term[0]), key=lambda term: -abs(term[0]))
-        for named in range(len(terms), 0, -1):
-            words = [f"{value:.1f} {name}" for value, name in terms[:named]]
-            words += [f"{sum(value for value, _ in terms[named:]):.1f} all else"] if terms[named:] else []
-            if width_of(text := "= " + " + ".join(words).replace("+ -", "- ")) <= width:
-                return text
-        return ""
+        levels = stack([arc for arc, _, _ in pairs], range(self.count))
+        if self.count * pitch > canvas.width or max(levels, default=0) > y:
+            return
+        left = (canvas.width - self.count * pitch) // 2
+        for (arc, name, cell), level in zip(pairs, levels, strict=True):
+            # A higher link stands outside the lower ones.
+            start = left + arc.head * pitch + pitch // 2 + 2 - 2 * level
+            end = left + arc.dependent * pitch + pitch // 2 - 4 + 2 * level + 1
+            style = _style_of(score := graph.value(cell))
+            canvas.line([(start, y - 1), (start, y - level), (end, y - level), (end, y - 1)], style)
+            canvas.put(start, y - level, "╭", style)
+            canvas.put(end, y - level, "╮", style)
+            figure = f"{score:+.2g}" if score else "0"
+            words = f"{name} {figure}" if len(name + figure) + 2 <= end - start else figure
+            canvas.put_centred(start + 1, end - start - 1, y - level, words, style)
+        for variable, state in enumerate(output):
+            if score := float(graph.unary[variable, state]):
+                canvas.put_centred(
+                    left + variable * pitch, pitch - 1, y + 1, f"leaning {score:+.2g}", _style_of(score)
+                )
+
+    def _pitch(self) -> int:
+        """From one variable of a row to the next."""
+        states = [name for names in self.context.graph.states[:1] for name in names] or ["A"]
+        name = min(_WIDEST_NAME, width_of(self.context.name(self.count - 1)) + 2)
+        return name + max(map(width_of, states)) + 6
 
     def _draw_filled(self, canvas: Canvas, output: Output, asked: int) -> None:
         """The states are filled in their colours, and the factors that the asked one completes are lit."""
@@ -86,12 +112,7 @@ class AssignmentSketch(Sketch):
             )
             canvas.paste(sheet, (canvas.width - sheet.width) // 2, 0)
             return
-        states = [name for names in self.context.graph.states[:1] for name in names] or ["A"]
-        pitch = (
-            min(_WIDEST_NAME, width_of(self.context.name(self.count - 1)) + 2)
-            + max(map(width_of, states))
-            + 6
-        )
+        pitch = self._pitch()
         room = max(1, min(self.count, canvas.width // pitch))
         first, left = window(asked, self.count, room), (canvas.width - room * pitch) // 2
         for place in range(room):
@@ -101,3 +122,9 @@ class AssignmentSketch(Sketch):
             if len(output) == asked == self.count:
                 style = filled(card.style)
             canvas.put(left + place * pitch, 1, words.center(pitch - 1), style)
+
+
+def _style_of(score: float) -> str:
+    if not score:
+        return "dim"
+    return "good" if score > 0 else "bad"

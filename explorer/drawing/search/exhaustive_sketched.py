@@ -70,12 +70,15 @@ class SketchedExhaustiveStory(ExhaustiveStory):
                 canvas.put(column * width + 2, y, clip(words, width - 4), style)
             y += tall + (1 if is_tall else 0)
         else:
-            tall = 5 if isinstance(scores, ArcScores) else 4
-            for title, (output, score), style in exhibits:
+            talls = [5, 5] if isinstance(scores, ArcScores) else [4, 4]
+            if is_graph := isinstance(scores, FactorGraph):  # Only the first has room for its factors.
+                talls = [5, 3]
+            for tall, (title, (output, score), style) in zip(talls, exhibits, strict=False):
                 place = Area(_LABELS_WIDTH, y, canvas.width - _LABELS_WIDTH, tall)
                 self._draw_sketch(canvas, self.sketch, output, place)
-                canvas.put(0, y + tall - 3, title, style)
-                canvas.put(0, y + tall - 2, f"score {shown(score)}", style)
+                row = y + tall - (2 if is_graph else 3)
+                canvas.put(0, row, title, style)
+                canvas.put(0, row + 1, f"score {shown(score)}", style)
                 y += tall
         chart = canvas.child(canvas.width, canvas.height - y)
         TriedBars(
@@ -98,8 +101,7 @@ class SketchedExhaustiveStory(ExhaustiveStory):
         self, canvas: Canvas, sketch: Sketch, output: Output, place: Area, weakest: Part | None = None
     ) -> None:
         spare = 0 if isinstance(self.run.scores, FactorGraph) else 2
-        rows = sketch.rows[1] + spare if spare or place.height >= sketch.rows[1] else sketch.rows[0]
-        sheet = Canvas(place.width, min(place.height, rows))
+        sheet = Canvas(place.width, min(place.height, sketch.rows[1] + spare))
         if weakest and isinstance(weakest.target, Cell):
             sketch = copy(sketch)
             sketch.newest_style, sketch.earlier_style = "bad", "dim"

@@ -48,11 +48,10 @@ class TriedBars:
         key = "; ✗ breaks a rule" if min(self.totals) < self.floor else key
         title = f"─ a bar for each {self.run.scores.structure_noun} tried: taller is better{key} "
         canvas.put(0, 0, title.ljust(canvas.width, "─"), "dim")
-        canvas.put(0, 1, "_" * canvas.width, "good")
-        if self.index and self.index in self.run.records:
-            canvas.put_right(canvas.width, 1, f" now to beat: {self.shown(self.best)}", "current")
-        else:
-            canvas.put_right(canvas.width, 1, f" to beat: {self.shown(self.best)}", "best")
+        is_new_best = self.index > 0 and self.index in self.run.records
+        canvas.put(0, 1, "_" * canvas.width, "current" if is_new_best else "good")
+        words = f" {'now ' if is_new_best else ''}to beat: {self.shown(self.best)}"
+        canvas.put_right(canvas.width, 1, words, "current" if is_new_best else "best")
         for place in range(len(self.totals), min(self.count - self.first, canvas.width // pitch)):
             canvas.put_centred(place * pitch, pitch - 1, canvas.height - 1, "?", "faint")
         records = set(self.run.records.tolist())
