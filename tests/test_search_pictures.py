@@ -293,5 +293,5 @@ def test_every_step_over_a_large_graph_or_texts_draws_at_any_size(name, state):
 async def test_a_low_pane_draws_what_each_factor_gives_the_assignment_being_tried():
     async with open_lab("graph", decoder="exhaustive") as user:
         await user.press("5")
-        terms = re.findall(r"(?:friends|rivals|leaning) ([+-]?[\d.]+)", user.sees())
-        assert len(terms) == 6 and f"score {sum(map(float, terms)):.2f}" in user.sees()
+        terms = re.findall(r"(?:friends [✓✗]|leans \w+) ([+-]?[\d.]+)", user.sees())
+        assert len(terms) == 5 and f"score {sum(map(float, terms)):.2f}" in user.sees()

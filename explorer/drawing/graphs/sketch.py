@@ -53,31 +53,38 @@ class AssignmentSketch(Sketch):
             (
                 Arc(*sorted(scope)),
                 group.template,
-                graph.factor_cell(number, factor, [output[one] for one in scope]),
+                group.tables[group.row(factor)],
+                tuple(output[one] for one in scope),
             )
-            for number, group in enumerate(graph.groups)
+            for group in graph.groups
             for factor, scope in enumerate(group.scopes.tolist())
             if len(scope) == 2
         ]
-        levels = stack([arc for arc, _, _ in pairs], range(self.count))
+        levels = stack([arc for arc, *_ in pairs], range(self.count))
         if self.count * pitch > canvas.width or max(levels, default=0) > y:
             return
         left = (canvas.width - self.count * pitch) // 2
-        for (arc, name, cell), level in zip(pairs, levels, strict=True):
+        for (arc, name, table, states), level in zip(pairs, levels, strict=True):
             # A higher link stands outside the lower ones.
             start = left + arc.head * pitch + pitch // 2 + 2 - 2 * level
             end = left + arc.dependent * pitch + pitch // 2 - 4 + 2 * level + 1
-            style = _style_of(score := graph.value(cell))
+            score, is_met = float(table[states]), table[states] == table.max()
+            style = "good" if is_met else "bad"
             canvas.line([(start, y - 1), (start, y - level), (end, y - level), (end, y - 1)], style)
             canvas.put(start, y - level, "╭", style)
             canvas.put(end, y - level, "╮", style)
-            figure = f"{score:+.2g}" if score else "0"
-            words = f"{name} {figure}" if len(name + figure) + 2 <= end - start else figure
+            figure = f"{'✓' if is_met else '✗'} {f'{score:+.2g}' if score else 0}"
+            ways = [f"{name} {figure}"]
+            if is_met and not score:
+                ways.insert(0, f" {name} ✓ as they like it: no penalty ")
+            words = next((way for way in ways if width_of(way) < end - start), figure)
             canvas.put_centred(start + 1, end - start - 1, y - level, words, style)
         for variable, state in enumerate(output):
             if score := float(graph.unary[variable, state]):
+                words = f"leans {self.context.state(variable, state)} {score:+.2g}"
+                words = words if score > 0 and width_of(words) < pitch else f"alone {score:+.2g}"
                 canvas.put_centred(
-                    left + variable * pitch, pitch - 1, y + 1, f"leaning {score:+.2g}", _style_of(score)
+                    left + variable * pitch, pitch - 1, y + 1, words, "good" if score > 0 else "bad"
                 )
 
     def _pitch(self) -> int:
@@ -122,9 +129,3 @@ class AssignmentSketch(Sketch):
             if len(output) == asked == self.count:
                 style = filled(card.style)
             canvas.put(left + place * pitch, 1, words.center(pitch - 1), style)
-
-
-def _style_of(score: float) -> str:
-    if not score:
-        return "dim"
-    return "good" if score > 0 else "bad"
