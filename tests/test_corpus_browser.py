@@ -6,6 +6,7 @@ import numpy as np
 import engine
 import explorer
 from engine.analysis.faults import TRANSPOSED
+from explorer.labs.lab_view import fresh_state
 from explorer.labs.state import LabState
 from explorer.labs.table import lab_named
 from explorer.screens.corpus import CorpusScreen
@@ -69,3 +70,14 @@ async def test_show_takes_arrays_score_objects_and_cases():
     ):
         async with shown(scores) as user:
             assert expected in user.sees()
+
+
+async def test_a_list_of_prompts_shows_what_was_written_after_each():
+    model, lab = engine.Model("lm"), lab_named("lm")
+    async with open_screen(
+        CorpusScreen(lab, fresh_state(lab, file="samples/prompts.txt")), (160, 48)
+    ) as user:
+        await user.press("down")
+        for decoder in ("top-p", "greedy"):
+            assert model.predict("The old man", decoder)[0]["results"][0]["text"][:60] in user.sees()
+        assert "by file order" in user.sees() and "Each token's chance" in user.sees()

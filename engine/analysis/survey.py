@@ -30,6 +30,7 @@ class Finding:
     """The output's probability."""
     parting: int | None = None
     """The first position at which the two decoders differ."""
+    rivals_output: Output = ()
     audit: Audit | None = None
     problem: str = ""
     """Why it could not be decoded."""
@@ -63,6 +64,7 @@ def survey(number: int, case: Case, decoder: str | None, settings: Settings) -> 
         mistakes=() if case.gold is None else _differences(scores, best.output, case.gold),
         confidence=_confidence(scores, decoder, settings, best),
         parting=None if agree else first_difference(best.output, other.output),
+        rivals_output=other.output,
         audit=audit(case, settings),
     )
 

@@ -39,6 +39,10 @@ ORDERS: dict[str, Callable[[Finding], float]] = {
 }
 
 
+def _can_be_wrong(finding: Finding) -> bool:
+    return finding.case.gold is not None or bool(finding.case.unreachable or finding.audit)
+
+
 @dataclass
 class Corpus:
     """The decoded inputs of a corpus. `listed` holds those that pass the filter, in the chosen order."""
@@ -51,6 +55,8 @@ class Corpus:
     listed: list[Finding] = field(default_factory=list)
 
     def add(self, findings: list[Finding]) -> None:
+        if findings and not self.findings and not any(map(_can_be_wrong, findings)):
+            self.order = "file order"
         self.findings += findings
         self.confusions.update(pair for finding in findings for pair in finding.confusions())
         self.listed = sorted(self.listed + list(filter(self._passes, findings)), key=ORDERS[self.order])
@@ -91,6 +97,9 @@ class Corpus:
         if audits := [finding.audit for finding in self.findings if finding.audit]:
             return summary(audits)
         judged = [one for one in self.findings if one.case.gold is not None]
+        if not judged and self.findings and self.findings[0].case.scores.kind == "lm":
+            prompts, decoder = plural(len(self.findings), "prompt"), self.findings[0].decoder
+            return f"The model continues {prompts}, and the decoder {decoder} picks each token."
         if not judged:
             return f"{plural(len(self.findings), 'input')}, with no right answers to check them by."
         noun, total = judged[0].case.scores.position_noun, sum(len(one.case.gold or ()) for one in judged)

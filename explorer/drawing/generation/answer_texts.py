@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from engine.core.run import Run
-from engine.core.scores import Choice
+from engine.core.scores import Choice, Output, Scores
 from engine.core.text_scores import TextScores
 from explorer.drawing.analysis.answer_figure import AnswerFigure
 from explorer.drawing.generation.prose import RunningText, quoted
@@ -21,9 +20,8 @@ class AnswerTexts(AnswerFigure):
     has_chances = True
     least_rows = 2
 
-    def __init__(self, runs: Sequence[Run]) -> None:
-        super().__init__(runs)
-        text = runs[0].scores
+    def __init__(self, text: Scores, outputs: Sequence[Output]) -> None:
+        super().__init__(text, outputs)
         assert isinstance(text, TextScores)
         self.text = text
         self.prose = [RunningText(text, output) for output in self.outputs]
