@@ -46,8 +46,6 @@ class FrontierStory(SearchStory[AStarRun]):
             if self._is_tree:
                 self.sketch.rows = (self.sketch.rows[0], _TALL_TREE)
         self._is_long_graph = goes_by_newest(self.run.scores) and not self._is_tree
-        if self.sketch and self._is_long_graph:
-            self.sketch.caption = "The one taken goes on to this choice, which its linked neighbours sway:"
         if self.sketch or self.is_text:
             self.least_inspector_rows = 0
 
@@ -89,12 +87,14 @@ class FrontierStory(SearchStory[AStarRun]):
             return
         if self.in_percent and step.phase == "expand" and step.node:
             headline = "A* extends the partial tree that could reach the highest"
+        if self.sketch and self._is_long_graph and step.phase == "expand" and step.node:
+            headline = f"{self.sketch.task} A* extends the highest"
         top = draw_headline(canvas, headline)
         solid, hollow = "■□" if canvas.height < STACKED_HEIGHT else "█▒"
         if self.in_percent:  # Its bars are of the product alone.
             canvas.put(len(headline) + 1, 0, "chance", "bold")
         elif self._is_long_graph:
-            canvas.put(len(headline) + 1, 0, "priority: score so far + estimate", "bold")
+            canvas.put(len(headline) + 1, 0, "priority", "bold")
         else:
             x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
             canvas.put(

@@ -18,7 +18,6 @@ _NAME_LEFT = 5
 _TIGHT = 12
 """Under a sketch, a ranking in fewer rows than this says less."""
 _SHORTEST_BAR, _WIDTH_FOR_GAPS_AND_SUMS = 20, 74
-_ZOOMED = "(zoomed)"
 _TAKEN = {"expand": ("▶", "current"), "merge": ("≈", "current"), "finish": ("★", "best")}
 
 
@@ -97,8 +96,8 @@ class FrontierBars:
             canvas.put(self.bar_left, y, "could reach", "bold")
         else:
             canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
-        if self.shows_gaps and self.bar_length > len(_ZOOMED) + 4:
-            canvas.put(self.bar_left + 1, y, _ZOOMED, "dim")
+        if self.shows_gaps:
+            self._draw_scale(y)
         taken_y = gap
         if taken:
             self._draw_row(taken_y, taken, *_TAKEN[self.step.phase])
@@ -148,6 +147,14 @@ class FrontierBars:
             )
             canvas.put(_NAME_LEFT, bottom + (1 if self.shows_gaps and not also else 0), words + also, "dim")
 
+    def _draw_scale(self, y: int) -> None:
+        """Bars that do not start at zero need their ends named."""
+        ends = min(self.gaps, key=self.gaps.__getitem__), max(self.gaps, key=self.gaps.__getitem__)
+        low, high = (self.story.shown(node.priority) for node in ends)
+        start = self.bar_left + round(self.gaps[ends[0]] * self.bar_length) - 1
+        if (between := self.bar_left + self.bar_length - start - len(low + high) - 2) >= 0:
+            self.canvas.put(start, y, f"{low} {'┄' * between} {high}", "dim")
+
     def _terms(self, node: SearchNode) -> list[str]:
         if self.is_text:
             return ["", "", percent(math.exp(node.priority))]
@@ -192,7 +199,8 @@ class FrontierBars:
         share = self.gaps[node] if self.shows_gaps else math.exp(node.priority - self.best)
         is_new = self.step.node is not None and node.output[:-1] == self.step.node.output
         if not style and self.first_rank is not None and (self.sketch or self.look.pitch > 1):
-            style = "good" if is_new else "accent"
+            style = "dim" if self.shows_gaps else "accent"
+            style = "good" if is_new else style
         for line in range(y, y + self.spacing.thickness):
             glyphs = self.look.solid * round(share * self.bar_length) or "▏"
             self.canvas.put(self.bar_left, line, glyphs, style or "accent")

@@ -45,7 +45,7 @@ class FrontierNames:
             progress = "●" * done + "○" * (count - done) if count <= _MOST_PIPS else f"{done} of {count}"
             arc = trail(self.scores, node.output, 30, last=1)
             if node is self.taken and done < count and not isinstance(self.scores, ArcScores):
-                arc = f"next is {clip(self.scores.position_name(done), 12)}"
+                arc = f"{clip(self.scores.position_name(done), 12)}=?"
             names[node] = f"{self.age(node):<7}{progress:<{_MOST_PIPS + 2}}{arc}"
         titles = ("words done", "arc") if isinstance(self.scores, ArcScores) else ("done", "choice")
         return f"{'':<7}{titles[0]:<{_MOST_PIPS + 2}}newest {titles[1]}", names
