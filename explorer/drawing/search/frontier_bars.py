@@ -97,7 +97,7 @@ class FrontierBars:
         else:
             canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
         if self.shows_gaps:
-            self._draw_scale(y)
+            self._draw_scale(y + gap + self.spacing.thickness)
         taken_y = gap
         if taken:
             self._draw_row(taken_y, taken, *_TAKEN[self.step.phase])
