@@ -160,7 +160,7 @@ class GenerationLab(DecodingLab):
     )
 
     def answer_figure(self, case: Case, state: LabState, runs: Sequence[Run]) -> AnswerFigure:
-        return AnswerTexts(case.scores, [run.best.output for run in runs])
+        return AnswerTexts(runs)
 
     def views(self, case: Case, run: Run, state: LabState) -> Views:
         if isinstance(run, SpeculativeRun):

@@ -4,13 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache
 
-from engine.core.scores import Output, Scores
+from engine.core.run import Run
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip
 
 
 class AnswerFigure(ABC):
-    """An answer is known by its place among the outputs, of which the first is the best."""
+    """An answer is known by its place among the runs, of which the first has the best."""
 
     legend = ""
     setting = ""
@@ -24,9 +24,10 @@ class AnswerFigure(ABC):
     least_columns: int | None = None
     """With so many for each, answers stand side by side. None if they never do."""
 
-    def __init__(self, scores: Scores, outputs: Sequence[Output]) -> None:
+    def __init__(self, runs: Sequence[Run]) -> None:
         self._turning_points = cache(self.turning_points)
-        self.scores, self.outputs = scores, outputs
+        self.scores = runs[0].scores
+        self.outputs = [run.best.output for run in runs]
 
     def is_disputed(self, position: int) -> bool:
         return len({output[position : position + 1] for output in self.outputs}) > 1

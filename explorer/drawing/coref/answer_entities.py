@@ -22,7 +22,7 @@ class AnswerEntities(AnswerFigure):
     legend = "same letter and colour: same person or thing  arrow: refers to"
 
     def __init__(self, case: Case, runs: Sequence[Run]) -> None:
-        super().__init__(runs[0].scores, [run.best.output for run in runs])
+        super().__init__(runs)
         self.readings = [Resolution(case, run) for run in runs]
         self.texts = [{gap: _text_of(reading, gap) for gap in (1, _WIDE_GAP)} for reading in self.readings]
 

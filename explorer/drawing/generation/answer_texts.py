@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from engine.core.scores import Choice, Output, Scores
+from engine.core.run import Run
+from engine.core.scores import Choice
 from engine.core.text_scores import TextScores
 from explorer.drawing.analysis.answer_figure import AnswerFigure
 from explorer.drawing.generation.prose import RunningText, quoted
@@ -20,8 +21,9 @@ class AnswerTexts(AnswerFigure):
     has_chances = True
     least_rows = 2
 
-    def __init__(self, text: Scores, outputs: Sequence[Output]) -> None:
-        super().__init__(text, outputs)
+    def __init__(self, runs: Sequence[Run]) -> None:
+        super().__init__(runs)
+        text = runs[0].scores
         assert isinstance(text, TextScores)
         self.text = text
         self.prose = [RunningText(text, output) for output in self.outputs]

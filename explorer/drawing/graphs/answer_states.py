@@ -32,7 +32,7 @@ class AnswerStates(AnswerFigure):
     least_rows, least_columns = 9, 37
 
     def __init__(self, context: GraphContext, runs: Sequence[Run]) -> None:
-        super().__init__(runs[0].scores, [run.best.output for run in runs])
+        super().__init__(runs)
         self.context, self.graph = context, context.graph
         self.setting = context.introduction.setting
         self.legend = "on a line: what that pair scores  in a box: its own evidence"

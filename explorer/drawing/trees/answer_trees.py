@@ -17,7 +17,7 @@ class AnswerTrees(AnswerFigure):
     least_rows = 5
 
     def __init__(self, case: Case, runs: Sequence[Run]) -> None:
-        super().__init__(runs[0].scores, [run.best.output for run in runs])
+        super().__init__(runs)
         self.parse = ParsedSentence(case, runs[0], case.constraints)
         self.has_chances = self.parse.in_percent
         self.legend = f"arrow: head to dependent, with its {'chance' if self.has_chances else 'score'}"
