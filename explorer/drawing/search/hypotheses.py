@@ -72,11 +72,6 @@ class SearchStory[SomeRun: Run](RunStory[SomeRun]):
         parts = list(total.parts)
         if len(parts) > _MOST_TERMS:
             parts[1:] = [Part("this choice", sum(part.value or 0.0 for part in parts[1:]))]
-        if len(parts) > 1 and not (self.in_percent or self.probabilities):
-            # The first takes up what rounding loses, so that the line adds up.
-            rest = sum(round(part.value or 0.0, 2) for part in parts[1:])
-            if math.isfinite(rest):
-                parts[0] = parts[0]._replace(value=round(total.value or 0.0, 2) - rest)
         terms = [f"{figure(term)} for {term.label}" for term in parts]
         joint = " × " if self.in_percent or self.probabilities else " + "
         # Rounded percentages need not multiply out exactly.
