@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from engine.core.arrays import Ints
+from engine.core.case import Case
+from engine.core.hmm_scores import HMMScores
 from engine.core.run import Run
 from engine.core.scores import Choice
 from engine.inference.chain.viterbi import CellStep
@@ -19,6 +21,11 @@ from explorer.drawing.chains.trellis_content import LabelNode, TrellisContent
 
 class CellByCellStory[SomeRun: Run](ChainStory[SomeRun]):
     least_inspector_rows = 2
+
+    def __init__(self, case: Case, run: SomeRun, *, probabilities: bool = False) -> None:
+        super().__init__(case, run, probabilities=probabilities)
+        if isinstance(self.chain, HMMScores):
+            self.least_inspector_rows = 0
 
     @property
     @abstractmethod

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import FORBIDDEN, Ints, softmax
-from engine.core.case import Case
 from engine.core.hmm_scores import HMMScores
 from engine.core.scores import Cell, Choice
 from engine.inference.chain.forward_backward import ForwardBackwardRun
@@ -31,11 +30,6 @@ _NARROW, _LONGEST_SEEN = 90, 26
 
 class ForwardBackwardStory(CellByCellStory[ForwardBackwardRun]):
     kept_when_folded = 3
-
-    def __init__(self, case: Case, run: ForwardBackwardRun, *, probabilities: bool = False) -> None:
-        super().__init__(case, run, probabilities=probabilities)
-        if isinstance(self.chain, HMMScores):
-            self.least_inspector_rows = 0
 
     def legend_at(self, index: int) -> str:
         if isinstance(self.chain, HMMScores):

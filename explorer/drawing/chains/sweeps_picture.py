@@ -13,6 +13,7 @@ from engine.core.scores import Choice
 from engine.inference.chain.forward_backward import ForwardBackwardRun
 from explorer.drawing.chains.arithmetic import whole_percent
 from explorer.drawing.chains.chain_story import ChainStory
+from explorer.drawing.chains.hmm_words import with_own_words
 from explorer.drawing.chains.paths import every_link
 from explorer.drawing.chains.sweeps import Sweeps, z_name
 from explorer.drawing.chains.trellis_content import Fan, Gauge, LabelNode, Spoke, TrellisContent, TrellisLink
@@ -129,30 +130,19 @@ class SweepsPicture:
         return [self._in_its_own_words(fan, terms) if isinstance(self.chain, HMMScores) else fan]
 
     def _in_its_own_words(self, fan: Fan, terms: Floats) -> Fan:
-        """An HMM's states and symbols have names, which say more than "transition" and "emission"."""
         names, scale, state = self.chain.labels, self.scale, self.chain.labels[fan.hub.choice]
         if fan.backwards:
             spokes = [one._replace(captions=[f"{state} → {names[one.label]}"]) for one in fan.spokes]
             return fan._replace(spokes=spokes)
-        spokes = []
-        for spoke in fan.spokes:
-            before, (alpha, move) = names[spoke.label], map(scale.shown, terms[spoke.label])
-            notes = [f"{alpha} {spoke.notes[1]}", *spoke.notes[1:]]
-            captions = [
-                f"{state} follows {before} with {scale.log}chance {move}",
-                f"chance of {state} after {before}",
-                "",
-            ]
-            spokes.append(spoke._replace(notes=notes, captions=captions))
-        seen, emission = self.chain.tokens[fan.hub.position], self.chain.emissions[fan.hub]
-        product = f"{scale.shown(np.logaddexp.reduce(terms.sum(axis=1)))} {scale.applied(emission)}"
-        told = f"if {state}, we see {seen} with {scale.log}chance {scale.shown(emission)}"
-        return fan._replace(
-            spokes=spokes,
-            notes=[f"sum {product}", product, product, ""],
-            hub_captions=[told, f"chance to see {seen} if {state}", ""],
-            joint="+" if scale.probabilities else "",
-        )
+        fan = with_own_words(fan, self.chain, scale)
+        spokes = [
+            one._replace(notes=[f"{scale.shown(terms[one.label, 0])} {one.notes[1]}", *one.notes[1:]])
+            for one in fan.spokes
+        ]
+        emission = scale.applied(self.chain.emissions[fan.hub])
+        product = f"{scale.shown(np.logaddexp.reduce(terms.sum(axis=1)))} {emission}"
+        notes = [f"sum {product}", product, product, ""]
+        return fan._replace(spokes=spokes, notes=notes, joint="+" if scale.probabilities else "")
 
     def _both_ways(self, cell: Choice) -> list[Fan]:
         """The ways to a cell, and the ways on from it."""

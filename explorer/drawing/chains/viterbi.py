@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.core.arrays import FORBIDDEN, Ints
+from engine.core.hmm_scores import HMMScores
 from engine.core.run import first_difference
 from engine.core.scores import Cell, Choice
 from engine.inference.chain.viterbi import ViterbiRun
@@ -32,6 +33,8 @@ class ViterbiStory(CellByCellStory[ViterbiRun]):
     legend = "◆ now  ━━ best path to it  ◂⠒ back-pointer  ▪ or bluer: scores high"
 
     def legend_at(self, index: int) -> str:
+        if isinstance(self.chain, HMMScores):
+            return "boxes: hidden states  ▼ what was seen  ━━ the best way in"
         return self.legend if index else "◆ now  ⠒⠒ the paths to choose from"
 
     @cached_property

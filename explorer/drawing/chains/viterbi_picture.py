@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from engine.core.arrays import FORBIDDEN
+from engine.core.hmm_scores import HMMScores
 from engine.core.scores import Choice, Output
 from engine.inference.chain.viterbi import ViterbiRun
 from explorer.drawing.chains.arithmetic import is_tied
 from explorer.drawing.chains.chain_story import ChainStory
+from explorer.drawing.chains.hmm_words import with_own_words
 from explorer.drawing.chains.recurrence import Working, best_first, shortening
 from explorer.drawing.chains.trellis_content import (
     Fan,
@@ -88,12 +90,15 @@ class ViterbiPicture:
         emission = scale.named("emission", self.chain.emissions[cell])
         brief = scale.applied(self.chain.emissions[cell]).replace(" ", "")
         notes = [emission, brief, ""] if asking else [emission, emission, brief, brief, ""]
-        return Fan(
-            cell,
-            before,
-            sorted(spokes, key=lambda one: one.heavy),
-            notes,
-            captions=("transition", "emission"),
+        spokes.sort(key=lambda one: one.heavy)
+        fan = Fan(cell, before, spokes, notes, captions=("transition", "emission"))
+        if asking or not isinstance(self.chain, HMMScores):
+            return fan
+        # Its captions name the factors, so its notes need not.
+        spokes = [one._replace(notes=one.notes[1:]) for one in spokes]
+        product = f"{scale.shown(ways[winner])} {scale.applied(self.chain.emissions[cell])}"
+        return with_own_words(
+            fan._replace(spokes=spokes, notes=[product, product, brief, ""]), self.chain, scale
         )
 
     def tracing(self, headline: str, first: int, focus: Choice, asking: bool = False) -> TrellisContent:

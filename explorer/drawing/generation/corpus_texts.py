@@ -1,9 +1,13 @@
 """A list of prompts, each with what was written after it. For one, where two decoders part."""
 
-import math
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
 
 from engine.analysis.survey import Finding
+from engine.core.arrays import Floats
 from engine.core.scores import Output
 from engine.core.text_scores import TextScores
 from engine.inference.table import DECODERS
@@ -13,7 +17,7 @@ from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, clip_start, percent
 
 _PROMPT_COLUMN, _WIDTH_WITH_RIVAL = 10, 120
-_TOKEN_WIDTH, _THICKEST_BAR = 14, 3
+_TOKEN_WIDTH, _REMARK_WIDTH, _TOKENS_SHOWN = 13, 32, 5
 
 
 class TextsLook(PicturedLook):
@@ -47,27 +51,56 @@ class TextsLook(PicturedLook):
         if at is None or at >= min(len(finding.output), len(finding.rivals_output)):
             put_centred_row(canvas, 1, [(f"{self.decoder} and {self.rival} write the same text.", "bold")])
             return
-        before = clip_start(text.whole_text(finding.output[:at]), canvas.width // 3)
-        put_centred_row(
-            canvas, 1, [(f'Where they part: the chance of each next token after "{before}"', "bold")]
-        )
-        branches = [(self.decoder, finding.output, "current"), (self.rival, finding.rivals_output, "series0")]
-        chances = [_chance(text, output[: at + 1]) for _, output, _ in branches]
-        thickness = max(1, min(_THICKEST_BAR, (canvas.height - 7) // 2))
-        pitch = thickness + (3 if thickness > 2 else 2)
-        left, top = canvas.width // 10, max(2, (canvas.height - 2 * pitch + 4) // 2)
-        start, room = left + _TOKEN_WIDTH, canvas.width - 2 * left - _TOKEN_WIDTH - len(" 100%")
-        for place, ((decoder, output, style), chance) in enumerate(zip(branches, chances, strict=True)):
-            y, length = top + place * pitch, max(1, round(room * chance / max(*chances, 1e-300)))
-            x = canvas.put(left, y, f"{decoder}: ", f"{style} bold")
-            canvas.put(x, y, clip(DECODERS[decoder].summary, canvas.width - x), "dim")
-            for line in range(y + 1, y + 1 + thickness):
-                canvas.put(start, line, "█" * length, style)
-            middle = y + 1 + thickness // 2
-            canvas.put_right(
-                start - 2, middle, clip(quoted(text, output[at]), _TOKEN_WIDTH - 2), f"{style} bold"
-            )
-            canvas.put(start + length + 1, middle, percent(chance), f"{style} bold")
+        branches = [
+            _Branch(self.decoder, finding.output, "current"),
+            _Branch(self.rival, finding.rivals_output, "series0 bold"),
+        ]
+        left, names = canvas.width // 20, max(len(self.decoder), len(self.rival)) + 2
+        for y, (decoder, output, style) in enumerate(branches, 1):
+            canvas.put(left, y, decoder, style)
+            _draw_parting(canvas, text, output, at, range(left + names, canvas.width - 1), y, style)
+        canvas.put(left, 4, "They part at the marked token. The model's chances there:", "bold")
+        pane = canvas.child(canvas.width - 2 * left, canvas.height - 5)
+        _draw_chances(pane, text, at, branches)
+        canvas.paste(pane, left, 5)
+
+
+class _Branch(NamedTuple):
+    decoder: str
+    output: Output
+    style: str
+
+
+def _draw_parting(
+    canvas: Canvas, text: TextScores, output: Output, at: int, room: range, y: int, style: str
+) -> None:
+    shared, parted = text.whole_text(output[:at]), text.whole_text(output[: at + 1])
+    token = parted[len(shared) :]
+    x = canvas.put(room.start, y, clip_start(shared, len(room) // 2) + (" " if token.startswith(" ") else ""))
+    x = canvas.put(x, y, token.removeprefix(" "), f"{style} selected")
+    canvas.put(x, y, clip(text.whole_text(output)[len(parted) :], room.stop - x))
+
+
+def _draw_chances(canvas: Canvas, text: TextScores, at: int, branches: Sequence[_Branch]) -> None:
+    """The likeliest tokens as ranked bars, with those that the decoders took among them."""
+    chances = _chances(text, branches[0].output[: at + 1])
+    takers = {branch.output[at]: branch for branch in branches}
+    others = [token for token in np.argsort(-chances)[:_TOKENS_SHOWN].tolist() if token not in takers]
+    tokens = sorted(
+        [*takers, *others][: max(2, min(_TOKENS_SHOWN, canvas.height))], key=lambda one: -chances[one]
+    )
+    pitch, room = max(1, canvas.height // len(tokens)), canvas.width - _TOKEN_WIDTH - _REMARK_WIDTH
+    for place, token in enumerate(tokens):
+        taker, y = takers.get(token), place * pitch + (1 if pitch > 1 else 0)
+        style, share = taker.style if taker else "dim", chances[token] / max(chances[tokens[0]], 1e-300)
+        length = max(1, round(room * share))
+        canvas.put_right(_TOKEN_WIDTH - 1, y, clip(quoted(text, token), _TOKEN_WIDTH - 1), style)
+        for line in range(y, y + max(1, pitch - 1)):
+            canvas.put(_TOKEN_WIDTH, line, ("█" if pitch > 1 else "▆") * length, style)
+        x = canvas.put(_TOKEN_WIDTH + length + 1, y, percent(chances[token]), style)
+        if taker:
+            how = "drew it at random" if DECODERS[taker.decoder].samples else "takes it"
+            canvas.put(x + 1, y, f"◀ {taker.decoder} {how}", style)
 
 
 def _rivals_column(canvas: Canvas) -> int:
@@ -84,7 +117,8 @@ def _draw_text(
     canvas.put(x, y, clip(written, room.stop - x), f"{style} {written_style}")
 
 
-@lru_cache(maxsize=16)
-def _chance(text: TextScores, output: Output) -> float:
-    """Of its last token. It is kept, since finding it runs the model."""
-    return math.exp(text.log_probabilities(output)[-1])
+@lru_cache(maxsize=4)
+def _chances(text: TextScores, output: Output) -> Floats:
+    """Of every token in the place of the last. They are kept, since finding them runs the model."""
+    *_, row = text.rows_along(output)
+    return np.exp(row)
