@@ -275,3 +275,12 @@ def test_the_labs_open_without_scipy_or_numba():
         "assert not {'scipy', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+async def test_a_star_on_a_network_shows_the_answer_taken_and_where_its_successors_are_queued():
+    async with open_lab("network", decoder="astar", step=17) as user:
+        taken, *others = re.findall(r" ([LRV]+)·+ ", user.sees())
+        assert sorted(others[:3]) == [taken + topic for topic in "LRV"]
+        assert f"{len(taken)} of 30" in user.sees() and user.sees().count("taken next") == 1
+        await user.press("down")
+        assert "a guess at the rest" in user.sees()

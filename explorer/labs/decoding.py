@@ -52,10 +52,12 @@ class DecodingLab(Lab):
 
     def warm_up(self, state: LabState) -> None:
         # Any other model may take long, and must be able to show its progress.
-        uses_default_model = state.model is None and not state.options and not holds_scores(state)
-        if uses_default_model and self.task and task_named(self.task).default_model:
+        if state.model is not None or holds_scores(state) or not self.task:
+            return
+        task = task_named(self.task)
+        if task.default_model and state.options.keys().isdisjoint(task.loading_options):
             # A model builds its tables when it is first used.
-            self.typed_case(replace(state, text=None))
+            self.typed_case(replace(state, text=None, options={}))
 
     def open(self, state: LabState) -> Session:
         free = _with_answer(self._scored(state), state.answer)

@@ -23,6 +23,7 @@ from explorer.labs.graph_samples import INTRODUCTIONS, SAMPLES
 from explorer.labs.inputs import stored_cases
 from explorer.labs.lab import LabExample, Session, Views
 from explorer.labs.state import LabState
+lazy from engine.inference.search.astar import AStarRun
 lazy from engine.inference.search.greedy import WalkRun
 lazy from explorer.drawing.analysis.answer_figure import AnswerFigure
 lazy from explorer.drawing.graphs.answer_states import AnswerStates
@@ -30,6 +31,7 @@ lazy from explorer.drawing.graphs.context import GraphContext, Introduction
 lazy from explorer.drawing.graphs.denoising import DenoisingStory
 lazy from explorer.drawing.graphs.elimination import EliminationStory
 lazy from explorer.drawing.graphs.exact_comparison import ExactComparisonStory
+lazy from explorer.drawing.graphs.frontier_strips import FrontierStripsStory
 lazy from explorer.drawing.graphs.layout import MOST_CARDS
 lazy from explorer.drawing.graphs.messages import MessagesStory
 lazy from explorer.drawing.graphs.neighbourhood import NeighbourhoodStory
@@ -156,15 +158,18 @@ class GraphLab(DecodingLab):
             }
         is_large = isinstance(run, WalkRun) and len(graph) > MOST_CARDS
         sketch = NeighboursSketch(context) if is_large else AssignmentSketch(context)
+        searches = search_views(case, run, sketch=sketch)
+        if isinstance(run, AStarRun) and len(graph) > MOST_CARDS:
+            searches["frontier"] = lambda: FrontierStripsStory(case, run, sketch=sketch, context=context)
         if not fits(graph):
-            return {**search_views(case, run, sketch=sketch), **beliefs}
+            return {**searches, **beliefs}
         is_network = len(graph) > MOST_CARDS and not context.layout.is_grid
         comparison = NetworkComparisonStory if is_network else ExactComparisonStory
         beliefs["vs exact"] = lambda: comparison(case, passed("sum"), context, exact=exact_beliefs(graph))
         if isinstance(run, JunctionTreeRun):
             return {"elimination": lambda: EliminationStory(case, run, context), **beliefs}
         beliefs["elimination"] = lambda: EliminationStory(case, junction_tree(graph, settings, True), context)
-        return {**search_views(case, run, sketch=sketch), **beliefs}
+        return {**searches, **beliefs}
 
 
 def _graph_context(

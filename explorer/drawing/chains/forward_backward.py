@@ -13,6 +13,7 @@ from explorer.drawing.analysis.explain import selected_score
 from explorer.drawing.chains.arithmetic import whole_percent
 from explorer.drawing.chains.cell_story import CellByCellStory
 from explorer.drawing.chains.chain_story import first_few
+from explorer.drawing.chains.hmm_words import model_panel
 from explorer.drawing.chains.quizzes import likeliest_label
 from explorer.drawing.chains.recurrence import Working
 from explorer.drawing.chains.rules import rule_remark
@@ -22,7 +23,7 @@ from explorer.drawing.chains.sweeps_working import sweeps_working
 from explorer.drawing.chains.tables import is_folded
 from explorer.drawing.primitives.canvas import Canvas, Target
 from explorer.drawing.primitives.panel import Panel, Part, cell_part
-from explorer.drawing.primitives.text import clip, width_of
+from explorer.drawing.primitives.text import width_of
 from explorer.drawing.story import Move
 
 _NARROW, _LONGEST_SEEN = 90, 26
@@ -158,12 +159,7 @@ class ForwardBackwardStory(CellByCellStory[ForwardBackwardRun]):
                 ]
             )
         if selected is None and isinstance(self.chain, HMMScores):
-            # The picture has the whole sum already, but not what its letters are.
-            text = (
-                f"At each time a hidden state ({clip(' or '.join(self.chain.labels), 20)}) gives the symbol "
-                "that we see. A transition is the chance of the next state; an emission, of the symbol."
-            )
-            return Panel("the model", [Part(text, details=parts)], self.probabilities)
+            return model_panel(self.chain, parts, self.probabilities)
         return Panel(f"why {here}", parts, self.probabilities)
 
     def _marginals_panel(self, cell: Choice) -> Panel:

@@ -17,6 +17,7 @@ from explorer.drawing.chains.cell_story import CellByCellStory
 from explorer.drawing.chains.chain_story import first_few
 from explorer.drawing.chains.glance import at_a_glance
 from explorer.drawing.chains.glossary import MEANINGS
+from explorer.drawing.chains.hmm_words import model_panel
 from explorer.drawing.chains.paths import paths_content
 from explorer.drawing.chains.quizzes import best_way_in
 from explorer.drawing.chains.recurrence import Working
@@ -210,6 +211,8 @@ class ViterbiStory(CellByCellStory[ViterbiRun]):
             ending = [Part("this cell", total), cell_part(self.case, Cell("end", (label,)))]
             rest.insert(0, Part("the whole path", total + float(self.chain.end[label]), ending))
         here = self.name(position, label)
+        if selected is None and isinstance(self.chain, HMMScores):
+            return model_panel(self.chain, [Part(here, total, parts), *rest], self.probabilities)
         meaning = MEANINGS.get(labels[label], labels[label])
         meaning = "" if meaning.lower() == labels[label].lower() else f" ({meaning})"
         return Panel(f"why {here}{meaning}", [Part(here, total, parts), *rest], self.probabilities)

@@ -45,17 +45,24 @@ class ViterbiPicture:
         """A cell with its ways in. When `asking`, neither its score nor its best way shows."""
         path = self.prefix(cell) if self.run.chart[cell] > FORBIDDEN and not asking else ()
 
+        is_hmm = isinstance(self.chain, HMMScores)
+
+        def pointer(at: Choice) -> str:
+            return f"◂ {'came from ' if is_hmm else ''}{self.chain.labels[self.run.backpointer[at]]}"
+
         def node(at: Choice) -> LabelNode:
             if at == cell:
-                return LabelNode(
+                now = LabelNode(
                     "◆", "current", [Gauge("?" if asking else self.scale.shown(self.run.chart[at]))]
                 )
+                has_pointer = is_hmm and at.position and not asking and self.run.chart[at] > FORBIDDEN
+                return now._replace(remark=pointer(at)) if has_pointer else now
             if not self.is_filled(run_step, at):
                 return LabelNode()
             found = self._node(at, path[at.position : at.position + 1] == (at.choice,), run_step)
             if at.position and at.position == cell.position and self.run.chart[at] > FORBIDDEN:
                 # The fan takes the place of this word's back-pointers.
-                return found._replace(remark=f"◂ {self.chain.labels[self.run.backpointer[at]]}")
+                return found._replace(remark=pointer(at))
             return found
 
         def links(position: int) -> list[TrellisLink]:

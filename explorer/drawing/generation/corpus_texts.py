@@ -14,9 +14,10 @@ from engine.inference.table import DECODERS
 from explorer.drawing.analysis.corpus import PicturedLook, put_centred_row
 from explorer.drawing.generation.prose import quoted
 from explorer.drawing.primitives.canvas import Canvas
-from explorer.drawing.primitives.text import clip, clip_start, percent
+from explorer.drawing.primitives.text import clip, clip_start, percent, width_of
 
 _PROMPT_COLUMN, _WIDTH_WITH_RIVAL = 10, 120
+_TALL = 40
 _TOKEN_WIDTH, _REMARK_WIDTH, _TOKENS_SHOWN = 13, 32, 5
 
 
@@ -89,15 +90,19 @@ def _draw_chances(canvas: Canvas, text: TextScores, at: int, branches: Sequence[
     tokens = sorted(
         [*takers, *others][: max(2, min(_TOKENS_SHOWN, canvas.height))], key=lambda one: -chances[one]
     )
+    if canvas.height > 3 * _TOKENS_SHOWN:
+        rest = percent(max(0.0, 1 - float(chances[tokens].sum())))
+        canvas.put(_TOKEN_WIDTH, canvas.height - 2, f"All other tokens share the other {rest}.")
     pitch, room = max(1, canvas.height // len(tokens)), canvas.width - _TOKEN_WIDTH - _REMARK_WIDTH
     for place, token in enumerate(tokens):
         taker, y = takers.get(token), place * pitch + (1 if pitch > 1 else 0)
         style, share = taker.style if taker else "dim", chances[token] / max(chances[tokens[0]], 1e-300)
         length = max(1, round(room * share))
-        canvas.put_right(_TOKEN_WIDTH - 1, y, clip(quoted(text, token), _TOKEN_WIDTH - 1), style)
+        words = style if taker else ""
+        canvas.put_right(_TOKEN_WIDTH - 1, y, clip(quoted(text, token), _TOKEN_WIDTH - 1), words)
         for line in range(y, y + max(1, pitch - 1)):
             canvas.put(_TOKEN_WIDTH, line, ("█" if pitch > 1 else "▆") * length, style)
-        x = canvas.put(_TOKEN_WIDTH + length + 1, y, percent(chances[token]), style)
+        x = canvas.put(_TOKEN_WIDTH + length + 1, y, percent(chances[token]), words)
         if taker:
             how = "drew it at random" if DECODERS[taker.decoder].samples else "takes it"
             canvas.put(x + 1, y, f"◀ {taker.decoder} {how}", style)
@@ -114,6 +119,11 @@ def _draw_text(
     assert isinstance(text, TextScores)
     x = canvas.put(room.start, y, clip_start(finding.case.text, len(room) // 2), style)
     written = text.continuation(output) or " (no more)"
+    # A tall screen has a blank line under each row.
+    if canvas.height >= _TALL and width_of(written) > room.stop - x and " " in written[1 : room.stop - x]:
+        cut = written.rindex(" ", 0, room.stop - x)
+        canvas.put(room.start + 2, y + 1, clip(written[cut + 1 :], len(room) - 2), written_style)
+        written = written[:cut]
     canvas.put(x, y, clip(written, room.stop - x), f"{style} {written_style}")
 
 

@@ -3,7 +3,7 @@
 from engine.core.scores import Output
 from explorer.drawing.graphs.context import GraphContext
 from explorer.drawing.primitives.canvas import Canvas
-from explorer.drawing.primitives.text import plural, width_of
+from explorer.drawing.primitives.text import width_of
 from explorer.drawing.search.sketch import Sketch
 
 _MOST_LINKS = 12
@@ -15,7 +15,6 @@ class LinksSketch(Sketch):
     def __init__(self, context: GraphContext) -> None:
         self.context = context
         noun, state = context.introduction.noun or "variable", context.introduction.state_noun
-        self.task = f"Give each of {plural(len(context.graph), noun)} a {state}."
         self.caption = f"Each {noun} gets a {state} in turn. Those linked to it sway its score."
 
     def _chip(self, output: Output, variable: int) -> str:

@@ -21,7 +21,7 @@ from explorer.drawing.search.visited import MOST_CHOICES, VisitedLattice
 from explorer.drawing.story import Move
 
 # The selection can be moved this far down the frontier.
-_MOST_REACHED = 200
+MOST_REACHED = 200
 _NARROWEST_BARS = 46
 _LOWEST_BARS = 12
 _ROOMY_WIDTH = 140
@@ -45,7 +45,6 @@ class FrontierStory(SearchStory[AStarRun]):
             self.sketch.earlier_style, self.sketch.newest_style = "current", "best"
             if self._is_tree:
                 self.sketch.rows = (self.sketch.rows[0], _TALL_TREE)
-        self._is_long_graph = goes_by_newest(self.run.scores) and not self._is_tree
         if self.sketch or self.is_text:
             self.least_inspector_rows = 0
 
@@ -87,14 +86,10 @@ class FrontierStory(SearchStory[AStarRun]):
             return
         if self.in_percent and step.phase == "expand" and step.node:
             headline = "A* extends the partial tree that could reach the highest"
-        if self.sketch and self._is_long_graph and step.phase == "expand" and step.node:
-            headline = f"{self.sketch.task} A* extends the highest"
         top = draw_headline(canvas, headline)
         solid, hollow = "■□" if canvas.height < STACKED_HEIGHT else "█▒"
         if self.in_percent:  # Its bars are of the product alone.
             canvas.put(len(headline) + 1, 0, "chance", "bold")
-        elif self._is_long_graph:
-            canvas.put(len(headline) + 1, 0, "priority", "bold")
         else:
             x = canvas.put(len(headline) + 1, 0, f"{solid} score so far", "accent")
             canvas.put(
@@ -160,26 +155,17 @@ class FrontierStory(SearchStory[AStarRun]):
             nodes.sort(key=lambda node: node.output)
         else:
             follows = isinstance(canvas.selected, HypothesisAt)
-            nodes, waiting = self.run.frontier(index, _MOST_REACHED if follows else rows)
+            nodes, waiting = self.run.frontier(index, MOST_REACHED if follows else rows)
             targets = [HypothesisAt(node.output) for node in nodes]
             focus = next((row for row, target in enumerate(targets) if target == canvas.selected), 0)
             first = window(focus, len(nodes), rows)
             nodes, first_rank = nodes[first : first + rows], first + 1
-            if self._is_long_graph and not follows:
-                nodes = self._with_successors(nodes, index)
         pane, step = canvas.child(width, height), self.run.step(index)
-        FrontierBars(pane, self, step, nodes, waiting, self._added(index), first_rank).draw()
+        FrontierBars(pane, self, step, nodes, waiting, self.added(index), first_rank).draw()
         canvas.paste(pane, 0, 0)
         return nodes
 
-    def _with_successors(self, best: list[SearchNode], index: int) -> list[SearchNode]:
-        """In a crowded queue the new ones rank low, so they take the place of the last that would show."""
-        taken, queue = self.run.step(index).node, self.run.frontier(index, _MOST_REACHED)[0]
-        new = [one for one in queue if taken and one.output[:-1] == taken.output][: len(best) - 1]
-        older = [one for one in best if one not in new][: len(best) - len(new)]
-        return sorted(new + older, key=queue.index)
-
-    def _added(self, index: int) -> int:
+    def added(self, index: int) -> int:
         step = self.run.step(index)
         return len(self.run.expansions[step.expanded - 1].actions) if step.phase == "expand" else 0
 
@@ -214,7 +200,7 @@ class FrontierStory(SearchStory[AStarRun]):
             has_turned = before is not None and before.output != node.output[:-1]
             verb = "has turned back to" if has_turned else "takes"
             sign = "×" if self.probabilities else "+"
-            added = plural(self._added(index), "successor")
+            added = plural(self.added(index), "successor")
             return (
                 f"A* {verb} {name}, the highest priority: {self.shown(node.score)} so far {sign} "
                 f"{self.shown(estimate_of(node, self.probabilities))} estimated = {total}. It adds {added}."
@@ -239,13 +225,11 @@ class FrontierStory(SearchStory[AStarRun]):
         )
 
     def inspect(self, index: int, selected: Target | None) -> Panel:
-        nodes = self.run.frontier(index, _MOST_REACHED if isinstance(selected, HypothesisAt) else 1)[0]
+        nodes = self.run.frontier(index, MOST_REACHED if isinstance(selected, HypothesisAt) else 1)[0]
         taken = self.run.step(index).node
         node = next((one for one in nodes if HypothesisAt(one.output) == selected), None)
         if node is None and (panel := self.selected_cell(selected)):
             return panel
-        if node is None and self._is_long_graph and nodes and taken and nodes[0].output[:-1] == taken.output:
-            node = nodes[0]  # It is the successor that the sketch shows.
         node = node or taken or nodes[0]
         terms = [
             Part("score so far", node.score),

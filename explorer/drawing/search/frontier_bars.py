@@ -4,12 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.core.arc_scores import ArcScores
 from engine.inference.search.astar import AStarRun, AStarStep, SearchNode
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, percent, plural, width_of
 from explorer.drawing.search.frontier_names import FrontierNames, goes_by_newest
-from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory, spread
+from explorer.drawing.search.hypotheses import HypothesisAt, SearchStory
 from explorer.drawing.search.ranked_rows import RowSpacing, cell_text, lowest_in_scale
 
 _FEW_ROWS, _MOST_ROWS = 5, 9
@@ -17,7 +16,7 @@ _OTHER_LINES = 3
 _NAME_LEFT = 5
 _TIGHT = 12
 """Under a sketch, a ranking in fewer rows than this says less."""
-_SHORTEST_BAR, _WIDTH_FOR_GAPS_AND_SUMS = 20, 74
+_SHORTEST_BAR = 20
 _TAKEN = {"expand": ("▶", "current"), "merge": ("≈", "current"), "finish": ("★", "best")}
 
 
@@ -55,8 +54,6 @@ class FrontierBars:
         width = self.canvas.width
         self.is_text = not self.scores.has_fixed_length
         self.has_ages = goes_by_newest(self.scores)
-        self.shows_gaps = self.has_ages and not isinstance(self.scores, ArcScores)
-        """Over many variables all priorities are nearly equal, so only their gaps can be seen as lengths."""
         self.sign = "×" if self.probabilities else "+"
         self.spacing = RowSpacing.filling(
             self.canvas.height - 4, rows_that_fit(self.canvas.height, bool(self.sketch)) + 1
@@ -74,14 +71,12 @@ class FrontierBars:
         self.digits = max(len(text) for node in shown for text in self._terms(node))
         self.spells_sums = width - self.bar_left - (3 * self.digits + 8) >= _SHORTEST_BAR
         self.spells_sums = self.spells_sums and not story.in_percent
-        self.spells_sums = self.spells_sums or (self.shows_gaps and width >= _WIDTH_FOR_GAPS_AND_SUMS)
         figures = 3 * self.digits + 8 if self.spells_sums else self.digits + 2
         self.bar_length = max(3, width - self.bar_left - figures)
 
         lowest = lowest_in_scale([node.priority for node in shown])
         ends = [0.0, *(end for node in shown if node.priority >= lowest for end in node[1:])]
         self.best = max(node.priority for node in shown)
-        self.gaps = dict(zip(shown, spread([node.priority for node in shown]), strict=True))
         self.low, self.span = min(ends), max(ends) - min(ends) or 1.0
 
     def draw(self) -> None:
@@ -96,8 +91,6 @@ class FrontierBars:
             canvas.put(self.bar_left, y, "could reach", "bold")
         else:
             canvas.put_right(canvas.width, y, "its chance so far" if self.is_text else "priority", "dim")
-        if self.shows_gaps:
-            self._draw_scale(y + gap + self.spacing.thickness)
         taken_y = gap
         if taken:
             self._draw_row(taken_y, taken, *_TAKEN[self.step.phase])
@@ -140,20 +133,7 @@ class FrontierBars:
                 canvas.line([(0, taken_y + 1), (0, bottom), (1, bottom)], "good")
                 canvas.put(0, taken_y + 1, "│", "good")
                 canvas.put(1, bottom, flag, "good")
-            words = (
-                f"{rest:,} more wait, between and below these"
-                if self.shows_gaps
-                else f"{rest:,} more waiting, none higher"
-            )
-            canvas.put(_NAME_LEFT, bottom + (1 if self.shows_gaps and not also else 0), words + also, "dim")
-
-    def _draw_scale(self, y: int) -> None:
-        """Bars that do not start at zero need their ends named."""
-        ends = min(self.gaps, key=self.gaps.__getitem__), max(self.gaps, key=self.gaps.__getitem__)
-        low, high = (self.story.shown(node.priority) for node in ends)
-        start = self.bar_left + round(self.gaps[ends[0]] * self.bar_length) - 1
-        if (between := self.bar_left + self.bar_length - start - len(low + high) - 2) >= 0:
-            self.canvas.put(start, y, f"{low} {'┄' * between} {high}", "dim")
+            canvas.put(_NAME_LEFT, bottom, f"{rest:,} more waiting, none higher{also}", "dim")
 
     def _terms(self, node: SearchNode) -> list[str]:
         if self.is_text:
@@ -180,7 +160,7 @@ class FrontierBars:
         canvas.put(_NAME_LEFT, y, self.names[node], style, HypothesisAt(node.output))
         if self.sketch and not style and canvas.selected != HypothesisAt(node.output):
             self._light_last_choice(y, node)
-        if self.story.in_percent or self.shows_gaps:
+        if self.story.in_percent:
             self._draw_chance(y, node, style)
         else:
             self._draw_sum(y, node, style)
@@ -196,11 +176,10 @@ class FrontierBars:
 
     def _draw_chance(self, y: int, node: SearchNode, style: str) -> None:
         """Probabilities as lengths, since bars of their logs would be longest for the worst."""
-        share = self.gaps[node] if self.shows_gaps else math.exp(node.priority - self.best)
+        share = math.exp(node.priority - self.best)
         is_new = self.step.node is not None and node.output[:-1] == self.step.node.output
         if not style and self.first_rank is not None and (self.sketch or self.look.pitch > 1):
-            style = "dim" if self.shows_gaps else "accent"
-            style = "good" if is_new else style
+            style = "good" if is_new else "accent"
         for line in range(y, y + self.spacing.thickness):
             glyphs = self.look.solid * round(share * self.bar_length) or "▏"
             self.canvas.put(self.bar_left, line, glyphs, style or "accent")

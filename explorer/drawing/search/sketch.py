@@ -13,8 +13,6 @@ _LEAST_HEIGHT, _TALL = 15, 30
 class Sketch(ABC):
     caption: str
     """What the search is deciding, and how to read the sketch."""
-    task = ""
-    """The whole job in a few words, where the caption is about one step of it."""
     rows: tuple[int, int]
     """Its height in a low pane, and in a tall one."""
 
