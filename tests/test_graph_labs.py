@@ -281,6 +281,6 @@ async def test_a_star_on_a_network_shows_the_answer_taken_and_where_its_successo
     async with open_lab("network", decoder="astar", step=17) as user:
         taken, *others = re.findall(r" ([LRV]+)·+ ", user.sees())
         assert sorted(others[:3]) == [taken + topic for topic in "LRV"]
-        assert f"{len(taken)} of 30" in user.sees() and user.sees().count("taken next") == 1
+        assert f"{len(taken)} of 30" in user.sees() and user.sees().count("next up") == 1
         await user.press("down")
         assert "a guess at the rest" in user.sees()

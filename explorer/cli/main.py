@@ -1,6 +1,5 @@
 """The entry point. Only the command that is run gets imported."""
 
-import gc
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -118,6 +117,5 @@ def main() -> None:
         if not process.interrupted.is_set():
             raise
         status = INTERRUPTED
-    # Python would otherwise search every object for garbage as it shuts down.
-    gc.freeze()
+    process.prepare_exit()
     sys.exit(status)

@@ -80,6 +80,15 @@ def _skip_first_collection(phase: str, info: dict[str, int]) -> None:
     gc.callbacks.remove(_skip_first_collection)
 
 
+def prepare_exit() -> None:
+    if "torch" in sys.modules:
+        # Its extensions print a long report on any of their objects that was never collected.
+        gc.unfreeze()
+    else:
+        # Python would otherwise search every object for garbage as it shuts down.
+        gc.freeze()
+
+
 def give_up_on(descriptor: int) -> None:
     """What a broken stream still buffers can never be written, and would fail again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

@@ -15,7 +15,7 @@ from engine.models.sense.ppmi import REACH, ppmi_vectors
 
 _GLOSS_WORD = re.compile(r"\w+(?:-\w+)*|'s|[,.]")
 DIMENSIONS = 200
-# A smaller text does as well with half the dimensions and a rougher SVD, and trains much faster.
+# A smaller text does as well with half the dimensions, and trains twice as fast.
 _LARGE_TEXT = 500_000
 RELATED = 0.7
 """How much the glosses of related synsets count together, against a synset's own."""
@@ -39,8 +39,8 @@ def lexicon_of(
         words = sorted(seen, key=counts.__getitem__, reverse=True)[:most]
         row_of = {word: row for row, word in enumerate(words)}
         rows = np.array([row_of.get(word, -1) for word in text.words], np.int32)
-        usual, iterations = (DIMENSIONS, 3) if total >= _LARGE_TEXT else (DIMENSIONS // 2, 1)
-        table = ppmi_vectors(rows[text.numbers], len(words), dimensions or usual, iterations, seed)
+        usual = DIMENSIONS if total >= _LARGE_TEXT else DIMENSIONS // 2
+        table = ppmi_vectors(rows[text.numbers], len(words), dimensions or usual, seed)
     else:
         known = [word for word, row in zip(counts, given.rows(list(counts)), strict=True) if row >= 0]
         words = list(dict.fromkeys(chain(known, map(str.lower, given.words[:most]))))

@@ -15,14 +15,14 @@ REACH = 10
 TOPIC_WORDS = 10_000
 NEIGHBOUR_WORDS = 1_000
 SMOOTHING = 0.75
+# With one, the vectors alone lose a point and a half on Senseval.
+POWER_ITERATIONS = 3
 
 
-def ppmi_vectors(text: Ints, words: int, dimensions: int, power_iterations: int = 3, seed: int = 0) -> Floats:
+def ppmi_vectors(text: Ints, words: int, dimensions: int, seed: int = 0) -> Floats:
     """[word, dimension], for a text of word numbers, the commonest first. A negative number is no word."""
     progress.report("Building word vectors")
-    return _left_singular_vectors(
-        _positive_pmi(_cooccurrences(text, words)), dimensions, power_iterations, seed
-    )
+    return _left_singular_vectors(_positive_pmi(_cooccurrences(text, words)), dimensions, seed)
 
 
 def _cooccurrences(text: Ints, words: int) -> Any:
@@ -56,12 +56,12 @@ def _positive_pmi(counts: Any) -> Any:
     return counts.tocsr()
 
 
-def _left_singular_vectors(matrix: Any, count: int, power_iterations: int, seed: int) -> Floats:
+def _left_singular_vectors(matrix: Any, count: int, seed: int) -> Floats:
     """Randomised SVD (Halko, Martinsson and Tropp, 2011). A small matrix leaves the last columns zero."""
     rank = min(count + 20, matrix.shape[0])
     basis = np.random.default_rng(seed).standard_normal((matrix.shape[0], rank), dtype=np.float32)
-    for number in range(power_iterations):
-        progress.report("Building word vectors", number, power_iterations)
+    for number in range(POWER_ITERATIONS):
+        progress.report("Building word vectors", number, POWER_ITERATIONS)
         basis = _orthonormal(matrix @ (matrix.T @ basis))
     projected = matrix.T @ basis
     strengths, rotation = np.linalg.eigh((projected.T @ projected).astype(np.float64))

@@ -32,8 +32,7 @@ GAIN = 0.12
 """Scales the sense vectors, so that one penalty suits both their weights and the collocations'."""
 _LARGE_CORPUS = 20_000
 # Settings, and the power of the curvature that scales each weight's steps. The quick way converges in a third
-# of the passes. The other leaves the weights of the priors short, which suits a corpus of all words better,
-# and it fits a model with no collocations better too.
+# of the passes. The other leaves the weights of the priors short, which suits a corpus of all words better.
 _QUICK_FIT = TrainSettings("lbfgs", l2=0.3, max_iterations=25, tolerance=1e-3), -0.25
 _CAUTIOUS_FIT = TrainSettings("cg", l2=0.3, max_iterations=50, tolerance=1e-3), -0.5
 
@@ -80,7 +79,7 @@ class SenseTrainer:
             )
         names = dimension_names(lexicon.vectors.dimensions, glosses is not None) + SHARED_NAMES
         sparse = self.counts.matrix if self.counts else None
-        self.defaults, power = _QUICK_FIT if self.counts and len(chosen) < _LARGE_CORPUS else _CAUTIOUS_FIT
+        self.defaults, power = _QUICK_FIT if len(chosen) < _LARGE_CORPUS else _CAUTIOUS_FIT
         self.objective = SenseObjective(self.contexts, held_out, rows, sparse, offsets, right, names, power)
         self._final: QuantisedTable | None = None
 
