@@ -50,6 +50,11 @@ def clip(text: str, width: int) -> str:
     """The text in at most `width` cells, with an ellipsis if it was cut."""
     if len(text) > (most := _CHARACTERS_A_CELL * max(width, 4)):
         text = text[:most] + "…"  # Measuring a whole document would take longer than drawing its picture.
+    return _clipped(text, width)
+
+
+@lru_cache(maxsize=8192)
+def _clipped(text: str, width: int) -> str:
     text = printable(text)
     if cell_len(text) <= width:
         return text

@@ -22,6 +22,7 @@ LEAST_SHARE = 0.005
 _ROW_HEIGHTS = (4, 2)
 """With a blank line taken off, each leaves a middle line for the number."""
 _MOST_ARCS, _HEIGHT_FOR_ARCS = 3, 10
+_MOST_ROWS_IN_FULL = 24
 
 
 class GridRow(NamedTuple):
@@ -119,7 +120,14 @@ def draw_grid(
         if place == row:
             for line in range(tall):
                 canvas.put(left + margin, first_line + line, " " * (width - margin - gap), "lit")
-        table.draw_cells(canvas, [place], columns, cell_at)
+        own: Sequence[int] = columns
+        if len(rows) > _MOST_ROWS_IN_FULL and abs(place - row) > 1:
+            # Nearly all its cells are dots, and one write does for those. Keys select only in the next row.
+            dots = shade(0).center(table.cell_width).ljust(pitch) * len(columns)
+            canvas.put(table.x_of(columns[0]), table.y_of(place), dots, _style(0))
+            is_plain = (np.array(shares[place]) < LEAST_SHARE) & (one.scores > FORBIDDEN)
+            own = [head for head in columns if head == one.chosen or not is_plain[head]]
+        table.draw_cells(canvas, [place], own, cell_at)
         if tall > 1:  # It is rows that add up, so a blank line keeps them apart.
             canvas.put(left, first_line, " " * width)
         # The names are drawn over any cells that have scrolled beneath them.

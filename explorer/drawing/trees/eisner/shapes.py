@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.inference.tree.spans import COMPLETE, Item
 from explorer.drawing.primitives.canvas import Canvas
 from explorer.drawing.primitives.text import clip, upright_bar, width_of
@@ -95,12 +97,11 @@ class WordRow:
     def _fitting(self, needed: Collection[int]) -> list[int]:
         """The needed words, then those between them, then those outside, for as long as there is room."""
         everything, between = range(len(self.names)), range(min(needed), max(needed))
-        if self._room_for(everything) <= self.width:
+        if len(everything) * _NARROWEST_SLOT <= self.width and self._room_for(everything) <= self.width:
             return list(everything)
         shown = set(needed)
-        for word in sorted(
-            everything, key=lambda one: (one not in between, min(abs(one - n) for n in needed))
-        ):
+        distances = np.abs(np.subtract.outer(everything, list(needed))).min(axis=1).tolist()
+        for word in sorted(everything, key=lambda one: (one not in between, distances[one])):
             if self._room_for(shown | {word}) > self.width:
                 break
             shown.add(word)
