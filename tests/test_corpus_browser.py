@@ -81,3 +81,4 @@ async def test_a_list_of_prompts_shows_what_was_written_after_each():
         for decoder in ("top-p", "greedy"):
             assert model.predict("The old man", decoder)[0]["results"][0]["text"][:60] in user.sees()
         assert "by file order" in user.sees() and "They part at" in user.sees()
+        assert "<unk>" not in user.sees()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.analysis.survey import Finding
-from engine.core.arrays import Floats
+from engine.core.arrays import Floats, softmax
 from engine.core.scores import Output
 from engine.core.text_scores import TextScores
 from engine.inference.table import DECODERS
@@ -131,4 +131,5 @@ def _draw_text(
 def _chances(text: TextScores, output: Output) -> Floats:
     """Of every token in the place of the last. They are kept, since finding them runs the model."""
     *_, row = text.rows_along(output)
-    return np.exp(row)
+    # The token for unknown words is never written, so it has no share.
+    return softmax(text.adjusted(row[None], [output[:-1]])[0])
