@@ -363,3 +363,10 @@ def test_label_names_in_a_file(tmp_path, content):
         == label_names("O, B-X", "utf-8")
         == {"0": "O", "1": "B-X"}
     )
+
+
+def test_a_file_of_label_names_that_numbers_nothing_is_refused(cli, tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"tokens": ["Oslo"], "ner_tags": [1]}\n')
+    (tmp_path / "names.json").write_text('{"id2label": true}')
+    status, _, message = cli("eval", "tag", tmp_path / "rows.jsonl", "--label-names", tmp_path / "names.json")
+    assert status == 2 and "no names of labels" in message

@@ -89,7 +89,7 @@ def test_every_step_of_a_table_with_forbidden_moves_is_drawn_and_asked(decoder, 
 async def test_in_probabilities_the_recurrences_are_the_textbooks(size):
     async with open_lab("tag", size, file="samples/ice-cream.json", probabilities=True, step=2) as user:
         assert "v(hot) = max(0.192, 0.01) × 0.2 emission = 0.0384" in user.sees()
-        assert re.search(r"0\.32.* × 0\.6 (transition )?= 0\.192", user.sees())
+        assert "× 0.6 = 0.192" in user.sees() and "0.192 × 0.2" in user.sees()
         await user.press("d")
         await user.choose("forward-backward")
         await user.press("home", "right", "right")

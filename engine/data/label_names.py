@@ -30,7 +30,7 @@ def label_names(given: str, encoding: str, key: str | None = None) -> dict[str, 
             raise source.error(f"this names the labels of {' and '.join(lists)}. Choose one with --column.")
         return _numbered(lists.get(key or "") or next(iter(lists.values())))
     pairs = value["id2label"] if isinstance(value.get("id2label"), dict) else value
-    if pairs and all(isinstance(number, int) for number in pairs.values()):
+    if pairs and all(type(number) is int for number in pairs.values()):
         return {str(number): name for name, number in pairs.items()}
     if pairs and all(number.isdecimal() and isinstance(name, str) for number, name in pairs.items()):
         return dict(pairs)
